@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.22)
+project(tilerig VERSION 0.1.0 LANGUAGES C)
+
+option(TILERIG_WERROR "Treat warnings as errors" OFF)
+option(TILERIG_SANITIZE "Build with ASan and UBSan" OFF)
+option(TILERIG_PREBUILD_RTL "Verilate the default machine during the build" ON)
+include(CTest)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 TILERIG_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra $<$<BOOL:${TILERIG_WERROR}>:-Werror>)
+set(strict_warnings -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+    -Wcast-qual -Wwrite-strings -Wformat=2 -Wundef -Wvla)
+if(TILERIG_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+function(find_sources variable)
+  file(GLOB_RECURSE found RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+find_sources(embedded hw/core/*.sv boards/*/board.json driver/workload/tables/*.csv
+             sim/verilator/shim.cpp sim/verilator/pins.h)
+# A change to any of these can change a config's cycles, and so makes older records stale.
+find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
+             driver/compiler/*)
+string(REPLACE ";" "," embedded_list "${embedded}")
+string(REPLACE ";" "," digested_list "${digested}")
+add_custom_command(
+  OUTPUT embedded.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.c
+          -DEMBEDDED=${embedded_list} -DDIGESTED=${digested_list}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded} ${digested} cmake/embed.cmake
+  COMMENT "Embedding the RTL, boards and tables"
+  VERBATIM)
+
+find_sources(library_sources base/*.c isa/*.c sim/*.c driver/*.c tuner/*.c)
+add_library(libtilerig STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
+set_target_properties(libtilerig PROPERTIES OUTPUT_NAME tilerig)
+target_include_directories(libtilerig PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(libtilerig PRIVATE ${strict_warnings})
+target_link_libraries(libtilerig PUBLIC PkgConfig::CJSON PkgConfig::OPENBLAS ${CSV_LIBRARY}
+                      ${CMAKE_DL_LIBS} m)
+
+find_sources(cli_sources cli/*.c)
+add_executable(tilerig ${cli_sources})
+target_compile_options(tilerig PRIVATE ${strict_warnings})
+target_link_libraries(tilerig PRIVATE libtilerig)

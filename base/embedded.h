@@ -1,0 +1,17 @@
+/* Files of the source tree that the build copies into the library, so that the program needs no
+ * data folder. cmake/embed.cmake writes the definitions. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char *path; /* From the top of the source tree. */
+    const char *text;
+    size_t size;
+} tr_embedded_file;
+
+/** Sorted by path; the last entry's path is NULL. */
+extern const tr_embedded_file tr_embedded_files[];
+
+/** SHA-256 of the C sources that decide what code is generated and how it is timed. */
+extern const char tr_source_digest[];

@@ -1,0 +1,44 @@
+/* What cJSON lacks: errors with line numbers, checked integers, and Python's way of printing. */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/** A parsed file that can tell the line of each value. Start from {0}. */
+typedef struct {
+    const char *path;
+    tr_buffer text;
+    cJSON *root;
+} tr_json_file;
+
+tr_status tr_json_file_read(tr_json_file *file, const char *path, uint64_t limit, tr_error *err);
+/** Parses `file->text`, which the caller has filled. */
+tr_status tr_json_file_parse(tr_json_file *file, tr_error *err);
+/** Puts "PATH:LINE: " before the error, unless `status` is TR_OK or `file` NULL. Returns `status`. */
+tr_status tr_json_file_locate(const tr_json_file *file, const cJSON *item, tr_status status,
+                              tr_error *err);
+void tr_json_file_free(tr_json_file *file);
+
+/** NULL if `object` is not an object or lacks the key. */
+const cJSON *tr_json_get(const cJSON *object, const char *key);
+/** "" if the member is missing or no string. */
+const char *tr_json_get_text(const cJSON *object, const char *key);
+/** 0 if the member is missing or no number. */
+double tr_json_get_number(const cJSON *object, const char *key);
+/** The same for a count; 0 also if it is negative or too large. */
+uint64_t tr_json_get_count(const cJSON *object, const char *key);
+/** Whether an earlier member of `object` has the name of `member`. */
+bool tr_json_is_repeated(const cJSON *object, const cJSON *member);
+/** Appends a value as one would type it: a string without quotes, a boolean as 0 or 1. */
+void tr_json_scalar_text(tr_buffer *out, const cJSON *item);
+/** Accepts a number, a boolean or a number in quotes. `what` names it in the error. */
+tr_status tr_json_integer(const cJSON *item, const char *what, int64_t low, int64_t high,
+                          int64_t *value, tr_error *err);
+
+void tr_json_add_count(cJSON *object, const char *key, uint64_t count);
+/** A number that prints as a float even when it is whole. */
+cJSON *tr_json_float(double value);
+/** Appends `item` on one line as Python's json.dumps would, so in ASCII. */
+void tr_json_format(tr_buffer *out, const cJSON *item);

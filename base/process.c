@@ -1,0 +1,96 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_OUTPUT_BYTES = 64 << 20 };
+
+tr_status tr_process_own_path(tr_path *path, tr_error *err) {
+    const ssize_t length = readlink("/proc/self/exe", path->text, sizeof path->text - 1);
+    if (length < 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot find this program: %s", strerror(errno));
+    path->text[length] = '\0';
+    return TR_OK;
+}
+
+/* Takes over `actions`. */
+static tr_status spawn(const char *const argv[], posix_spawn_file_actions_t *actions,
+                       bool own_group, pid_t *pid, tr_error *err) {
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    /* POSIX declares the strings writable but promises not to write them. */
+    const union {
+        const char *const *given;
+        char *const *declared;
+    } arguments = {argv};
+    const int cause = posix_spawnp(pid, argv[0], actions, &attributes, arguments.declared, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(actions);
+    if (cause) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot run %s: %s", argv[0], strerror(cause));
+    return TR_OK;
+}
+
+static int wait_for(pid_t pid) {
+    int ending = 0;
+    while (waitpid(pid, &ending, 0) < 0 && errno == EINTR) {
+    }
+    return ending;
+}
+
+tr_status tr_process_run(const char *const argv[], const char *folder, tr_buffer *output,
+                         bool *succeeded, tr_error *err) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a pipe: %s", strerror(errno));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+    if (folder) posix_spawn_file_actions_addchdir_np(&actions, folder);
+    pid_t pid = 0;
+    const tr_status started = spawn(argv, &actions, false, &pid, err);
+    close(ends[1]);
+    const tr_status status =
+        started ? started : tr_file_read_all(ends[0], argv[0], MAX_OUTPUT_BYTES, output, err);
+    close(ends[0]);
+    *succeeded = !started && wait_for(pid) == 0;
+    return status;
+}
+
+tr_status tr_process_start(const char *const argv[], tr_process *process, tr_error *err) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a socket pair: %s", strerror(errno));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], TR_CHILD_CHANNEL);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    *process = (tr_process){.channel = ends[0]};
+    const tr_status status = spawn(argv, &actions, true, &process->pid, err);
+    close(ends[1]);
+    if (status) {
+        close(ends[0]);
+        process->pid = 0;
+    }
+    return status;
+}
+
+void tr_process_stop(tr_process *process, tr_error *ending) {
+    if (process->pid == 0) return;
+    kill(-process->pid, SIGKILL);
+    close(process->channel);
+    const int how = wait_for(process->pid);
+    if (WIFSIGNALED(how))
+        tr_error_set(ending, "signal %d, %s", WTERMSIG(how), strsignal(WTERMSIG(how)));
+    else
+        tr_error_set(ending, "exit status %d", WEXITSTATUS(how));
+    process->pid = 0;
+}

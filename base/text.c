@@ -1,0 +1,158 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/file.h"
+
+static const char *find_utf16(const tr_buffer *text) {
+    if (text->size < 2) return NULL;
+    const uint8_t first = (uint8_t)text->data[0], second = (uint8_t)text->data[1];
+    if (first == 0xFF && second == 0xFE) return "UTF-16LE";
+    if (first == 0xFE && second == 0xFF) return "UTF-16BE";
+    return NULL;
+}
+
+bool tr_text_is_utf16(const tr_buffer *text) {
+    return find_utf16(text) != NULL;
+}
+
+static tr_status convert_to_utf8(tr_buffer *text, const char *encoding, tr_error *err) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot convert %s", encoding);
+    tr_buffer converted = {0};
+    size_t left = text->size, room = text->size / 2 * 3;
+    char *from = text->data, *to = tr_buffer_extend(&converted, room);
+    tr_status status = tr_buffer_status(&converted, err);
+    if (!status && iconv(converter, &from, &left, &to, &room) == (size_t)-1)
+        status = TR_FAIL(err, TR_ERR_INPUT, "bad %s at byte %zu", encoding, text->size - left);
+    iconv_close(converter);
+    tr_buffer_truncate(&converted, converted.size - room);
+    tr_buffer_free(text);
+    *text = converted;
+    return status;
+}
+
+tr_status tr_text_decode(tr_buffer *text, tr_error *err) {
+    const char *utf16 = find_utf16(text);
+    if (utf16) TR_TRY(convert_to_utf8(text, utf16, err));
+    size_t kept = 0;
+    for (size_t i = strncmp(tr_buffer_text(text), "\xEF\xBB\xBF", 3) ? 0 : 3; i < text->size; i++) {
+        if (text->data[i] != '\r')
+            text->data[kept++] = text->data[i];
+        else if (text->data[i + 1] != '\n')
+            text->data[kept++] = '\n';
+    }
+    tr_buffer_truncate(text, kept);
+    return TR_OK;
+}
+
+tr_status tr_text_read(const char *path, uint64_t limit, tr_buffer *text, tr_error *err) {
+    TR_TRY(tr_file_read(path, limit, text, err));
+    TR_TRY_AT(tr_text_decode(text, err), err, "%s", path);
+    if (strlen(tr_buffer_text(text)) != text->size)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s is not a text file: it holds NUL bytes", path);
+    return TR_OK;
+}
+
+char *tr_text_split(char **cursor, char separator) {
+    const char separators[] = {separator, '\0'};
+    return strsep(cursor, separators);
+}
+
+static size_t space_at(const char *text) {
+    if (isspace((uint8_t)*text)) return 1;
+    return strncmp(text, "\xC2\xA0", 2) == 0 ? 2 : 0;
+}
+
+char *tr_text_trim(char *text) {
+    while (space_at(text))
+        text += space_at(text);
+    char *end = text;
+    for (char *at = text; *at;) {
+        const size_t space = space_at(at);
+        at += space ? space : 1;
+        if (!space) end = at;
+    }
+    *end = '\0';
+    return text;
+}
+
+enum { MAX_NAME = 64 };
+
+/* Lower case without joiners. An overlong name folds to nothing. */
+static size_t fold_name(const char *name, char folded[MAX_NAME]) {
+    size_t length = 0;
+    for (; *name; name++) {
+        if (length == MAX_NAME) return 0;
+        if (!strchr("_- ", *name)) folded[length++] = (char)tolower((uint8_t)*name);
+    }
+    return length;
+}
+
+bool tr_text_same_name(const char *a, const char *b) {
+    char x[MAX_NAME], y[MAX_NAME];
+    const size_t length = fold_name(a, x);
+    return length > 0 && fold_name(b, y) == length && memcmp(x, y, length) == 0;
+}
+
+bool tr_text_near_name(const char *typed, const char *name) {
+    char x[MAX_NAME], y[MAX_NAME];
+    const size_t rows = fold_name(typed, x), columns = fold_name(name, y);
+    /* Edit distance, with a swap of neighbours as one slip. */
+    size_t slips[MAX_NAME + 1][MAX_NAME + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                best = TR_MIN(slips[i - 1][j], slips[i][j - 1]) + 1;
+                best = TR_MIN(best, slips[i - 1][j - 1] + (x[i - 1] != y[j - 1]));
+            }
+            if (i > 1 && j > 1 && x[i - 1] == y[j - 2] && x[i - 2] == y[j - 1])
+                best = TR_MIN(best, slips[i - 2][j - 2] + 1);
+            slips[i][j] = best;
+        }
+    }
+    return rows > 2 && slips[rows][columns] <= (columns > 8 ? 2U : 1U);
+}
+
+tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64_t high,
+                          int64_t *value, tr_error *err) {
+    const bool hexadecimal = text[0] == '0' && tolower((uint8_t)text[1]) == 'x';
+    char *end;
+    errno = 0;
+    const int64_t number = strtoll(text, &end, hexadecimal ? 16 : 10);
+    const bool has_digits = end != text;
+    /* "1.000" may be a thousand, so exactly three zeros are not taken for a fraction. */
+    if (*end == '.' && strcmp(end, ".000") != 0) end += 1 + strspn(end + 1, "0");
+    if (!has_digits || *end)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s must be a whole number in plain digits, not \"%.40s\"",
+                       what, text);
+    if (errno == ERANGE || number < low || number > high)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s must be from %" PRId64 " to %" PRId64 ", not %.40s",
+                       what, low, high, text);
+    *value = number;
+    return TR_OK;
+}
+
+uint32_t tr_text_next_character(const char **cursor) {
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000}, replacement = 0xFFFD;
+    const uint8_t *bytes = (const uint8_t *)(*cursor)++;
+    if (bytes[0] < 0x80) return bytes[0];
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4) return replacement;
+    const uint32_t more = 1U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & (0x3FU >> more);
+    for (uint32_t i = 1; i <= more; i++) {
+        if ((bytes[i] & 0xC0) != 0x80) return replacement;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    if (code < smallest[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000))
+        return replacement;
+    *cursor += more;
+    return code;
+}

@@ -1,0 +1,31 @@
+/* Text as people and their tools save it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+/** Reads a file as UTF-8 with LF line ends: drops a byte order mark, converts UTF-16, CRLF and CR,
+ * and refuses binary data. */
+tr_status tr_text_read(const char *path, uint64_t limit, tr_buffer *text, tr_error *err);
+/** The conversion of tr_text_read alone, in place. NUL bytes stay. */
+tr_status tr_text_decode(tr_buffer *text, tr_error *err);
+bool tr_text_is_utf16(const tr_buffer *text);
+
+/** Cuts the text at `*cursor` off at the next `separator` and moves on. NULL after the last. */
+char *tr_text_split(char **cursor, char separator);
+/** Cuts white space, no-break spaces included, off both ends. */
+char *tr_text_trim(char *text);
+
+/** Compares names, ignoring letter case and whether words are joined by '_', '-' or ' '. */
+bool tr_text_same_name(const char *a, const char *b);
+/** Whether `typed` is one slip (two in a long name) away from `name`. */
+bool tr_text_near_name(const char *typed, const char *name);
+
+/** Reads a whole number in [low, high]; "64.0" and "0x40" count. `what` names it in the error. */
+tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64_t high,
+                          int64_t *value, tr_error *err);
+
+/** Decodes one UTF-8 character and moves on; a bad byte gives U+FFFD. */
+uint32_t tr_text_next_character(const char **cursor);

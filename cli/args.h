@@ -1,0 +1,38 @@
+/* The command line: every option, and what a command was given. */
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+typedef enum {
+    OPT_TUNER, OPT_TRIALS, OPT_EARLY_STOPPING, OPT_TIMEOUT, OPT_FRESH, OPT_LOG, OPT_INDEX, OPT_KNOBS,
+    OPT_INPUT, OPT_WEIGHTS, OPT_BIAS, OPT_OUTPUT, OPT_NUMBER, OPT_REPEAT, OPT_MIN_REPEAT_MS,
+    OPT_FOLDER, OPT_LIST, OPT_NO_DATA, OPT_RTL, OPT_BACK_PRESSURE, OPT_WAVE,
+    /* Every command takes these. */
+    OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JOBS, OPT_JSON, OPT_CSV, OPT_QUIET, OPT_HELP,
+    OPT_COUNT
+} cli_option;
+
+#define OPTION(name) (UINT64_C(1) << OPT_##name)
+#define CONFIG_OPTIONS (OPTION(LOG) | OPTION(INDEX) | OPTION(KNOBS))
+#define TENSOR_OPTIONS (OPTION(INPUT) | OPTION(WEIGHTS) | OPTION(BIAS) | OPTION(OUTPUT))
+#define REPEAT_OPTIONS (OPTION(NUMBER) | OPTION(REPEAT) | OPTION(MIN_REPEAT_MS))
+#define RTL_OPTIONS (OPTION(RTL) | OPTION(BACK_PRESSURE))
+
+enum { CLI_MAX_DEVICES = 64 };
+
+typedef struct {
+    const char *text[OPT_COUNT]; /* NULL if not given; "" for a switch. */
+    int64_t number[OPT_COUNT];   /* For whole-number options, their default if not given. */
+    double timeout_seconds;
+    const char *devices[CLI_MAX_DEVICES];
+    size_t device_count; /* At least 1. */
+    char **operands;
+    size_t operand_count;
+} cli_args;
+
+/** Moves the operands to the front of `words`. `allowed` adds to the common options. */
+tr_status cli_parse(char **words, size_t count, uint64_t allowed, cli_args *args, tr_error *err);
+void cli_print_options(FILE *to, uint64_t allowed);

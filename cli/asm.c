@@ -1,0 +1,33 @@
+#include "isa/asm.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/setup.h"
+
+static tr_status write_case(const cli_args *args, tr_buffer *text, tr_case *made, tr_error *err) {
+    const char *path = args->operands[0];
+    tr_hw defaults;
+    TR_TRY(cli_read_hw(args, &defaults, err));
+    TR_TRY(tr_text_read(path, UINT32_MAX, text, err));
+    TR_TRY(tr_assemble(text->data, path, &defaults, made, err));
+    return tr_case_write(made, args->text[OPT_FOLDER], err);
+}
+
+static tr_status assemble(const cli_args *args, tr_error *err) {
+    tr_buffer text = {0};
+    tr_case made = {0};
+    const tr_status status = write_case(args, &text, &made, err);
+    tr_case_free(&made);
+    tr_buffer_free(&text);
+    return status;
+}
+
+const cli_command cli_asm = {
+    .name = "asm",
+    .usage = "FILE -o DIR",
+    .summary = "Turns the text form of a stream into a case folder",
+    .details = "The text is as `tilerig disasm` prints it. The stream is not checked; `tilerig check` does that.",
+    .example = "mlp.s -o mlp",
+    .options = OPTION(FOLDER),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = assemble};

@@ -1,0 +1,30 @@
+#include "cli/cases.h"
+
+#include "cli/console.h"
+#include "cli/setup.h"
+
+tr_status cli_each_case(const cli_args *args, cli_case_visitor *visit, void *context, tr_error *err) {
+    tr_hw defaults;
+    TR_TRY(cli_read_hw(args, &defaults, err));
+    tr_status worst = TR_OK;
+    for (size_t i = 0; i < args->operand_count; i++) {
+        const char *folder = args->operands[i];
+        tr_case found = {0};
+        tr_status status = tr_case_read(folder, &defaults, &found, err);
+        if (!status) {
+            status = visit(context, folder, &found, err);
+            tr_error_locate(err, status, "%s", folder);
+        }
+        tr_case_free(&found);
+        if (status) cli_say("error: %s", err->text);
+        if (status && worst != TR_ERR_INPUT) worst = status;
+    }
+    return TR_FAIL(err, worst, "%s", "");
+}
+
+cJSON *cli_case_row(const char *folder, const tr_case *found) {
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "case", folder);
+    cJSON_AddStringToObject(row, "name", tr_buffer_text(&found->name));
+    return row;
+}

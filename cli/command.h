@@ -1,0 +1,19 @@
+/* What a command is, and the commands that there are. */
+#pragma once
+
+#include "cli/args.h"
+
+typedef struct {
+    const char *name, *usage, *summary;
+    const char *details, *example;
+    uint64_t options;
+    size_t min_operands, max_operands;
+    /** A failure whose text is empty has been reported already. */
+    tr_status (*run)(const cli_args *args, tr_error *err);
+} cli_command;
+
+extern const cli_command cli_tune, cli_run, cli_workloads, cli_space, cli_devices, cli_compile,
+    cli_exec, cli_check, cli_disasm, cli_asm;
+
+/** The hidden command with which tune starts its workers. */
+#define CLI_WORKER_COMMAND "worker"

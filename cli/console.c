@@ -1,0 +1,37 @@
+#include "cli/console.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+bool cli_console_is_terminal(void) {
+    return isatty(STDERR_FILENO);
+}
+
+void cli_show_status(const char *text) {
+    if (!cli_console_is_terminal()) return;
+    struct winsize size = {0};
+    const int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 200;
+    fprintf(stderr, "\r%.*s\033[K", width - 1, text);
+}
+
+void cli_say(const char *format, ...) {
+    char text[4 * sizeof(tr_error)];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    /* Messages quote users' files, which must not be able to steer the terminal. */
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t') *at = '?';
+    cli_show_status("");
+    fprintf(stderr, "%s\n", text);
+}
+
+static void say_note(void *context, const char *text) {
+    (void)context;
+    cli_say("note: %s", text);
+}
+
+const tr_notes cli_notes = {.say = say_note};

@@ -1,0 +1,86 @@
+#include "cli/cases.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/report.h"
+#include "cli/setup.h"
+#include "cli/trial_row.h"
+#include "driver/port/replay.h"
+#include "isa/hw_file.h"
+
+static const cli_column columns[] = {{"case", "case", CELL_TEXT},
+                                     {"device", "device", CELL_TEXT},
+                                     {"correct", "correct", CELL_TEXT},
+                                     {"cycles", "cycles", CELL_COUNT},
+                                     {"host_seconds", "host ms", CELL_MILLISECONDS},
+                                     {"predicted", NULL, CELL_TEXT},
+                                     {"error", NULL, CELL_TEXT}};
+
+typedef struct {
+    const cli_args *args;
+    cli_report report;
+    tr_port ports[CLI_MAX_DEVICES]; /* Kept open while the hardware stays the same. */
+    tr_buffer image;
+} executor;
+
+static tr_status open_port(executor *self, tr_port *port, const tr_device_spec *spec, tr_error *err) {
+    if (port->self && tr_hw_fingerprint(&port->hw) == tr_hw_fingerprint(&spec->hw)) return TR_OK;
+    if (port->self && spec->wave)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s can hold the waves of only one hardware config", self->args->text[OPT_WAVE]);
+    tr_port_close(port);
+    const tr_port_driver *driver;
+    TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
+    return tr_port_open(driver, spec, &cli_notes, port, err);
+}
+
+static tr_status run_on(executor *self, tr_port *port, const char *folder, const tr_case *found, tr_error *err) {
+    tr_run_report run;
+    const tr_status status = tr_replay(port, found, &self->image, &run, err);
+    const bool finished = !status || status == TR_ERR_MISMATCH;
+    cJSON *row = cli_case_row(folder, found);
+    cJSON_AddStringToObject(row, "device", port->driver->name);
+    cJSON_AddItemToObject(row, "correct", status || found->has_after ? cJSON_CreateBool(!status) : cJSON_CreateNull());
+    cJSON_AddItemToObject(row, "cycles", finished ? cJSON_CreateNumber((double)run.cycles) : cJSON_CreateNull());
+    cJSON_AddNumberToObject(row, "host_seconds", run.host_seconds);
+    cJSON_AddBoolToObject(row, "predicted", port->driver->predicts);
+    cli_add_counters(row, &run);
+    if (status) cJSON_AddStringToObject(row, "error", err->text);
+    cli_report_add(&self->report, row);
+    tr_error_locate(err, status, "on %s", port->driver->name);
+    return status;
+}
+
+static tr_status run_case(void *context, const char *folder, const tr_case *found, tr_error *err) {
+    executor *self = context;
+    tr_device_spec specs[CLI_MAX_DEVICES];
+    TR_TRY(cli_device_specs(self->args, &found->isa.hw, specs, err));
+    tr_status first = TR_OK;
+    for (size_t i = 0; i < self->args->device_count; i++) {
+        TR_TRY(open_port(self, &self->ports[i], &specs[i], err));
+        tr_error later; /* Its row has the text. */
+        const tr_status status = run_on(self, &self->ports[i], folder, found, first ? &later : err);
+        if (!first) first = status;
+    }
+    return first;
+}
+
+static tr_status execute(const cli_args *args, tr_error *err) {
+    executor self = {.args = args, .report = CLI_REPORT(args, columns)};
+    const tr_status status = cli_each_case(args, run_case, &self, err);
+    cli_report_finish(&self.report);
+    for (size_t i = 0; i < TR_COUNT(self.ports); i++)
+        tr_port_close(&self.ports[i]);
+    tr_buffer_free(&self.image);
+    return status;
+}
+
+const cli_command cli_exec = {
+    .name = "exec",
+    .usage = "CASE...",
+    .summary = "Runs case folders and compares the memory with dram_after.bin",
+    .details = "Each case runs with its own hardware config; --hw gives the keys that it leaves out. A stream that\n"
+               "`tilerig check` refuses is not run.",
+    .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
+    .options = RTL_OPTIONS | OPTION(WAVE),
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .run = execute};

@@ -1,0 +1,78 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "tuner/measure/worker.h"
+
+enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
+
+static const cli_command *const commands[] = {&cli_tune,    &cli_run,  &cli_workloads, &cli_space,  &cli_devices,
+                                              &cli_compile, &cli_exec, &cli_check,     &cli_disasm, &cli_asm};
+
+static void print_overview(FILE *to) {
+    fprintf(to, "Compiles, runs, checks and tunes int8 layers on VTA-style accelerators.\n\n"
+                "usage: tilerig COMMAND [OPTIONS]\n\n");
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(to, "\n`tilerig COMMAND --help` tells more.\n\nexample: tilerig tune lstm\n");
+}
+
+static void print_help(const cli_command *command) {
+    printf("%s.\n\nusage: tilerig %s %s\n\n%s\n\n", command->summary, command->name, command->usage, command->details);
+    cli_print_options(stdout, command->options);
+    printf("\nexample: tilerig %s %s\n", command->name, command->example);
+}
+
+static tr_status run_command(const cli_command *command, char **words, size_t count, tr_error *err) {
+    cli_args args;
+    TR_TRY(cli_parse(words, count, command->options, &args, err));
+    if (args.text[OPT_HELP]) {
+        print_help(command);
+        return TR_OK;
+    }
+    if (args.operand_count < command->min_operands || args.operand_count > command->max_operands ||
+        ((command->options & OPTION(FOLDER)) && !args.text[OPT_FOLDER]))
+        return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig %s %s", command->name, command->usage);
+    return command->run(&args, err);
+}
+
+static tr_status dispatch(char **words, size_t count, tr_error *err) {
+    const char *name = words[0];
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0) return run_command(commands[i], words + 1, count - 1, err);
+    if (strcmp(name, CLI_WORKER_COMMAND) == 0) {
+        tr_worker_serve(TR_CHILD_CHANNEL, tr_device_open);
+        return TR_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("tilerig " TILERIG_VERSION);
+        return TR_OK;
+    }
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_overview(stdout);
+        return TR_OK;
+    }
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        if (tr_text_near_name(name, commands[i]->name))
+            return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%s\"; did you mean %s?", name, commands[i]->name);
+    return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%.60s\"; `tilerig --help` lists them", name);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, as a full disk does. */
+    tr_error err = {""};
+    tr_status status = dispatch(argv + 1, (size_t)argc - 1, &err);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !status)
+        status = TR_FAIL(&err, TR_ERR_SYSTEM, "cannot write the results: %s", strerror(errno));
+    if (status && *err.text) cli_say("error: %s", err.text);
+    if (status == TR_OK) return 0;
+    return status == TR_ERR_INPUT ? EXIT_USAGE : EXIT_FAULT;
+}

@@ -1,0 +1,64 @@
+#include "cli/progress.h"
+
+#include "base/arith.h"
+#include "base/clock.h"
+#include "cli/console.h"
+#include "cli/report.h"
+#include "cli/trial_row.h"
+
+enum { BAR_WIDTH = 12 };
+
+static const double redraw_seconds = 0.1, line_seconds = 10;
+
+cli_progress cli_progress_start(const tr_task *task, size_t number, size_t count) {
+    const double now = tr_clock_steady();
+    return (cli_progress){task, number, count, now, cli_console_is_terminal() ? 0 : now};
+}
+
+static void add_duration(tr_buffer *text, double seconds) {
+    if (seconds < 100)
+        tr_buffer_printf(text, seconds < 10 ? ", %.1f s" : ", %.0f s", seconds);
+    else if (seconds < 6000)
+        tr_buffer_printf(text, ", %.0f min", seconds / 60);
+    else
+        tr_buffer_printf(text, ", %.1f h", seconds / 3600);
+}
+
+static void show(const cli_progress *progress, const tr_tune_state *state, bool finished) {
+    const uint64_t done = state->resumed + state->measured, planned = TR_MAX(state->planned, done);
+    const double elapsed = tr_clock_steady() - progress->started;
+    const bool bar = cli_console_is_terminal() && !finished;
+    tr_buffer text = {0};
+    tr_buffer_printf(&text, "[Task %zu/%zu] %s ", progress->number, progress->count, progress->task->workload.name);
+    if (bar)
+        tr_buffer_printf(&text, "[%-*.*s] ", BAR_WIDTH, (int)(BAR_WIDTH * done / TR_MAX(planned, 1)), "############");
+    tr_buffer_printf(&text, "%" PRIu64 "/%" PRIu64 "%s", done, planned, bar ? "" : " trials");
+    if (finished && state->resumed) tr_buffer_printf(&text, " (%" PRIu64 " resumed)", state->resumed);
+    if (state->failed) tr_buffer_printf(&text, ", %" PRIu64 " failed", state->failed);
+    if (state->has_best)
+        tr_buffer_printf(&text, ", best %s cycles", cli_format_count(state->best.report.cycles).text);
+    if (state->has_best && !bar) tr_buffer_printf(&text, " (%.2f GOPS)", cli_gops(progress->task, &state->best));
+    if (finished) {
+        add_duration(&text, elapsed);
+    } else if (state->measured) {
+        add_duration(&text, elapsed * (double)(planned - done) / (double)state->measured);
+        tr_buffer_printf(&text, " left");
+    }
+    if (bar)
+        cli_show_status(tr_buffer_text(&text));
+    else
+        cli_say("%s", tr_buffer_text(&text));
+    tr_buffer_free(&text);
+}
+
+void cli_progress_update(void *progress, const tr_tune_state *state) {
+    cli_progress *self = progress;
+    const double now = tr_clock_steady();
+    if (now - self->shown < (cli_console_is_terminal() ? redraw_seconds : line_seconds)) return;
+    self->shown = now;
+    show(self, state, false);
+}
+
+void cli_progress_finish(const cli_progress *progress, const tr_tune_state *state) {
+    show(progress, state, true);
+}

@@ -1,0 +1,15 @@
+/* A tuning task's progress: a bar on a terminal, otherwise a line now and then. */
+#pragma once
+
+#include "tuner/tune.h"
+
+typedef struct {
+    const tr_task *task;
+    size_t number, count; /* Of the task, from 1. */
+    double started, shown;
+} cli_progress;
+
+cli_progress cli_progress_start(const tr_task *task, size_t number, size_t count);
+/** A tr_tune_options callback; `progress` is a cli_progress. */
+void cli_progress_update(void *progress, const tr_tune_state *state);
+void cli_progress_finish(const cli_progress *progress, const tr_tune_state *state);

@@ -1,0 +1,154 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/csv.h"
+#include "base/text.h"
+#include "cli/console.h"
+
+enum { MAX_COLUMNS = 32 };
+
+cli_count_text cli_format_count(uint64_t count) {
+    if (count < 1000) {
+        cli_count_text small;
+        snprintf(small.text, sizeof small.text, "%" PRIu64, count);
+        return small;
+    }
+    cli_count_text large = cli_format_count(count / 1000);
+    const size_t length = strlen(large.text);
+    snprintf(large.text + length, sizeof large.text - length, ",%03" PRIu64, count % 1000);
+    return large;
+}
+
+static const cJSON *value_of(const cJSON *row, const char *key) {
+    const char *dot = strchr(key, '.');
+    if (!dot) return tr_json_get(row, key);
+    char outer[32];
+    snprintf(outer, sizeof outer, "%.*s", (int)(dot - key), key);
+    return tr_json_get(tr_json_get(row, outer), dot + 1);
+}
+
+/* A list's items go between spaces; an object becomes "a=1,b=2", as --knobs takes it. */
+static void format_plain(tr_buffer *text, const cJSON *value) {
+    if (!value || cJSON_IsNull(value)) return;
+    if (cJSON_IsString(value)) {
+        tr_buffer_printf(text, "%s", value->valuestring);
+    } else if (cJSON_IsArray(value) || cJSON_IsObject(value)) {
+        for (const cJSON *item = value->child; item; item = item->next) {
+            if (item != value->child) tr_buffer_printf(text, item->string ? "," : " ");
+            if (item->string) tr_buffer_printf(text, "%s=", item->string);
+            format_plain(text, item);
+        }
+    } else {
+        tr_json_format(text, value);
+    }
+}
+
+static void print_line(tr_buffer *line) {
+    cli_show_status("");
+    puts(tr_buffer_text(line));
+    fflush(stdout);
+    tr_buffer_free(line);
+}
+
+/* Without a row, the header. */
+static void print_csv(const cli_report *report, const cJSON *row) {
+    tr_buffer line = {0};
+    for (size_t i = 0; i < report->column_count; i++) {
+        const char *key = report->columns[i].key, *dot = strchr(key, '.');
+        const cJSON *value = value_of(row, key);
+        tr_buffer cell = {0};
+        if (row)
+            format_plain(&cell, value);
+        else
+            tr_buffer_printf(&cell, "%s", dot ? dot + 1 : key);
+        if (i > 0) tr_buffer_printf(&line, ",");
+        if (cJSON_IsNumber(value))
+            tr_buffer_append(&line, cell.data, cell.size);
+        else
+            tr_csv_append_text(&line, tr_buffer_text(&cell));
+        tr_buffer_free(&cell);
+    }
+    print_line(&line);
+}
+
+void cli_report_add(cli_report *report, cJSON *row) {
+    if (report->args->text[OPT_JSON]) {
+        tr_buffer line = {0};
+        tr_json_format(&line, row);
+        print_line(&line);
+    } else if (report->args->text[OPT_CSV]) {
+        if (!report->has_rows) print_csv(report, NULL);
+        print_csv(report, row);
+    } else {
+        if (!report->rows) report->rows = cJSON_CreateArray();
+        if (cJSON_AddItemToArray(report->rows, row)) row = NULL;
+    }
+    report->has_rows = true;
+    cJSON_Delete(row);
+}
+
+/* Without a row, the heading. Returns the width in characters. */
+static size_t format_cell(tr_buffer *text, const cli_column *column, const cJSON *row) {
+    const cJSON *value = value_of(row, column->key);
+    const double number = cJSON_GetNumberValue(value);
+    tr_buffer_truncate(text, 0);
+    if (!row)
+        tr_buffer_printf(text, "%s", column->heading);
+    else if (cJSON_IsBool(value))
+        tr_buffer_printf(text, "%s", cJSON_IsTrue(value) ? "yes" : "no");
+    else if (!cJSON_IsNumber(value) || column->cell == CELL_TEXT)
+        format_plain(text, value);
+    else if (column->cell == CELL_COUNT)
+        tr_buffer_printf(text, "%s", cli_format_count((uint64_t)number).text);
+    else if (column->cell == CELL_MILLISECONDS)
+        tr_buffer_printf(text, "%.4f", number * 1000);
+    else if (column->cell == CELL_PERCENT)
+        tr_buffer_printf(text, "%.1f%%", number * 100);
+    else
+        tr_buffer_printf(text, "%.2f", number);
+    size_t width = 0;
+    for (const char *at = tr_buffer_text(text); *at; tr_text_next_character(&at))
+        width++;
+    return width;
+}
+
+static void print_table_row(const cli_report *report, const size_t *widths, const cJSON *row) {
+    tr_buffer line = {0}, cell = {0};
+    size_t gap = 0;
+    for (size_t i = 0; i < report->column_count; i++) {
+        if (widths[i] == 0) continue;
+        const size_t spare = widths[i] - format_cell(&cell, &report->columns[i], row);
+        const size_t before = report->columns[i].cell == CELL_TEXT ? 0 : spare;
+        gap += before;
+        if (cell.size) {
+            tr_buffer_printf(&line, "%*s%s", (int)gap, "", cell.data);
+            gap = 0;
+        }
+        gap += spare - before + 2;
+    }
+    tr_buffer_free(&cell);
+    print_line(&line);
+}
+
+void cli_report_finish(cli_report *report) {
+    if (!report->rows) return;
+    size_t widths[MAX_COLUMNS] = {0}; /* A column with nothing in it is left out. */
+    tr_buffer cell = {0};
+    for (size_t i = 0; i < report->column_count; i++) {
+        const cli_column *column = &report->columns[i];
+        for (const cJSON *row = report->rows->child; row && column->heading; row = row->next) {
+            const size_t width = format_cell(&cell, column, row);
+            widths[i] = TR_MAX(widths[i], width);
+        }
+        if (widths[i]) widths[i] = TR_MAX(widths[i], strlen(column->heading));
+    }
+    tr_buffer_free(&cell);
+    print_table_row(report, widths, NULL);
+    for (const cJSON *row = report->rows->child; row; row = row->next)
+        print_table_row(report, widths, row);
+    cJSON_Delete(report->rows);
+    report->rows = NULL;
+}

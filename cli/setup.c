@@ -1,0 +1,91 @@
+#include "cli/setup.h"
+
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "cli/console.h"
+#include "isa/hw_file.h"
+#include "tuner/resolve/workloads.h"
+
+tr_status cli_read_hw(const cli_args *args, tr_hw *hw, tr_error *err) {
+    *hw = tr_hw_default();
+    return args->text[OPT_HW] ? tr_hw_load(args->text[OPT_HW], hw, err) : TR_OK;
+}
+
+tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs, tr_error *err) {
+    size_t simulating_rtl = 0;
+    for (size_t i = 0; i < args->device_count; i++) {
+        const tr_port_driver *driver;
+        TR_TRY(tr_port_driver_find(args->devices[i], &driver, err));
+        specs[i] = (tr_device_spec){.uri = args->devices[i],
+                                    .hw = *hw,
+                                    .portable = args->text[OPT_PORTABLE] != NULL,
+                                    .seed = (uint64_t)args->number[OPT_SEED]};
+        if (driver != &tr_port_rtl) continue;
+        simulating_rtl++;
+        specs[i].rtl_folder = args->text[OPT_RTL];
+        specs[i].wave = args->text[OPT_WAVE];
+        specs[i].stall_percent = (uint32_t)args->number[OPT_BACK_PRESSURE];
+    }
+    if (simulating_rtl == 0 && (args->text[OPT_RTL] || args->text[OPT_WAVE] || args->text[OPT_BACK_PRESSURE]))
+        return TR_FAIL(err, TR_ERR_INPUT, "--rtl, --wave and --back-pressure need the rtl device");
+    if (simulating_rtl > 1 && args->text[OPT_WAVE])
+        return TR_FAIL(err, TR_ERR_INPUT, "--wave takes one rtl device");
+    return TR_OK;
+}
+
+tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err) {
+    tr_hw hw;
+    TR_TRY(cli_read_hw(args, &hw, err));
+    TR_TRY(cli_device_specs(args, &hw, setup->specs, err));
+    setup->device_count = args->device_count;
+    for (size_t i = 0; i < args->device_count; i++)
+        TR_TRY(tr_target_describe(&setup->specs[i], &setup->targets[i], err));
+    for (size_t i = 0; i < args->operand_count; i++)
+        TR_TRY(tr_resolve_workloads(args->operands[i], &cli_notes, &setup->workloads, err));
+    return TR_OK;
+}
+
+static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr_error *err) {
+    const char *const *text = args->text;
+    const size_t count = TR_LENGTH(setup->workloads, tr_workload);
+    if (count > 1 && (text[OPT_INPUT] || text[OPT_WEIGHTS] || text[OPT_BIAS] || text[OPT_OUTPUT]))
+        return TR_FAIL(err, TR_ERR_INPUT, "tensor files belong to one workload, but %zu are named", count);
+    if (text[OPT_OUTPUT]) TR_TRY(tr_file_check_writable(text[OPT_OUTPUT], err));
+    if (!text[OPT_BIAS]) return TR_OK;
+    tr_workload *workload = TR_ITEMS(setup->workloads, tr_workload);
+    if (workload->bias_stated && !workload->bias)
+        return TR_FAIL(err, TR_ERR_INPUT, "--bias is given, but %s says bias=0", workload->name);
+    workload->bias = true;
+    return TR_OK;
+}
+
+tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err) {
+    const tr_config_request request = {args->text[OPT_INDEX] != NULL, (uint64_t)args->number[OPT_INDEX],
+                                       args->text[OPT_KNOBS], args->text[OPT_LOG]};
+    if (request.has_index + (request.knobs != NULL) + (request.log != NULL) > 1)
+        return TR_FAIL(err, TR_ERR_INPUT, "choose one of --index, --knobs and --log");
+    TR_TRY(cli_setup_tasks(args, setup, err));
+    TR_TRY(apply_tensor_options(args, setup, err));
+    const size_t count = TR_LENGTH(setup->workloads, tr_workload) * setup->device_count;
+    setup->choices = calloc(count, sizeof *setup->choices);
+    if (!setup->choices) return TR_NO_MEMORY(err);
+    for (size_t i = 0; i < count; i++)
+        tr_task_init(&setup->choices[i].task, &setup->targets[i % setup->device_count],
+                     &TR_ITEMS(setup->workloads, tr_workload)[i / setup->device_count]);
+    return tr_resolve_configs(&request, setup->choices, count, &cli_notes, err);
+}
+
+void cli_setup_free(cli_setup *setup) {
+    tr_buffer_free(&setup->workloads);
+    free(setup->choices);
+}
+
+tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem, tr_error *err) {
+    const char *const files[] = {args->text[OPT_INPUT], args->text[OPT_WEIGHTS], args->text[OPT_BIAS]};
+    return tr_problem_make(workload, (uint64_t)args->number[OPT_SEED], files, problem, err);
+}
+
+tr_repeats cli_repeats(const cli_args *args) {
+    return (tr_repeats){(uint32_t)args->number[OPT_NUMBER], (uint32_t)args->number[OPT_REPEAT]};
+}

@@ -1,0 +1,105 @@
+#include "cli/command.h"
+#include "cli/report.h"
+#include "cli/setup.h"
+
+static const cli_column summary_columns[] = {{"workload", "workload", CELL_TEXT},
+                                             {"device", "device", CELL_TEXT},
+                                             {"upstream_space", "upstream's space", CELL_COUNT},
+                                             {"upstream_legal", "legal", CELL_COUNT},
+                                             {"space", "whole space", CELL_COUNT},
+                                             {"legal", "legal", CELL_COUNT},
+                                             {"knobs", NULL, CELL_TEXT},
+                                             {"reason", "reason", CELL_TEXT}};
+
+static const cli_column list_columns[] = {{"workload", "workload", CELL_TEXT},
+                                          {"index", "index", CELL_TEXT},
+                                          {"knobs", NULL, CELL_TEXT},
+                                          {"config", "knobs", CELL_TEXT},
+                                          {"legal", "legal", CELL_TEXT},
+                                          {"reason", "reason", CELL_TEXT}};
+
+static void add_config(cli_report *report, const tr_task *task, uint64_t index, bool legal) {
+    const tr_config config = tr_space_config(&task->space, index);
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "workload", task->workload.name);
+    tr_json_add_count(row, "index", index);
+    cJSON_AddItemToObject(row, "knobs", tr_config_to_json(&task->space, &config));
+    cJSON_AddStringToObject(row, "config", tr_config_format(&task->space, &config).text);
+    cJSON_AddBoolToObject(row, "legal", legal);
+    tr_error why;
+    if (!legal)
+        cJSON_AddStringToObject(row, "reason", task->target.backend->check(task, &config, &why) ? why.text : "the same code as a lower index");
+    cli_report_add(report, row);
+}
+
+static void list_configs(cli_report *report, const tr_task *task, const tr_buffer *legal) {
+    const uint64_t upstream = tr_space_upstream_size(&task->space), *indices = TR_ITEMS(*legal, uint64_t);
+    const size_t count = TR_LENGTH(*legal, uint64_t);
+    for (uint64_t index = 0; index < upstream; index++)
+        add_config(report, task, index, tr_legal_position(legal, index) < count);
+    for (size_t i = 0; i < count; i++)
+        if (indices[i] >= upstream) add_config(report, task, indices[i], true);
+}
+
+static void summarise(cli_report *report, const tr_task *task, const tr_buffer *legal, const char *reason) {
+    const tr_space *space = &task->space;
+    size_t of_upstream = 0;
+    for (size_t i = 0; i < TR_LENGTH(*legal, uint64_t); i++)
+        of_upstream += TR_ITEMS(*legal, uint64_t)[i] < tr_space_upstream_size(space);
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "workload", task->workload.name);
+    cJSON_AddStringToObject(row, "device", task->target.board);
+    tr_json_add_count(row, "space", tr_space_size(space));
+    tr_json_add_count(row, "legal", TR_LENGTH(*legal, uint64_t));
+    tr_json_add_count(row, "upstream_space", tr_space_upstream_size(space));
+    tr_json_add_count(row, "upstream_legal", of_upstream);
+    if (reason) cJSON_AddStringToObject(row, "reason", reason);
+
+    const bool as_text = !report->args->text[OPT_JSON] && !report->args->text[OPT_CSV];
+    cJSON *knobs = cJSON_AddObjectToObject(row, "knobs");
+    if (as_text) printf("%s\n", task->workload.name);
+    for (const tr_knob *knob = space->knobs; knob < space->knobs + space->knob_count; knob++) {
+        cJSON *choices = cJSON_AddArrayToObject(knobs, knob->name);
+        for (uint32_t choice = 0; choice < knob->count; choice++)
+            cJSON_AddItemToArray(choices, cJSON_CreateNumber(knob->choices[choice]));
+        tr_buffer text = {0};
+        tr_knob_format_choices(knob, &text);
+        if (as_text) printf("  %-11s %s\n", knob->name, tr_buffer_text(&text));
+        tr_buffer_free(&text);
+    }
+    if (as_text) printf("\n");
+    cli_report_add(report, row);
+}
+
+static tr_status describe(const cli_args *args, tr_error *err) {
+    cli_setup setup = {0};
+    cli_report report = args->text[OPT_LIST] ? CLI_REPORT(args, list_columns) : CLI_REPORT(args, summary_columns);
+    tr_status status = cli_setup_tasks(args, &setup, err);
+    for (size_t i = 0; !status && i < TR_LENGTH(setup.workloads, tr_workload) * setup.device_count; i++) {
+        tr_task task;
+        tr_buffer legal = {0};
+        tr_task_init(&task, &setup.targets[i % setup.device_count], &TR_ITEMS(setup.workloads, tr_workload)[i / setup.device_count]);
+        const tr_status listed = tr_task_list_legal(&task, &legal, err);
+        if (listed && listed != TR_ERR_ILLEGAL)
+            status = listed;
+        else if (args->text[OPT_LIST])
+            list_configs(&report, &task, &legal);
+        else
+            summarise(&report, &task, &legal, listed ? err->text : NULL);
+        tr_buffer_free(&legal);
+    }
+    cli_report_finish(&report);
+    cli_setup_free(&setup);
+    return status;
+}
+
+const cli_command cli_space = {
+    .name = "space",
+    .usage = "WORKLOAD...",
+    .summary = "Lists a workload's knobs and counts its legal configs",
+    .details = "Configs that give the same code count once. No device is opened.\n" CLI_WORKLOAD_HELP,
+    .example = "resnet-18.C2",
+    .options = OPTION(LIST),
+    .min_operands = 1,
+    .max_operands = SIZE_MAX,
+    .run = describe};

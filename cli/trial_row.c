@@ -1,0 +1,45 @@
+#include "cli/trial_row.h"
+
+double cli_gops(const tr_task *task, const tr_trial *trial) {
+    return 2e-9 * (double)task->workload.op->macs(&task->workload) / tr_trial_seconds(trial);
+}
+
+void cli_add_counters(cJSON *row, const tr_run_report *report) {
+    if (!report->has_counters) return;
+    cJSON *counters = cJSON_AddObjectToObject(row, "counters");
+    for (tr_counter counter = 0; counter < TR_COUNTER_COUNT; counter++)
+        tr_json_add_count(counters, tr_counter_names[counter], report->counters[counter]);
+}
+
+cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *error) {
+    static const char *const measures[] = {"seconds", "gops", "cycles", "utilization"};
+    const bool correct = trial && trial->error_number == TR_TRIAL_OK;
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "workload", task->workload.name);
+    cJSON_AddStringToObject(row, "device", task->target.board);
+    if (trial) {
+        const tr_config config = tr_space_config(&task->space, trial->index);
+        tr_json_add_count(row, "index", trial->index);
+        cJSON_AddItemToObject(row, "knobs", tr_config_to_json(&task->space, &config));
+        cJSON_AddStringToObject(row, "config", tr_config_format(&task->space, &config).text);
+    } else {
+        cJSON_AddNullToObject(row, "index");
+        cJSON_AddNullToObject(row, "knobs");
+    }
+    cJSON_AddBoolToObject(row, "correct", correct);
+    tr_json_add_count(row, "macs", task->workload.op->macs(&task->workload));
+    cJSON_AddBoolToObject(row, "predicted", task->target.predicts);
+    if (!correct) {
+        for (size_t i = 0; i < TR_COUNT(measures); i++)
+            cJSON_AddNullToObject(row, measures[i]);
+        cJSON_AddStringToObject(row, "error", trial ? trial->error.text : error);
+        return row;
+    }
+    const double cycles = (double)trial->report.cycles;
+    const double values[TR_COUNT(measures)] = {tr_trial_seconds(trial), cli_gops(task, trial), cycles,
+                                               (double)trial->report.stats.gemm_steps / cycles};
+    for (size_t i = 0; i < TR_COUNT(measures); i++)
+        cJSON_AddNumberToObject(row, measures[i], values[i]);
+    cli_add_counters(row, &trial->report);
+    return row;
+}

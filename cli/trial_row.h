@@ -1,0 +1,10 @@
+/* A trial as a row of results: a line of run, and the "best" of tune. */
+#pragma once
+
+#include "tuner/measure/trial.h"
+
+/** `trial` is NULL if there was no config to run; `error` then says why. */
+cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *error);
+double cli_gops(const tr_task *task, const tr_trial *trial);
+/** Adds the core's counters under "counters", if the report has them. */
+void cli_add_counters(cJSON *row, const tr_run_report *report);

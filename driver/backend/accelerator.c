@@ -1,0 +1,167 @@
+#include "driver/backend/accelerator.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/embedded.h"
+#include "base/hash.h"
+#include "driver/compiler/bound.h"
+#include "driver/compiler/knobs.h"
+#include "isa/hw_file.h"
+#include "sim/timing/timing.h"
+
+static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
+    const tr_port_driver *driver;
+    uint64_t rtl;
+    TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
+    TR_TRY(tr_port_identify(driver, spec, &rtl, err));
+    *target = (tr_target){.backend = &tr_backend_accelerator,
+                          .hw = spec->hw,
+                          .portable = spec->portable,
+                          .predicts = driver->predicts,
+                          .fingerprint = tr_hw_fingerprint(&spec->hw),
+                          .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), rtl)};
+    if (spec->stall_percent)
+        target->fingerprint = tr_hash_number(tr_hash_number(target->fingerprint, spec->stall_percent), spec->seed);
+    snprintf(target->board, sizeof target->board, "%s", driver->name);
+    snprintf(target->model, sizeof target->model, "tilerig-%s_%s", driver->name, tr_hw_geometry(&spec->hw).text);
+    return TR_OK;
+}
+
+static void make_space(const tr_target *target, const tr_workload *workload, tr_space *space) {
+    tr_layout layout;
+    tr_layout_init(&layout, workload, &target->hw);
+    tr_knobs_space(&layout, space);
+}
+
+tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
+                              tr_error *err) {
+    tr_layout_init(&tiled->layout, &task->workload, &task->target.hw);
+    return tr_knobs_tiling(&tiled->layout, &task->space, config, task->target.portable, &tiled->tiling, err);
+}
+
+static tr_status check(const tr_task *task, const tr_config *config, tr_error *err) {
+    tr_tiled_task tiled;
+    return tr_accelerator_tile(task, config, &tiled, err);
+}
+
+static tr_status list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {
+    tr_layout layout;
+    tr_layout_init(&layout, &task->workload, &task->target.hw);
+    tr_knobs_list_legal(&layout, &task->space, task->target.portable, indices);
+    return tr_buffer_status(indices, err);
+}
+
+static double seconds_of(const tr_hw *hw, uint64_t cycles) {
+    return (double)cycles / (hw->clock_mhz * 1e6);
+}
+
+static tr_status lower_bound(const tr_task *task, const tr_config *config, double *seconds, tr_error *err) {
+    tr_tiled_task tiled;
+    uint64_t cycles;
+    TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+    TR_TRY(tr_tiling_lower_bound(&tiled.tiling, &cycles, err));
+    *seconds = seconds_of(&task->target.hw, cycles);
+    return TR_OK;
+}
+
+tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan, tr_error *err) {
+    tr_tiled_task tiled;
+    TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+    return tr_compile(&tiled.tiling, plan, err);
+}
+
+static tr_status estimate(const tr_task *task, const tr_config *config, double *seconds, tr_error *err) {
+    tr_plan plan = {0};
+    uint64_t cycles = 0;
+    tr_status status = tr_accelerator_compile(task, config, &plan, err);
+    const tr_stream stream = tr_plan_stream(&plan);
+    if (!status) status = tr_timing_predict(&stream, NULL, &cycles, err);
+    *seconds = seconds_of(&task->target.hw, cycles);
+    tr_plan_free(&plan);
+    return status;
+}
+
+typedef struct {
+    tr_port port;
+    const tr_task *task;
+    tr_layout layout;
+    uint8_t poison;
+    tr_plan plan;
+    tr_buffer packed;
+} accelerator;
+
+static void close_accelerator(void *device) {
+    accelerator *self = device;
+    tr_port_close(&self->port);
+    tr_plan_free(&self->plan);
+    tr_buffer_free(&self->packed);
+    free(self);
+}
+
+tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec *spec,
+                              const tr_notes *notes, void **self, tr_error *err) {
+    accelerator *opened = calloc(1, sizeof *opened);
+    if (!opened) return TR_NO_MEMORY(err);
+    const tr_status status = tr_port_open(driver, spec, notes, &opened->port, err);
+    if (status)
+        close_accelerator(opened);
+    else
+        *self = opened;
+    return status;
+}
+
+static tr_status open_accelerator(const tr_device_spec *spec, const tr_notes *notes, void **self, tr_error *err) {
+    const tr_port_driver *driver;
+    TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
+    return tr_accelerator_open(driver, spec, notes, self, err);
+}
+
+static tr_status clear_packed(accelerator *self, tr_role role, tr_error *err) {
+    tr_buffer_truncate(&self->packed, 0);
+    tr_buffer_extend(&self->packed, (size_t)self->layout.bytes[role]);
+    return tr_buffer_status(&self->packed, err);
+}
+
+static tr_status load(void *device, const tr_task *task, const tr_problem *problem, tr_error *err) {
+    accelerator *self = device;
+    self->task = task;
+    self->poison = tr_problem_poison(problem);
+    tr_layout_init(&self->layout, &task->workload, &task->target.hw);
+    TR_TRY(tr_compile_check_layer(&self->layout, task->target.portable, err));
+    for (tr_role role = 0; role < TR_OUTPUT; role++) {
+        TR_TRY(clear_packed(self, role, err));
+        tr_layout_pack(&self->layout, role, &problem->tensors[role], self->packed.data);
+        TR_TRY(tr_port_write(&self->port, self->layout.address[role], self->packed.data, self->packed.size, err));
+    }
+    return clear_packed(self, TR_OUTPUT, err);
+}
+
+static tr_status build(void *device, const tr_config *config, tr_error *err) {
+    accelerator *self = device;
+    return tr_accelerator_compile(self->task, config, &self->plan, err);
+}
+
+static tr_status run(void *device, tr_tensor *output, tr_timing *timing, tr_error *err) {
+    accelerator *self = device;
+    const uint64_t address = self->layout.address[TR_OUTPUT];
+    const tr_stream stream = tr_plan_stream(&self->plan);
+    TR_TRY(tr_port_fill(&self->port, address, self->poison, self->packed.size, err));
+    TR_TRY(tr_port_run(&self->port, &stream, &timing->report, err));
+    timing->seconds = seconds_of(&self->port.hw, timing->report.cycles);
+    TR_TRY(tr_port_read(&self->port, address, self->packed.data, self->packed.size, err));
+    tr_layout_unpack_output(&self->layout, self->packed.data, output);
+    return TR_OK;
+}
+
+const tr_backend tr_backend_accelerator = {.describe = describe,
+                                           .space = make_space,
+                                           .check = check,
+                                           .list_legal = list_legal,
+                                           .lower_bound = lower_bound,
+                                           .estimate = estimate,
+                                           .open = open_accelerator,
+                                           .load = load,
+                                           .build = build,
+                                           .run = run,
+                                           .close = close_accelerator};

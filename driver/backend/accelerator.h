@@ -1,0 +1,22 @@
+/* The back end for VTA-style accelerators: the compiler and any port. */
+#pragma once
+
+#include "driver/backend/backend.h"
+#include "driver/compiler/compile.h"
+
+extern const tr_backend tr_backend_accelerator;
+
+/** The back end's open, for a port that is not in the list. */
+tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec *spec,
+                              const tr_notes *notes, void **self, tr_error *err);
+
+/** The tiling points at the layout, so do not copy it. */
+typedef struct {
+    tr_layout layout;
+    tr_tiling tiling;
+} tr_tiled_task;
+
+tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
+                              tr_error *err);
+tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan,
+                                 tr_error *err);

@@ -1,0 +1,57 @@
+#include "driver/backend/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/backend/accelerator.h"
+
+tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
+    return tr_backend_accelerator.describe(spec, target, err);
+}
+
+bool tr_target_equal(const tr_target *a, const tr_target *b) {
+    return strcmp(a->model, b->model) == 0 && a->fingerprint == b->fingerprint &&
+           a->build == b->build && a->portable == b->portable;
+}
+
+void tr_task_init(tr_task *task, const tr_target *target, const tr_workload *workload) {
+    task->target = *target;
+    task->workload = *workload;
+    target->backend->space(target, workload, &task->space);
+}
+
+static int compare_indices(const void *a, const void *b) {
+    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {
+    const tr_backend *backend = task->target.backend;
+    TR_TRY(backend->list_legal(task, indices, err));
+    if (indices->size == 0) {
+        const tr_config smallest = tr_space_config(&task->space, 0);
+        TR_TRY_AT(backend->check(task, &smallest, err), err, "no config is legal");
+    }
+    qsort(indices->data, TR_LENGTH(*indices, uint64_t), sizeof(uint64_t), compare_indices);
+    return TR_OK;
+}
+
+size_t tr_legal_position(const tr_buffer *indices, uint64_t index) {
+    const uint64_t *all = TR_ITEMS(*indices, uint64_t);
+    const size_t count = TR_LENGTH(*indices, uint64_t);
+    const uint64_t *found = count ? bsearch(&index, all, count, sizeof index, compare_indices) : NULL;
+    return found ? (size_t)(found - all) : count;
+}
+
+tr_status tr_device_open(const tr_device_spec *spec, const tr_notes *notes, tr_device *device,
+                         tr_error *err) {
+    tr_target target;
+    TR_TRY(tr_target_describe(spec, &target, err));
+    *device = (tr_device){.backend = target.backend};
+    return target.backend->open(spec, notes, &device->self, err);
+}
+
+void tr_device_close(tr_device *device) {
+    if (device->self) device->backend->close(device->self);
+    device->self = NULL;
+}

@@ -1,0 +1,25 @@
+/* From a device's name to its target, its tasks and the open device. */
+#pragma once
+
+#include "driver/backend/backend.h"
+
+tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_error *err);
+/** Whether trials on one hold for the other. */
+bool tr_target_equal(const tr_target *a, const tr_target *b);
+
+void tr_task_init(tr_task *task, const tr_target *target, const tr_workload *workload);
+/** The back end's list, in rising order. TR_ERR_ILLEGAL, with the smallest tile's reason, if it is
+ * empty. */
+tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *err);
+/** Where `index` is in such a list; its length if it is not there. */
+size_t tr_legal_position(const tr_buffer *indices, uint64_t index);
+
+typedef struct {
+    const tr_backend *backend;
+    void *self;
+} tr_device;
+
+tr_status tr_device_open(const tr_device_spec *spec, const tr_notes *notes, tr_device *device,
+                         tr_error *err);
+/** Accepts {0}. */
+void tr_device_close(tr_device *device);

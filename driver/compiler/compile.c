@@ -1,0 +1,247 @@
+#include "driver/compiler/compile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/arith.h"
+#include "driver/compiler/epilogue.h"
+#include "driver/compiler/slots.h"
+#include "driver/compiler/step.h"
+#include "isa/check/portable.h"
+
+enum {
+    MAX_STREAM_BYTES = 32 << 20, /* As in upstream's runtime. */
+    ALIGNMENT_SLACK = 256,       /* Between the micro-ops and the instructions. */
+    MAX_THREADS = 4,
+};
+
+/* A tile that is under way. */
+typedef struct {
+    uint32_t numbers[TR_DIM_COUNT];
+    tr_slot *slot;
+    bool overwrites; /* Its first products replace the reset. */
+} thread;
+
+typedef struct {
+    const tr_tiling *tiling;
+    tr_builder builder;
+    tr_gemm_emitter emitter;
+    tr_step step;
+    tr_slot_pool inputs, weights, accumulators;
+    uint64_t tiles_begun;
+    tr_range bias_on_chip;
+} lowering;
+
+/* Steps an odometer whose last wheel turns fastest; false after its last position. */
+static bool next_position(uint32_t *numbers, const tr_dim *wheels, uint32_t wheel_count,
+                          const uint32_t *limits, const uint32_t *steps) {
+    for (uint32_t wheel = wheel_count; wheel-- > 0;) {
+        const tr_dim dim = wheels[wheel];
+        numbers[dim] += steps ? steps[dim] : 1;
+        if (numbers[dim] < limits[dim]) return true;
+        numbers[dim] = 0;
+    }
+    return false;
+}
+
+static uint64_t block_name(const tr_tiling *tiling, tr_memory memory, const uint32_t *numbers) {
+    uint64_t name = 0;
+    for (tr_dim dim = 0; dim < TR_DIM_COUNT; dim++)
+        if (tr_tiling_varies(tiling, memory, dim)) name = name * tiling->count[dim] + numbers[dim];
+    return name;
+}
+
+static tr_slot *fetch_block(lowering *self, tr_memory memory, const thread *tile) {
+    tr_builder *builder = &self->builder;
+    bool fresh;
+    tr_slot *slot = tr_slot_pool_take(memory == TR_MEM_INP ? &self->inputs : &self->weights,
+                                      block_name(self->tiling, memory, tile->numbers), &fresh);
+    if (fresh) {
+        tr_builder_await(builder, TR_STAGE_LOAD, TR_STAGE_COMPUTE, slot->read);
+        (memory == TR_MEM_INP ? tr_step_load_inputs : tr_step_load_weights)(&self->step, builder, slot->base);
+        slot->written = builder->last[TR_STAGE_LOAD];
+    }
+    return slot;
+}
+
+static uint32_t bias_base(const tr_tiling *tiling) {
+    return tiling->acc.count * tiling->acc.entries;
+}
+
+static void fetch_bias(lowering *self, tr_range blocks) {
+    const tr_layout *layout = self->tiling->layout;
+    if (!layout->layer.bias) return;
+    if (self->tiling->bias_entries == layout->out_blocks) blocks = (tr_range){0, layout->out_blocks};
+    if (self->bias_on_chip.count && self->bias_on_chip.first == blocks.first) return;
+    self->bias_on_chip = blocks;
+    const tr_nest nest = {.base = {bias_base(self->tiling), (int64_t)tr_layout_base(layout, TR_BIAS) + blocks.first},
+                          .loops = {{blocks.count, {1, 1}}},
+                          .depth = 1};
+    tr_emit_transfer(&self->builder, TR_MEM_ACC, nest);
+}
+
+/* A tile has several batch rows (dense) or several pixels (convolution), never both. */
+static tr_acc_tile acc_tile_of(const lowering *self, const thread *tile) {
+    const tr_range *ranges = self->step.ranges;
+    const uint32_t rows = ranges[TR_DIM_BATCH].count, blocks = ranges[TR_DIM_OUT].count;
+    const uint32_t pixels = ranges[TR_DIM_Y].count * ranges[TR_DIM_X].count;
+    return (tr_acc_tile){.base = tile->slot->base,
+                         .blocks = blocks,
+                         .block_stride = pixels,
+                         .entries = rows * pixels,
+                         .entry_stride = rows > 1 ? blocks : 1,
+                         .bias = bias_base(self->tiling) + ranges[TR_DIM_OUT].first - self->bias_on_chip.first};
+}
+
+static void begin_tile(lowering *self, thread *tile) {
+    bool fresh;
+    tile->slot = tr_slot_pool_take(&self->accumulators, self->tiles_begun++, &fresh);
+    tr_builder_await(&self->builder, TR_STAGE_COMPUTE, TR_STAGE_STORE, tile->slot->read);
+    tile->overwrites = tr_tiling_uses_extensions(self->tiling) && tr_step_covers_tile(&self->step);
+    if (tile->overwrites) return;
+    const tr_acc_tile whole = acc_tile_of(self, tile);
+    tr_emit_clear(&self->builder, &whole);
+}
+
+static void accumulate(lowering *self, const thread *tile) {
+    if (!tr_step_has_work(&self->step)) return;
+    tr_builder *builder = &self->builder;
+    tr_slot *input = fetch_block(self, TR_MEM_INP, tile), *weight = fetch_block(self, TR_MEM_WGT, tile);
+    tr_builder_await(builder, TR_STAGE_COMPUTE, TR_STAGE_LOAD, TR_MAX(input->written, weight->written));
+    const uint32_t *numbers = tile->numbers, bases[] = {tile->slot->base, input->base, weight->base};
+    const bool first = !numbers[TR_DIM_IN] && !numbers[TR_DIM_TAP_Y] && !numbers[TR_DIM_TAP_X];
+    tr_step_multiply(&self->step, &self->emitter, bases, first && tile->overwrites);
+    input->read = weight->read = builder->last[TR_STAGE_COMPUTE];
+}
+
+static void end_tile(lowering *self, const thread *tile) {
+    static const tr_dim innermost_first[] = {TR_DIM_X, TR_DIM_Y, TR_DIM_OUT, TR_DIM_BATCH};
+    tr_builder *builder = &self->builder;
+    const tr_range *ranges = self->step.ranges;
+    fetch_bias(self, ranges[TR_DIM_OUT]);
+    const tr_acc_tile whole = acc_tile_of(self, tile);
+    tr_emit_epilogue(builder, self->tiling, &whole);
+
+    tr_nest nest = {.base = {whole.base, (int64_t)tr_layout_base(self->tiling->layout, TR_OUTPUT)}};
+    for (int64_t on_chip = 1, in_dram = 1; nest.depth < TR_COUNT(innermost_first); nest.depth++) {
+        const tr_dim dim = innermost_first[nest.depth];
+        nest.base[TR_IN_DRAM] += ranges[dim].first * in_dram;
+        nest.loops[nest.depth] = (tr_loop){ranges[dim].count, {on_chip, in_dram}};
+        on_chip *= ranges[dim].count;
+        in_dram *= self->tiling->extent[dim];
+    }
+    tr_builder_await(builder, TR_STAGE_STORE, TR_STAGE_COMPUTE, builder->last[TR_STAGE_COMPUTE]);
+    tr_emit_transfer(builder, TR_MEM_OUT, nest);
+    tile->slot->read = builder->last[TR_STAGE_STORE];
+}
+
+/* Virtual threads take turns step by step, so that one loads or stores while another multiplies. */
+static tr_status interleave(lowering *self, thread *threads, uint32_t count) {
+    static const tr_dim step_dims[] = {TR_DIM_IN, TR_DIM_TAP_Y, TR_DIM_TAP_X, TR_DIM_ROWS};
+    for (bool first = true, more = true; more && !self->builder.status; first = false)
+        for (thread *tile = threads; tile < threads + count; tile++) {
+            TR_TRY(tr_step_plan(&self->step, tile->numbers, self->builder.err));
+            if (first) begin_tile(self, tile);
+            accumulate(self, tile);
+            more = next_position(tile->numbers, step_dims, TR_COUNT(step_dims), self->tiling->count, NULL);
+            if (!more) end_tile(self, tile);
+        }
+    return self->builder.status;
+}
+
+static tr_status lower(lowering *self) {
+    const tr_tiling *tiling = self->tiling;
+    /* The compute stage has nothing else to do until the first blocks arrive. */
+    fetch_bias(self, tr_tiling_range(tiling, TR_DIM_OUT, 0));
+    uint32_t group[TR_TILE_DIMS] = {0};
+    do {
+        thread threads[MAX_THREADS];
+        uint32_t count = 0, offsets[TR_TILE_DIMS] = {0};
+        do {
+            thread tile = {0};
+            bool exists = true;
+            for (tr_dim dim = 0; dim < TR_DIM_IN; dim++) {
+                tile.numbers[dim] = group[dim] + offsets[dim];
+                exists = exists && tile.numbers[dim] < tiling->count[dim];
+            }
+            if (exists) threads[count++] = tile;
+        } while (next_position(offsets, tiling->order, TR_TILE_DIMS, tiling->threads, NULL));
+        TR_TRY(interleave(self, threads, count));
+    } while (next_position(group, tiling->order, TR_TILE_DIMS, tiling->count, tiling->threads));
+    return tr_builder_finish(&self->builder);
+}
+
+static uint64_t stream_room(const tr_layout *layout) {
+    const uint64_t memory = tr_hw_memory_bytes(&layout->hw), used = tr_add(layout->end, ALIGNMENT_SLACK);
+    return memory > used ? TR_MIN(memory - used, MAX_STREAM_BYTES) : 0;
+}
+
+tr_status tr_compile(const tr_tiling *tiling, tr_plan *plan, tr_error *err) {
+    lowering *self = malloc(sizeof *self);
+    if (!self) return TR_NO_MEMORY(err);
+    tr_isa_init(&plan->isa, &tiling->layout->hw);
+    plan->uop_address = tiling->layout->end;
+    self->tiling = tiling;
+    tr_builder_init(&self->builder, plan, tiling->portable, stream_room(tiling->layout), err);
+    self->emitter = (tr_gemm_emitter){.builder = &self->builder, .spaced = tiling->portable};
+    self->step = (tr_step){.tiling = tiling};
+    tr_slot_pool_init(&self->inputs, tiling->inp);
+    tr_slot_pool_init(&self->weights, tiling->wgt);
+    tr_slot_pool_init(&self->accumulators, tiling->acc);
+    self->tiles_begun = 0;
+    self->bias_on_chip = (tr_range){0};
+    const tr_status status = lower(self);
+    tr_step_free(&self->step);
+    tr_buffer_free(&self->emitter.uops);
+    free(self);
+    return status;
+}
+
+/* Generous limits on what one step and one tile can emit. */
+static uint64_t most_stream_bytes(const tr_tiling *tiling) {
+    const uint32_t *size = tiling->size;
+    const uint64_t taps = (uint64_t)size[TR_DIM_TAP_Y] * size[TR_DIM_TAP_X];
+    const uint64_t products = tr_mul3(tiling->acc.entries, size[TR_DIM_IN], taps);
+    const uint64_t capacity = TR_MIN(tr_hw_depth(&tiling->layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS);
+    const uint64_t nests = taps * tiling->runs * (tiling->portable ? size[TR_DIM_IN] : 4);
+    const uint64_t gemms = TR_MIN(products, nests + 4 * products / capacity);
+    const uint64_t loads = (uint64_t)tiling->inp.entries + tiling->wgt.entries;
+    const uint64_t per_step = tr_add(TR_INSN_BYTES * (loads + 2 * gemms), tr_mul(products, TR_UOP_BYTES));
+    const uint64_t passes = (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
+    const uint64_t per_tile = TR_INSN_BYTES * (tiling->acc.entries + 3 * passes);
+    return tr_mul(tr_tiling_tiles(tiling) + 1, tr_add(per_tile, tr_mul(tr_tiling_steps(tiling), per_step)));
+}
+
+tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
+    const uint64_t room = stream_room(tiling->layout);
+    if (most_stream_bytes(tiling) <= room) return TR_OK;
+    const uint64_t steps = tr_mul(tr_tiling_tiles(tiling), tr_tiling_steps(tiling));
+    if (steps > room / TR_INSN_BYTES)
+        return TR_FAIL(err, TR_ERR_ILLEGAL, "its %" PRIu64 " steps are more than the %" PRIu64 " instructions that fit",
+                       steps, room / TR_INSN_BYTES);
+    tr_plan plan = {0};
+    const tr_status status = tr_compile(tiling, &plan, err);
+    tr_plan_free(&plan);
+    return status;
+}
+
+tr_status tr_compile_check_layer(const tr_layout *layout, bool portable, tr_error *err) {
+    const tr_hw *hw = &layout->hw;
+    if (stream_room(layout) == 0)
+        return TR_FAIL(err, TR_ERR_ILLEGAL, "its packed tensors need %" PRIu64 " bytes of device memory, %" PRIu64 " present",
+                       layout->end, tr_hw_memory_bytes(hw));
+    if (portable && tr_hw_depth(hw, TR_MEM_ACC) > tr_hw_depth(hw, TR_MEM_INP))
+        return TR_FAIL(err, TR_ERR_ILLEGAL, "no portable code exists for this hardware: %s",
+                       tr_feature_texts[TR_FEATURE_DEEP_ACC].consequence);
+    return TR_OK;
+}
+
+tr_stream tr_plan_stream(const tr_plan *plan) {
+    return (tr_stream){.isa = &plan->isa,
+                       .insns = TR_ITEMS(plan->insns, const uint8_t),
+                       .insn_count = (uint32_t)(plan->insns.size / TR_INSN_BYTES),
+                       .data_bytes = plan->uop_address + plan->uops.size,
+                       .known = TR_ITEMS(plan->uops, const uint8_t),
+                       .known_address = plan->uop_address,
+                       .known_bytes = plan->uops.size};
+}

@@ -1,0 +1,16 @@
+/* The passes over a whole tile in ACC: clearing it, and shift, bias and clip. */
+#pragma once
+
+#include "driver/compiler/builder.h"
+#include "driver/compiler/tiling.h"
+
+/** A tile as `blocks` output blocks, `block_stride` apart, of `entries` each, `entry_stride` apart. */
+typedef struct {
+    uint32_t base, blocks, block_stride, entries, entry_stride;
+    uint32_t bias; /* Where in ACC the first block's bias is. */
+} tr_acc_tile;
+
+void tr_emit_clear(tr_builder *builder, const tr_acc_tile *tile);
+void tr_emit_epilogue(tr_builder *builder, const tr_tiling *tiling, const tr_acc_tile *tile);
+/** The instructions that tr_emit_epilogue needs for a small tile. */
+uint32_t tr_epilogue_passes(const tr_tiling *tiling);

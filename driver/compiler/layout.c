@@ -1,0 +1,102 @@
+#include "driver/compiler/layout.h"
+
+#include "base/arith.h"
+
+enum { PAGE_BYTES = 4096 };
+
+static const tr_memory memory_of[TR_ROLE_COUNT] = {TR_MEM_INP, TR_MEM_WGT, TR_MEM_ACC, TR_MEM_OUT};
+
+/* The input block that holds the first (`end` 0) or last (1) channel of an output channel's group. */
+static uint32_t group_edge(const tr_layout *layout, uint32_t out_channel, uint32_t end) {
+    const tr_workload *layer = &layout->layer;
+    const uint32_t group = TR_MIN(out_channel, layer->out_channels - 1) / (layer->out_channels / layer->groups);
+    return ((group + end) * (layer->in_channels / layer->groups) - end) / tr_hw_block(&layout->hw);
+}
+
+uint32_t tr_layout_first_input(const tr_layout *layout, uint32_t out_block) {
+    const uint32_t first = group_edge(layout, out_block * tr_hw_block(&layout->hw), 0);
+    return TR_MIN(first, layout->in_blocks - layout->span);
+}
+
+void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw) {
+    const uint32_t block = tr_hw_block(hw);
+    *layout = (tr_layout){.layer = *layer,
+                          .hw = *hw,
+                          .batch_blocks = (uint32_t)tr_ceil_div(layer->batch, tr_hw_batch(hw)),
+                          .in_blocks = (uint32_t)tr_ceil_div(layer->in_channels, block),
+                          .out_blocks = (uint32_t)tr_ceil_div(layer->out_channels, block)};
+    for (uint32_t out = 0; out < layer->out_channels; out += block) {
+        const uint32_t span = group_edge(layout, out + block - 1, 1) - group_edge(layout, out, 0) + 1;
+        layout->span = TR_MAX(layout->span, span);
+    }
+
+    const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
+    const uint64_t elements[TR_ROLE_COUNT] = {
+        tr_mul3(tr_mul(layout->batch_blocks, layout->in_blocks), h->size, w->size),
+        tr_mul3(tr_mul(layout->out_blocks, layout->span), h->kernel, w->kernel),
+        layer->bias ? layout->out_blocks : 0,
+        tr_mul3(tr_mul(layout->batch_blocks, layout->out_blocks), h->out_size, w->out_size)};
+    /* TVM's runtime treats address 0 as null, so the first page stays free. */
+    layout->end = PAGE_BYTES;
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++) {
+        const uint32_t element_bytes = tr_hw_element_bytes(hw, memory_of[role]);
+        layout->address[role] = tr_round_up(layout->end, TR_MAX(element_bytes, 256));
+        layout->bytes[role] = tr_mul(elements[role], element_bytes);
+        layout->end = tr_round_up(tr_add(layout->address[role], layout->bytes[role]), 256);
+    }
+}
+
+uint64_t tr_layout_base(const tr_layout *layout, tr_role role) {
+    return layout->address[role] >> tr_hw_log_element_bytes(&layout->hw, memory_of[role]);
+}
+
+/* Copies an input or output tensor to its packed form, or back. */
+static void move_activations(const tr_layout *layout, const tr_tensor *shape, const int8_t *from,
+                             int8_t *to, bool packing) {
+    const size_t rows = tr_hw_batch(&layout->hw), block = tr_hw_block(&layout->hw);
+    const size_t channels = shape->shape[1], blocks = (size_t)tr_ceil_div(channels, block);
+    const size_t pixels = tr_tensor_bytes(shape) / shape->shape[0] / channels;
+    for (size_t n = 0, plain = 0; n < shape->shape[0]; n++)
+        for (size_t c = 0; c < channels; c++) {
+            size_t packed = ((n / rows * blocks + c / block) * pixels * rows + n % rows) * block + c % block;
+            for (size_t pixel = 0; pixel < pixels; pixel++, plain++, packed += rows * block)
+                to[packing ? packed : plain] = from[packing ? plain : packed];
+        }
+}
+
+static void pack_weights(const tr_layout *layout, const int8_t *plain, int8_t *packed) {
+    const tr_workload *layer = &layout->layer;
+    const size_t block = tr_hw_block(&layout->hw);
+    const size_t taps = (size_t)layer->axes[TR_HEIGHT].kernel * layer->axes[TR_WIDTH].kernel;
+    const size_t inputs = layer->in_channels / layer->groups, outputs = layer->out_channels / layer->groups;
+    for (size_t out = 0; out < layer->out_channels; out++) {
+        const size_t first = tr_layout_first_input(layout, (uint32_t)(out / block));
+        for (size_t member = 0; member < inputs; member++) {
+            const size_t in = out / outputs * inputs + member;
+            const size_t filter = layer->op->transposed ? in * outputs + out % outputs : out * inputs + member;
+            const size_t element = (out / block * layout->span + in / block - first) * taps;
+            for (size_t tap = 0; tap < taps; tap++)
+                packed[((element + tap) * block + out % block) * block + in % block] = plain[filter * taps + tap];
+        }
+    }
+}
+
+static void pack_bias(const tr_layout *layout, const int32_t *plain, int32_t *packed) {
+    const size_t rows = tr_hw_batch(&layout->hw), block = tr_hw_block(&layout->hw);
+    for (size_t c = 0; layout->layer.bias && c < layout->layer.out_channels; c++)
+        for (size_t row = 0; row < rows; row++)
+            packed[(c / block * rows + row) * block + c % block] = plain[c];
+}
+
+void tr_layout_pack(const tr_layout *layout, tr_role role, const tr_tensor *tensor, void *packed) {
+    if (role == TR_WEIGHTS)
+        pack_weights(layout, tensor->data, packed);
+    else if (role == TR_BIAS)
+        pack_bias(layout, tensor->data, packed);
+    else
+        move_activations(layout, tensor, tensor->data, packed, true);
+}
+
+void tr_layout_unpack_output(const tr_layout *layout, const void *packed, tr_tensor *output) {
+    move_activations(layout, output, packed, output->data, false);
+}

@@ -1,0 +1,26 @@
+/* Where a layer's tensors lie in device memory, in VTA's packed layouts. With N, CI and CO in blocks:
+ *   input [N][CI][H][W], weights [CO][span][KH][KW], bias [CO], output [N][CO][OH][OW]
+ * of elements. Batch rows and channels that do not fill a block are padded with zeros. */
+#pragma once
+
+#include "driver/workload/workload.h"
+#include "isa/hw.h"
+
+typedef struct {
+    tr_workload layer;
+    tr_hw hw;
+    uint32_t batch_blocks, in_blocks, out_blocks;
+    uint32_t span; /* The input blocks that one output block reads: all, unless there are groups. */
+    uint64_t address[TR_ROLE_COUNT], bytes[TR_ROLE_COUNT];
+    uint64_t end; /* Micro-ops go here. */
+} tr_layout;
+
+void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw);
+/** The first of the `span` input blocks of an output block. It never decreases. */
+uint32_t tr_layout_first_input(const tr_layout *layout, uint32_t out_block);
+/** A tensor's address in elements, as dram_base wants it. */
+uint64_t tr_layout_base(const tr_layout *layout, tr_role role);
+
+/** `packed` holds the role's bytes, all zero. */
+void tr_layout_pack(const tr_layout *layout, tr_role role, const tr_tensor *tensor, void *packed);
+void tr_layout_unpack_output(const tr_layout *layout, const void *packed, tr_tensor *output);

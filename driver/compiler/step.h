@@ -1,0 +1,26 @@
+/* One step of one tile: the loads of its inputs and weights, and its products. */
+#pragma once
+
+#include "driver/compiler/nest.h"
+#include "driver/compiler/tiling.h"
+
+/** Set `tiling` and zero the rest. */
+typedef struct {
+    const tr_tiling *tiling;
+    tr_range ranges[TR_DIM_COUNT]; /* TR_DIM_ROWS counts from the tile's first batch row. */
+    tr_window windows[TR_AXIS_COUNT];
+} tr_step;
+
+/** `numbers` says which tile and step along each dim. */
+tr_status tr_step_plan(tr_step *step, const uint32_t numbers[TR_DIM_COUNT], tr_error *err);
+/** False if all its taps fall on padding, or its batch rows lie past the end. */
+bool tr_step_has_work(const tr_step *step);
+/** Whether its products reach every output of its batch rows, so that they can replace a reset. */
+bool tr_step_covers_tile(const tr_step *step);
+
+/** The bases are those of the slots. */
+void tr_step_load_inputs(const tr_step *step, tr_builder *builder, uint32_t base);
+void tr_step_load_weights(const tr_step *step, tr_builder *builder, uint32_t base);
+void tr_step_multiply(const tr_step *step, tr_gemm_emitter *emitter,
+                      const uint32_t bases[TR_OPERAND_COUNT], bool opens);
+void tr_step_free(tr_step *step);

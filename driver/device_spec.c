@@ -1,0 +1,26 @@
+#include "driver/device_spec.h"
+
+#include "isa/hw_file.h"
+
+cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "uri", spec->uri);
+    cJSON_AddItemToObject(object, "hw", tr_hw_to_json(&spec->hw));
+    cJSON_AddBoolToObject(object, "portable", spec->portable);
+    if (spec->rtl_folder) cJSON_AddStringToObject(object, "rtl_folder", spec->rtl_folder);
+    if (spec->wave) cJSON_AddStringToObject(object, "wave", spec->wave);
+    tr_json_add_count(object, "stall_percent", spec->stall_percent);
+    tr_json_add_count(object, "seed", spec->seed);
+    return object;
+}
+
+tr_status tr_device_spec_from_json(const cJSON *object, tr_device_spec *spec, tr_error *err) {
+    *spec = (tr_device_spec){.uri = tr_json_get_text(object, "uri"),
+                             .hw = tr_hw_default(),
+                             .portable = cJSON_IsTrue(tr_json_get(object, "portable")),
+                             .rtl_folder = cJSON_GetStringValue(tr_json_get(object, "rtl_folder")),
+                             .wave = cJSON_GetStringValue(tr_json_get(object, "wave")),
+                             .stall_percent = (uint32_t)tr_json_get_count(object, "stall_percent"),
+                             .seed = tr_json_get_count(object, "seed")};
+    return tr_hw_apply(&spec->hw, NULL, tr_json_get(object, "hw"), err);
+}

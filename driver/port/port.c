@@ -1,0 +1,128 @@
+#include "driver/port/port.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/arith.h"
+#include "base/clock.h"
+
+const char *const tr_counter_names[] = {"multiplying",         "compute_waits_load", "compute_waits_store",
+                                        "compute_waits_fetch", "compute_loading",    "load_waits",
+                                        "store_waits"};
+
+static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim};
+
+const tr_port_driver *tr_port_driver_at(size_t index) {
+    return index < TR_COUNT(drivers) ? drivers[index] : NULL;
+}
+
+static bool has_scheme(const char *uri, const char *name) {
+    const size_t length = strcspn(uri, ":");
+    return name && strlen(name) == length && strncasecmp(uri, name, length) == 0;
+}
+
+static const char *argument_of(const char *uri) {
+    const char *colon = strchr(uri, ':');
+    return colon ? colon + 1 : NULL;
+}
+
+tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr_error *err) {
+    for (size_t i = 0; i < TR_COUNT(drivers); i++) {
+        *driver = drivers[i];
+        if (has_scheme(uri, drivers[i]->name) || has_scheme(uri, drivers[i]->alias)) return TR_OK;
+    }
+    tr_buffer names = {0};
+    for (size_t i = 0; i < TR_COUNT(drivers); i++)
+        tr_buffer_list(&names, drivers[i]->name);
+    tr_error_set(err, "unknown device \"%.60s\"; there are: %s", uri, tr_buffer_text(&names));
+    tr_buffer_free(&names);
+    return TR_ERR_INPUT;
+}
+
+tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *spec,
+                           uint64_t *digest, tr_error *err) {
+    return driver->identify(spec, argument_of(spec->uri), digest, err);
+}
+
+tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
+                       const tr_notes *notes, tr_port *port, tr_error *err) {
+    *port = (tr_port){.driver = driver,
+                      .hw = spec->hw,
+                      .portable = spec->portable,
+                      .stall_percent = spec->stall_percent};
+    uint64_t digest = 0;
+    TR_TRY(tr_port_identify(driver, spec, &digest, err));
+    return driver->open(spec, argument_of(spec->uri), notes, &port->self, err);
+}
+
+static tr_status check_range(const tr_port *port, uint64_t address, uint64_t size, tr_error *err) {
+    if (tr_add(address, size) <= tr_hw_memory_bytes(&port->hw)) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "%" PRIu64 " bytes of device memory are needed, but there are %" PRIu64,
+                   tr_add(address, size), tr_hw_memory_bytes(&port->hw));
+}
+
+tr_status tr_port_write(tr_port *port, uint64_t address, const void *bytes, size_t size,
+                        tr_error *err) {
+    TR_TRY(check_range(port, address, size, err));
+    return size ? port->driver->write(port->self, address, bytes, size, err) : TR_OK;
+}
+
+tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size, tr_error *err) {
+    TR_TRY(check_range(port, address, size, err));
+    return size ? port->driver->read(port->self, address, bytes, size, err) : TR_OK;
+}
+
+tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size, tr_error *err) {
+    uint8_t block[1 << 14];
+    memset(block, value, sizeof block);
+    for (uint64_t done = 0; done < size; done += sizeof block)
+        TR_TRY(tr_port_write(port, address + done, block, (size_t)TR_MIN(size - done, sizeof block), err));
+    return TR_OK;
+}
+
+static uint64_t count_steps(const tr_stream_stats *stats) {
+    return tr_add(tr_add(stats->gemm_steps, stats->reset_steps), stats->alu_steps);
+}
+
+/* What the run would take if nothing overlapped and every burst paid the full latency, twice over. */
+static uint64_t cycle_limit(const tr_port *port, const tr_stream *stream,
+                            const tr_stream_stats *stats) {
+    const tr_hw *hw = &port->hw;
+    const uint64_t passes = 4 * (uint64_t)(tr_hw_lanes(hw) / tr_hw_alu_lanes(hw));
+    const uint64_t chunks = stats->pad_elements + (stats->read_bytes + stats->write_bytes) /
+                                                      TR_MIN(tr_hw_lanes(hw), TR_UOP_BYTES);
+    const uint64_t bursts = 3 * (uint64_t)stream->insn_count + stats->rows + chunks / 16 + 16;
+    const uint64_t bus = tr_add(chunks, tr_mul(bursts, hw->read_latency + 16));
+    const uint64_t slowdown = port->stall_percent ? 400 / (100 - port->stall_percent) : 1;
+    return tr_mul(2, tr_add(tr_add(count_steps(stats), tr_mul(passes, stats->alu_steps)),
+                            tr_mul(bus, slowdown)));
+}
+
+tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err) {
+    *report = (tr_run_report){0};
+    TR_TRY(tr_stream_check(stream, port->portable ? TR_CHECK_PORTABLE : TR_CHECK_PLAIN,
+                           &report->stats, err));
+    const tr_launch launch = {tr_port_insn_address(stream->data_bytes), stream->insn_count,
+                              cycle_limit(port, stream, &report->stats)};
+    TR_TRY(tr_port_write(port, stream->known_address, stream->known, (size_t)stream->known_bytes, err));
+    TR_TRY(tr_port_write(port, launch.insn_address, stream->insns,
+                         (size_t)stream->insn_count * TR_INSN_BYTES, err));
+
+    const double start = tr_clock_cpu();
+    tr_status status = port->driver->run(port->self, &launch, report, err);
+    report->host_seconds = tr_clock_cpu() - start;
+    if (!status && report->cycles < count_steps(&report->stats))
+        status = TR_FAIL(err, TR_ERR_DEVICE,
+                         "the device reports %" PRIu64 " cycles for %" PRIu64
+                         " steps, which is impossible; its done flag may be stale",
+                         report->cycles, count_steps(&report->stats));
+    if (status && port->driver->reset) port->driver->reset(port->self, NULL);
+    return status;
+}
+
+void tr_port_close(tr_port *port) {
+    if (port->self) port->driver->close(port->self);
+    port->self = NULL;
+}

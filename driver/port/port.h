@@ -1,0 +1,89 @@
+/* A port moves bytes to one accelerator and runs streams on it. */
+#pragma once
+
+#include "driver/device_spec.h"
+#include "isa/check/check.h"
+
+/** Where the cycles of a run went, as the core's counters from 0x60 up report it. */
+typedef enum {
+    TR_CYCLES_MULTIPLYING,
+    TR_CYCLES_COMPUTE_WAITS_LOAD,
+    TR_CYCLES_COMPUTE_WAITS_STORE,
+    TR_CYCLES_COMPUTE_WAITS_FETCH,
+    TR_CYCLES_COMPUTE_LOADING,
+    TR_CYCLES_LOAD_WAITS,
+    TR_CYCLES_STORE_WAITS,
+    TR_COUNTER_COUNT
+} tr_counter;
+
+extern const char *const tr_counter_names[TR_COUNTER_COUNT];
+
+typedef struct {
+    uint64_t cycles; /* From launch to FINISH. */
+    bool has_counters;
+    uint64_t counters[TR_COUNTER_COUNT];
+    tr_stream_stats stats;
+    double host_seconds; /* Processor time of the run alone. */
+} tr_run_report;
+
+typedef struct {
+    uint64_t insn_address;
+    uint32_t insn_count;
+    uint64_t cycle_limit; /* Past this, the run has hung. */
+} tr_launch;
+
+/** The callers below check ranges and streams; a driver only moves bytes. */
+typedef struct {
+    const char *name, *alias; /* The part of a device's name before the colon. */
+    const char *summary;
+    bool predicts; /* Its cycles come from the timing model. */
+    /** Says in `detail` what it would run with, or fails with what is missing. */
+    tr_status (*probe)(const tr_device_spec *spec, tr_buffer *detail, tr_error *err);
+    /** Refuses a bad `argument`, and sets `digest` to that of the RTL that it runs,
+     * or 0. `argument` is the part of the name after the colon, or NULL. */
+    tr_status (*identify)(const tr_device_spec *spec, const char *argument, uint64_t *digest,
+                          tr_error *err);
+    tr_status (*open)(const tr_device_spec *spec, const char *argument, const tr_notes *notes,
+                      void **self, tr_error *err);
+    tr_status (*write)(void *self, uint64_t address, const void *bytes, size_t size, tr_error *err);
+    tr_status (*read)(void *self, uint64_t address, void *bytes, size_t size, tr_error *err);
+    /** Sets the report's cycles and counters. */
+    tr_status (*run)(void *self, const tr_launch *launch, tr_run_report *report, tr_error *err);
+    /** Makes the accelerator usable again after a fault. May be NULL. */
+    tr_status (*reset)(void *self, tr_error *err);
+    void (*close)(void *self);
+} tr_port_driver;
+
+extern const tr_port_driver tr_port_rtl, tr_port_sim;
+
+/** NULL past the last. */
+const tr_port_driver *tr_port_driver_at(size_t index);
+tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr_error *err);
+/** Checks `spec` without opening anything. `digest` is as in the driver. */
+tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *spec,
+                           uint64_t *digest, tr_error *err);
+
+typedef struct {
+    const tr_port_driver *driver;
+    void *self;
+    tr_hw hw;
+    bool portable;
+    uint32_t stall_percent;
+} tr_port;
+
+tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
+                       const tr_notes *notes, tr_port *port, tr_error *err);
+tr_status tr_port_write(tr_port *port, uint64_t address, const void *bytes, size_t size,
+                        tr_error *err);
+tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size, tr_error *err);
+tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size, tr_error *err);
+/** Checks the stream, uploads its known memory and its instructions, and runs it. The instructions go
+ * to tr_port_insn_address. After a fault the accelerator is reset. */
+tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err);
+/** Accepts {0}. */
+void tr_port_close(tr_port *port);
+
+static inline uint64_t tr_port_insn_address(uint64_t data_bytes) {
+    enum { ALIGNMENT = 256 }; /* The longest burst. */
+    return (data_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}

@@ -1,0 +1,10 @@
+/* Runs a case on a port and compares the whole image. */
+#pragma once
+
+#include "driver/port/port.h"
+#include "isa/case.h"
+
+/** `image` receives the memory after the run. TR_ERR_MISMATCH, with the first wrong byte and the
+ * instruction that stores it, if the case has another result. */
+tr_status tr_replay(tr_port *port, const tr_case *replayed, tr_buffer *image, tr_run_report *report,
+                    tr_error *err);

@@ -1,0 +1,37 @@
+/* Runs streams through VTA's "VCR" register map and our registers above it, over any bus. */
+#pragma once
+
+#include "driver/port/port.h"
+
+enum {
+    TR_VCR_CONTROL = 0x00,
+    TR_VCR_CYCLES = 0x04,
+    TR_VCR_INSN_COUNT = 0x08,
+    TR_VCR_INSN_ADDRESS = 0x0C,
+    TR_VCR_BASES = 0x10, /* UOP, INP, WGT, ACC, OUT. */
+    TR_VCR_STEPS = 0x24,
+    TR_VCR_IDENTITY = 0x40,
+    TR_VCR_GEOMETRY = 0x44,
+    TR_VCR_BUFFERS = 0x48,
+    TR_VCR_CAPABILITIES = 0x4C,
+    TR_VCR_ERROR = 0x50,
+    TR_VCR_ERROR_INSN = 0x54,
+    TR_VCR_SOFT_RESET = 0x58,
+    TR_VCR_COUNTERS = 0x60,
+};
+
+enum { TR_VCR_LAUNCH = 1, TR_VCR_FINISHED = 2 };
+
+typedef struct {
+    tr_status (*write)(void *bus, uint32_t offset, uint32_t value, tr_error *err);
+    tr_status (*read)(void *bus, uint32_t offset, uint32_t *value, tr_error *err);
+    /** Lets at least this many of the core's cycles pass. */
+    tr_status (*wait)(void *bus, uint32_t cycles, tr_error *err);
+    void *bus;
+} tr_vcr;
+
+/** Fails unless the identity registers describe `hw`. */
+tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *err);
+tr_status tr_vcr_run(const tr_vcr *vcr, const tr_hw *hw, const tr_launch *launch,
+                     tr_run_report *report, tr_error *err);
+tr_status tr_vcr_soft_reset(const tr_vcr *vcr, tr_error *err);

@@ -1,0 +1,52 @@
+#include "driver/workload/problem.h"
+
+#include <stdio.h>
+
+#include "driver/workload/npy.h"
+
+tr_status tr_problem_make(const tr_workload *workload, uint64_t seed, const char *const *files,
+                          tr_problem *problem, tr_error *err) {
+    problem->workload = *workload;
+    workload->op->describe(workload, problem->tensors);
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
+        TR_TRY(tr_tensor_allocate(&problem->tensors[role], err));
+    workload->op->generate(workload, seed, problem->tensors);
+    for (tr_role role = 0; files && role < TR_OUTPUT; role++)
+        if (files[role]) TR_TRY(tr_npy_read(files[role], &problem->tensors[role], err));
+    return workload->op->reference(workload, problem->tensors, err);
+}
+
+tr_status tr_problem_check(const tr_problem *problem, const tr_tensor *output, tr_error *err) {
+    const int8_t *wanted = problem->tensors[TR_OUTPUT].data, *got = output->data;
+    const size_t count = tr_tensor_bytes(output);
+    size_t wrong = 0, first = 0;
+    for (size_t i = 0; i < count; i++)
+        if (got[i] != wanted[i] && wrong++ == 0) first = i;
+    if (wrong == 0) return TR_OK;
+
+    size_t at[TR_MAX_RANK] = {0}, rest = first;
+    for (uint32_t axis = output->rank; axis-- > 0; rest /= output->shape[axis])
+        at[axis] = rest % output->shape[axis];
+    char pixel[64] = "";
+    if (output->rank == TR_MAX_RANK) snprintf(pixel, sizeof pixel, " y=%zu x=%zu", at[2], at[3]);
+    return TR_FAIL(err, TR_ERR_MISMATCH,
+                   "differs from the CPU reference in %zu of %zu outputs; first at [n=%zu c=%zu%s]: "
+                   "device %d, reference %d",
+                   wrong, count, at[0], at[1], pixel, got[first], wanted[first]);
+}
+
+uint8_t tr_problem_poison(const tr_problem *problem) {
+    const uint8_t *bytes = problem->tensors[TR_OUTPUT].data;
+    size_t seen[UINT8_MAX + 1] = {0};
+    for (size_t i = tr_tensor_bytes(&problem->tensors[TR_OUTPUT]); i-- > 0;)
+        seen[bytes[i]]++;
+    uint8_t rarest = 0xA5; /* Among equals, one that stands out in a message. */
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++)
+        if (seen[byte] < seen[rarest]) rarest = (uint8_t)byte;
+    return rarest;
+}
+
+void tr_problem_free(tr_problem *problem) {
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
+        tr_tensor_free(&problem->tensors[role]);
+}

@@ -1,0 +1,19 @@
+/* A workload with its data and the right answer. */
+#pragma once
+
+#include "driver/workload/workload.h"
+
+typedef struct {
+    tr_workload workload;
+    tr_tensor tensors[TR_ROLE_COUNT]; /* The output is the reference's. */
+} tr_problem;
+
+/** `files` is NULL, or names a .npy file or NULL for each role before TR_OUTPUT; the rest is
+ * generated from `seed`. Call tr_problem_free whatever it returns. */
+tr_status tr_problem_make(const tr_workload *workload, uint64_t seed, const char *const *files,
+                          tr_problem *problem, tr_error *err);
+/** TR_ERR_MISMATCH, with the first wrong element and both values, unless `output` is right. */
+tr_status tr_problem_check(const tr_problem *problem, const tr_tensor *output, tr_error *err);
+/** The byte that the right output holds least often: what to fill its place with before a run. */
+uint8_t tr_problem_poison(const tr_problem *problem);
+void tr_problem_free(tr_problem *problem);

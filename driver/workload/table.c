@@ -1,0 +1,171 @@
+#include "driver/workload/table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/csv.h"
+#include "base/embedded.h"
+#include "base/text.h"
+#include "driver/workload/keys.h"
+
+enum { MAX_ROWS = 100000, MAX_TITLE_LINES = 100 };
+
+static tr_status add_row(const tr_draft *draft, tr_buffer *table, tr_error *err) {
+    if (TR_LENGTH(*table, tr_workload) >= MAX_ROWS)
+        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d workloads", MAX_ROWS);
+    tr_workload workload;
+    TR_TRY(tr_draft_finish(draft, &workload, err));
+    tr_buffer_append(table, &workload, sizeof workload);
+    return tr_buffer_status(table, err);
+}
+
+/* `names` are all the columns; `ignored` lists those that are no keys. */
+static tr_status sort_columns(char *const *names, size_t count, tr_buffer *ignored, tr_error *err) {
+    for (size_t i = 0; i < count; i++) {
+        if (!*names[i] || tr_key_find(names[i])) continue;
+        const char *near = tr_key_suggest(names[i]);
+        for (size_t other = 0; near && other < count; other++)
+            if (tr_text_same_name(names[other], near)) near = NULL;
+        if (near) return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%s\"; did you mean %s?", names[i], near);
+        tr_buffer_list(ignored, names[i]);
+    }
+    return TR_OK;
+}
+
+static tr_status finish_table(tr_status status, const char *path, tr_buffer *ignored, bool has_rows,
+                              const tr_notes *notes, tr_error *err) {
+    if (!status && ignored->size) tr_note(notes, "%s: ignoring %.500s", path, ignored->data);
+    tr_buffer_free(ignored);
+    return status || has_rows ? status : TR_FAIL(err, TR_ERR_INPUT, "%s holds no workloads", path);
+}
+
+typedef struct {
+    tr_buffer keys; /* For each column its key, or NULL. */
+    tr_buffer ignored;
+    tr_buffer *table;
+} csv_reader;
+
+static bool repeats_header(const csv_reader *self, const tr_csv_row *row) {
+    const char *const *keys = TR_ITEMS(self->keys, const char *);
+    if (row->count != TR_LENGTH(self->keys, const char *)) return false;
+    for (size_t i = 0; i < row->count; i++)
+        if (tr_key_find(row->cells[i]) != keys[i]) return false;
+    return true;
+}
+
+static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *err) {
+    csv_reader *self = context;
+    const size_t columns = TR_LENGTH(self->keys, const char *);
+    if (columns == 0) {
+        for (size_t i = 0; i < row->count; i++) {
+            const char *key = tr_key_find(row->cells[i]);
+            tr_buffer_append(&self->keys, &key, sizeof key);
+        }
+        TR_TRY(tr_buffer_status(&self->keys, err));
+        return sort_columns(row->cells, row->count, &self->ignored, err);
+    }
+    if (repeats_header(self, row)) return TR_OK;
+    const char *const *keys = TR_ITEMS(self->keys, const char *);
+    tr_draft draft = {0};
+    tr_status status = TR_OK;
+    for (size_t i = 0; i < row->count && !status; i++) {
+        if (!*row->cells[i]) continue;
+        if (i >= columns)
+            status = TR_FAIL(err, TR_ERR_INPUT, "the row has %zu cells, but the header only %zu", row->count, columns);
+        else if (keys[i])
+            status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), err);
+    }
+    if (!status) status = add_row(&draft, self->table, err);
+    /* A name may start with '#' too, so only a line that is no workload is a comment. */
+    return status == TR_ERR_INPUT && *row->cells[0] == '#' ? TR_OK : status;
+}
+
+static tr_status count_keys(void *context, const tr_csv_row *row, tr_error *err) {
+    (void)err;
+    for (size_t i = 0; i < row->count; i++)
+        *(size_t *)context += tr_key_find(row->cells[i]) != NULL;
+    return TR_OK;
+}
+
+/* The delimiter with which the line at `text` names two keys or more; 0 if there is none. */
+static char header_delimiter(const char *text) {
+    char *line = strndup(text, strcspn(text, "\n"));
+    char found = '\0';
+    for (const char *delimiter = ",;\t|"; line && *delimiter && !found; delimiter++) {
+        size_t keys = 0;
+        if (tr_csv_parse(line, "", 1, *delimiter, count_keys, &keys, NULL) == TR_OK && keys >= 2)
+            found = *delimiter;
+    }
+    free(line);
+    return found;
+}
+
+tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes *notes,
+                             tr_buffer *table, tr_error *err) {
+    size_t line = 1;
+    char delimiter;
+    for (; !(delimiter = header_delimiter(text)); line++) {
+        text = strchr(text, '\n');
+        if (!text++ || line == MAX_TITLE_LINES)
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "%s:1: no header row; it names the columns, such as op,in_channels,out_channels", path);
+    }
+    csv_reader self = {.table = table};
+    const size_t before = table->size;
+    const tr_status status = tr_csv_parse(text, path, line, delimiter, read_csv_row, &self, err);
+    tr_buffer_free(&self.keys);
+    return finish_table(status, path, &self.ignored, table->size > before, notes, err);
+}
+
+static tr_status sort_members(const cJSON *row, tr_buffer *ignored, tr_error *err) {
+    tr_buffer names = {0}, extra = {0};
+    for (const cJSON *member = row->child; member; member = member->next)
+        tr_buffer_append(&names, &member->string, sizeof member->string);
+    const tr_status status = sort_columns(TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
+    if (extra.size && ignored->size < 500 && !strstr(tr_buffer_text(ignored), extra.data))
+        tr_buffer_list(ignored, extra.data);
+    tr_buffer_free(&names);
+    tr_buffer_free(&extra);
+    return status;
+}
+
+static tr_status read_json_row(const tr_json_file *file, const cJSON *row, tr_buffer *ignored,
+                               tr_buffer *table, tr_error *err) {
+    if (!cJSON_IsObject(row))
+        return tr_json_file_locate(file, row, TR_FAIL(err, TR_ERR_INPUT, "a workload must be an object of keys"), err);
+    TR_TRY(tr_json_file_locate(file, row, sort_members(row, ignored, err), err));
+    tr_draft draft = {0};
+    for (const cJSON *member = row->child; member; member = member->next) {
+        if (cJSON_IsNull(member) || !tr_key_find(member->string)) continue;
+        tr_buffer value = {0};
+        tr_json_scalar_text(&value, member);
+        const tr_status status =
+            value.size ? tr_draft_set(&draft, member->string, tr_text_trim(value.data), err) : TR_OK;
+        tr_buffer_free(&value);
+        TR_TRY(tr_json_file_locate(file, member, status, err));
+    }
+    return tr_json_file_locate(file, row, add_row(&draft, table, err), err);
+}
+
+tr_status tr_table_parse_json(const tr_json_file *file, const tr_notes *notes, tr_buffer *table,
+                              tr_error *err) {
+    const cJSON *rows = tr_json_get(file->root, "workloads");
+    if (!rows) rows = file->root;
+    tr_buffer ignored = {0};
+    const size_t before = table->size;
+    tr_status status = TR_OK;
+    if (!cJSON_IsArray(rows)) status = read_json_row(file, rows, &ignored, table, err);
+    for (const cJSON *row = cJSON_IsArray(rows) ? rows->child : NULL; row && !status; row = row->next)
+        status = read_json_row(file, row, &ignored, table, err);
+    return finish_table(status, file->path, &ignored, table->size > before, notes, err);
+}
+
+bool tr_table_built_in(size_t index, tr_built_in_table *table) {
+    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++) {
+        table->csv = file->text;
+        if (sscanf(file->path, "driver/workload/tables/%63[^.]", table->name) == 1 && index-- == 0)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,46 @@
+/* A workload: one operator with its shapes and epilogue. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "driver/workload/tensor.h"
+
+/** The height or the width. For a dense layer both have size 1. */
+typedef struct {
+    uint32_t size, kernel, stride, dilation, pad_before, pad_after, output_padding;
+    uint32_t out_size; /* Follows from the others. */
+} tr_axis;
+
+enum { TR_HEIGHT, TR_WIDTH, TR_AXIS_COUNT };
+
+typedef struct tr_operator tr_operator;
+
+/** The result is int8(clip((sum >> shift) + bias)), or with the bias added before the shift. Sums
+ * wrap at 32 bits, as on the accelerator. */
+typedef struct {
+    char name[128];
+    const tr_operator *op;
+    uint32_t batch, in_channels, out_channels, groups;
+    tr_axis axes[TR_AXIS_COUNT];
+    uint32_t shift;
+    int32_t clip_min, clip_max;
+    bool bias, bias_before_shift;
+    bool bias_stated; /* The user chose `bias`; it is not the operator's default. */
+} tr_workload;
+
+typedef enum { TR_INPUT, TR_WEIGHTS, TR_BIAS, TR_OUTPUT, TR_ROLE_COUNT } tr_role;
+
+/** A kind of computation. `tensors` is indexed by tr_role. */
+struct tr_operator {
+    const char *name;
+    const char *task, *grouped_task; /* AutoTVM's names. */
+    bool spatial, transposed, biased_by_default;
+    /** Sets each tensor's type and shape; one that the workload lacks gets rank 0. */
+    void (*describe)(const tr_workload *workload, tr_tensor *tensors);
+    /** Fills the inputs with data on which a wrong result would show. */
+    void (*generate)(const tr_workload *workload, uint64_t seed, tr_tensor *tensors);
+    /** Fills the output. */
+    tr_status (*reference)(const tr_workload *workload, tr_tensor *tensors, tr_error *err);
+    /** Multiply-adds, counted as VTA's scripts do: taps on padding count, inserted zeros do not. */
+    uint64_t (*macs)(const tr_workload *workload);
+};

@@ -1,0 +1,53 @@
+// Multiplies an INP element by a WGT element. The dot products follow two cycles later, and are
+// zero for a cycle without valid_i.
+module tr_gemm #(
+  parameter int Batch = 1,
+  parameter int Block = 16,
+  parameter int Family = tr_pkg::FamilyGeneric
+) (
+  input  logic                      clk_i,
+  input  logic                      valid_i,
+  input  logic [8*Batch*Block-1:0]  inp_i,
+  input  logic [8*Block*Block-1:0]  wgt_i,
+  output logic [32*Batch*Block-1:0] dots_o
+);
+  localparam int DotBits = 16 + $clog2(Block);
+
+  logic valid_q;
+  always_ff @(posedge clk_i) valid_q <= valid_i;
+
+  for (genvar row = 0; row < Batch; row++) begin : gen_row
+    if (Family == tr_pkg::FamilyGeneric || Block == 1) begin : gen_generic
+      // One gated block per dot product simulates fastest; synthesis must retime it.
+      for (genvar out = 0; out < Block; out++) begin : gen_dot
+        logic signed [31:0] early_q;
+        always_ff @(posedge clk_i) begin
+          if (valid_i) early_q <= dot(inp_i[8*Block*row+:8*Block], wgt_i[8*Block*out+:8*Block]);
+          dots_o[32*(Block*row+out)+:32] <= valid_q ? early_q : '0;
+        end
+      end
+    end else begin : gen_blocks
+      for (genvar out = 0; out < Block; out += 2) begin : gen_pair
+        logic [16*Block-1:0] even, odd;
+        for (genvar k = 0; k < Block; k++) begin : gen_product
+          tr_mul_pair #(.Family(Family)) u_mul (
+            .clk_i, .x_i(inp_i[8*(Block*row+k)+:8]),
+            .w0_i(wgt_i[8*(Block*out+k)+:8]), .w1_i(wgt_i[8*(Block*(out+1)+k)+:8]),
+            .p0_o(even[16*k+:16]), .p1_o(odd[16*k+:16])
+          );
+        end
+
+        logic signed [DotBits-1:0] even_sum, odd_sum;
+        tr_adder_tree #(.Count(Block)) u_even (.terms_i(even), .sum_o(even_sum));
+        tr_adder_tree #(.Count(Block)) u_odd (.terms_i(odd), .sum_o(odd_sum));
+        always_ff @(posedge clk_i)
+          dots_o[32*(Block*row+out)+:64] <= valid_q ? {32'(odd_sum), 32'(even_sum)} : '0;
+      end
+    end
+  end
+
+  function automatic logic signed [31:0] dot(input logic [8*Block-1:0] x, w);
+    dot = '0;
+    for (int k = 0; k < Block; k++) dot = dot + 32'($signed(x[8*k+:8])) * 32'($signed(w[8*k+:8]));
+  endfunction
+endmodule

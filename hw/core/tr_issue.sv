@@ -1,0 +1,24 @@
+// Takes the head of a queue through its life: wait for its tokens, start it, wait for the unit,
+// send its tokens, retire it. The next can start one cycle later. Bit 0 of each pair is the previous
+// stage, bit 1 the next.
+module tr_issue (
+  input  logic       clk_i, rst_ni,
+  input  logic       valid_i,
+  input  logic [1:0] pop_i, push_i,
+  input  logic [1:0] available_i, room_i,
+  output logic [1:0] take_o, give_o,
+  output logic       start_o,
+  input  logic       busy_i,  // Looked at from the cycle after start_o.
+  output logic       active_o,
+  output logic       retire_o
+);
+  assign start_o = valid_i && !active_o && (pop_i & ~available_i) == '0;
+  assign retire_o = active_o && !busy_i && (push_i & ~room_i) == '0;
+  assign take_o = start_o ? pop_i : '0;
+  assign give_o = retire_o ? push_i : '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) active_o <= 1'b0;
+    else active_o <= start_o || (active_o && !retire_o);
+  end
+endmodule

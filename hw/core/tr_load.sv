@@ -1,0 +1,119 @@
+// The load stage, with the INP and WGT memories. With Overlap, the requests of that many later
+// instructions go out while an earlier one's data arrives, so short loads do not each pay the
+// memory's latency.
+module tr_load #(
+  parameter int AddrWidth = 32,
+  parameter int LogBusBytes = 3,
+  parameter int LogInpBytes = 4,
+  parameter int LogWgtBytes = 8,
+  parameter int InpBits = 11,
+  parameter int WgtBits = 10,
+  parameter int Overlap = 8
+) (
+  input  logic                        clk_i, rst_ni,
+  input  logic [AddrWidth-1:0]        inp_base_i, wgt_base_i,
+  input  logic                        valid_i,
+  output logic                        ready_o,
+  input  tr_pkg::insn_t               insn_i,
+
+  // Tokens from and to the compute stage.
+  input  logic                        available_i, room_i,
+  output logic                        take_o, give_o, waits_o,
+
+  output logic                        request_valid_o,
+  input  logic                        request_ready_i,
+  output logic [AddrWidth-1:0]        request_addr_o,
+  output logic [3:0]                  request_len_o,
+  input  logic                        beat_valid_i,
+  output logic                        beat_ready_o,
+  input  logic [(8<<LogBusBytes)-1:0] beat_i,
+
+  input  logic                        read_i,
+  input  logic [InpBits-1:0]          inp_index_i,
+  input  logic [WgtBits-1:0]          wgt_index_i,
+  output logic [(8<<LogInpBytes)-1:0] inp_o,
+  output logic [(8<<LogWgtBytes)-1:0] wgt_o
+);
+  localparam int IndexBits = tr_pkg::max(InpBits, WgtBits);
+  localparam int OffsetBits = tr_pkg::max(LogBusBytes, tr_pkg::max(LogInpBytes, LogWgtBytes));
+
+  tr_pkg::insn_t filled;
+  logic       ask_start, ask_busy, ask_active, fill_start, fill_busy, asks_wgt, fills_wgt;
+  logic [1:0] take, give;
+
+  assign asks_wgt = insn_i.memory_type == tr_pkg::MemWgt;
+  assign fills_wgt = filled.memory_type == tr_pkg::MemWgt;
+  assign take_o = take[1];
+  assign give_o = give[1];
+  assign waits_o = valid_i && !ask_active && insn_i.pop_next && !available_i;
+
+  if (Overlap > 0) begin : gen_overlap
+    logic       has_room, fill_valid, fill_retire, unused_active;
+    logic [1:0] unused_take, unused_give;
+
+    tr_issue u_ask (
+      .clk_i, .rst_ni, .valid_i(valid_i && has_room),
+      .pop_i({insn_i.pop_next, 1'b0}), .push_i(2'b0), .available_i({available_i, 1'b0}),
+      .room_i(2'b0), .take_o(take), .give_o(unused_give),
+      .start_o(ask_start), .busy_i(ask_busy), .active_o(ask_active), .retire_o(ready_o)
+    );
+    tr_fifo #(.Width(128), .Depth(Overlap)) u_asked (
+      .clk_i, .rst_ni,
+      .in_valid_i(ask_start), .in_ready_o(has_room), .in_data_i(insn_i),
+      .out_valid_o(fill_valid), .out_ready_i(fill_retire), .out_data_o(filled)
+    );
+    tr_issue u_fill (
+      .clk_i, .rst_ni, .valid_i(fill_valid),
+      .pop_i(2'b0), .push_i({filled.push_next, 1'b0}), .available_i(2'b0),
+      .room_i({room_i, 1'b0}), .take_o(unused_take), .give_o(give),
+      .start_o(fill_start), .busy_i(fill_busy), .active_o(unused_active), .retire_o(fill_retire)
+    );
+  end else begin : gen_in_turn
+    assign filled = insn_i;
+    assign fill_start = ask_start;
+    tr_issue u_issue (
+      .clk_i, .rst_ni, .valid_i,
+      .pop_i({insn_i.pop_next, 1'b0}), .push_i({insn_i.push_next, 1'b0}),
+      .available_i({available_i, 1'b0}), .room_i({room_i, 1'b0}), .take_o(take), .give_o(give),
+      .start_o(ask_start), .busy_i(ask_busy || fill_busy), .active_o(ask_active), .retire_o(ready_o)
+    );
+  end
+
+  tr_bursts #(
+    .AddrWidth(AddrWidth), .LogBusBytes(LogBusBytes), .SizeBits(tr_pkg::size_bits(IndexBits))
+  ) u_bursts (
+    .clk_i, .rst_ni, .start_i(ask_start), .insn_i,
+    .log_element_bytes_i(asks_wgt ? 5'(LogWgtBytes) : 5'(LogInpBytes)),
+    .base_i(asks_wgt ? wgt_base_i : inp_base_i), .busy_o(ask_busy),
+    .valid_o(request_valid_o), .ready_i(request_ready_i), .addr_o(request_addr_o),
+    .len_o(request_len_o)
+  );
+
+  logic [IndexBits-1:0]  index;
+  logic [OffsetBits-1:0] offset;
+  logic                  write, pad;
+
+  tr_fill #(.LogBusBytes(LogBusBytes), .IndexBits(IndexBits), .OffsetBits(OffsetBits)) u_fill (
+    .clk_i, .rst_ni, .start_i(fill_start), .insn_i(filled),
+    .log_element_bytes_i(fills_wgt ? 5'(LogWgtBytes) : 5'(LogInpBytes)), .busy_o(fill_busy),
+    .beat_valid_i, .beat_ready_o, .write_o(write), .pad_o(pad), .index_o(index), .offset_o(offset)
+  );
+
+  tr_buffer #(
+    .LogBusBytes(LogBusBytes), .LogElementBytes(LogInpBytes), .IndexBits(InpBits),
+    .OffsetBits(OffsetBits)
+  ) u_inp (
+    .clk_i, .write_i(write && !fills_wgt), .pad_i(pad), .write_index_i(index[InpBits-1:0]),
+    .offset_i(offset), .beat_i, .read_i, .read_index_i(inp_index_i), .element_o(inp_o)
+  );
+  tr_buffer #(
+    .LogBusBytes(LogBusBytes), .LogElementBytes(LogWgtBytes), .IndexBits(WgtBits),
+    .OffsetBits(OffsetBits)
+  ) u_wgt (
+    .clk_i, .write_i(write && fills_wgt), .pad_i(pad), .write_index_i(index[WgtBits-1:0]),
+    .offset_i(offset), .beat_i, .read_i, .read_index_i(wgt_index_i), .element_o(wgt_o)
+  );
+
+  logic unused;
+  assign unused = take[0] ^ give[0];
+endmodule

@@ -1,0 +1,26 @@
+// One lane of REQUANT, over three cycles: early bias; shift and late bias; clip. The bias must be
+// held for the first two. The result is 0 when no step ends.
+module tr_requant (
+  input  logic               clk_i,
+  input  logic [2:0]         valid_i,  // A step is in its first, second, third cycle.
+  input  logic               bias_first_i,
+  input  logic [4:0]         shift_i,
+  input  logic signed [7:0]  clip_min_i, clip_max_i,
+  input  logic signed [31:0] sum_i, bias_i,
+  output logic signed [31:0] result_o
+);
+  logic signed [31:0] biased_q, shifted_q;
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i[0]) biased_q <= sum_i + (bias_first_i ? bias_i : 32'sd0);
+    if (valid_i[1]) shifted_q <= (biased_q >>> shift_i) + (bias_first_i ? 32'sd0 : bias_i);
+  end
+
+  always_comb begin
+    result_o = '0;
+    if (valid_i[2]) begin
+      result_o = shifted_q > 32'(clip_max_i) ? 32'(clip_max_i) : shifted_q;
+      if (result_o < 32'(clip_min_i)) result_o = 32'(clip_min_i);
+    end
+  end
+endmodule

@@ -1,0 +1,148 @@
+#include "isa/case.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "isa/hw_file.h"
+
+enum { MAX_JSON_BYTES = 1 << 20 };
+
+tr_stream tr_case_stream(const tr_case *of) {
+    return (tr_stream){.isa = &of->isa,
+                       .insns = TR_ITEMS(of->insns, const uint8_t),
+                       .insn_count = (uint32_t)(of->insns.size / TR_INSN_BYTES),
+                       .data_bytes = of->before.size,
+                       .known = TR_ITEMS(of->before, const uint8_t),
+                       .known_bytes = of->before.size};
+}
+
+static tr_status read_part(const char *folder, const char *name, uint64_t limit, tr_buffer *out,
+                           tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/%s", folder, name));
+    return tr_file_read(path.text, limit, out, err);
+}
+
+static tr_status check_count(const tr_json_file *file, const char *key, const char *part,
+                             size_t actual, tr_error *err) {
+    const cJSON *item = tr_json_get(file->root, key);
+    if (!item) return TR_OK;
+    int64_t stated = 0;
+    tr_status status = tr_json_integer(item, key, 0, INT64_MAX, &stated, err);
+    if (!status && (uint64_t)stated != actual)
+        status = TR_FAIL(err, TR_ERR_INPUT, "%s is %" PRId64 ", but %s holds %zu", key, stated, part,
+                         actual);
+    return tr_json_file_locate(file, item, status, err);
+}
+
+static tr_status read_parts(const char *folder, const tr_json_file *file, tr_hw hw, tr_case *out,
+                            tr_error *err) {
+    TR_TRY(tr_hw_apply(&hw, file, tr_json_get(file->root, "config"), err));
+    tr_isa_init(&out->isa, &hw);
+    tr_buffer_printf(&out->name, "%s", tr_json_get_text(file->root, "name"));
+    tr_buffer_printf(&out->description, "%s", tr_json_get_text(file->root, "description"));
+
+    TR_TRY(read_part(folder, "insn.bin", TR_CASE_MAX_INSN_BYTES, &out->insns, err));
+    if (out->insns.size % TR_INSN_BYTES)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s/insn.bin has %zu bytes, not a multiple of %d", folder,
+                       out->insns.size, TR_INSN_BYTES);
+    TR_TRY(check_count(file, "insn_count", "insn.bin", out->insns.size / TR_INSN_BYTES, err));
+    TR_TRY(read_part(folder, "dram_before.bin", TR_CASE_MAX_IMAGE_BYTES, &out->before, err));
+    TR_TRY(check_count(file, "dram_bytes", "dram_before.bin", out->before.size, err));
+
+    tr_path after;
+    TR_TRY(tr_path_format(&after, err, "%s/dram_after.bin", folder));
+    out->has_after = tr_path_exists(after.text);
+    if (!out->has_after) return TR_OK;
+    TR_TRY(tr_file_read(after.text, TR_CASE_MAX_IMAGE_BYTES, &out->after, err));
+    if (out->after.size == out->before.size) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s has %zu bytes, but dram_before.bin has %zu", after.text,
+                   out->after.size, out->before.size);
+}
+
+tr_status tr_case_read(const char *folder, const tr_hw *defaults, tr_case *out, tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/case.json", folder));
+    tr_json_file file = {0};
+    tr_status status = tr_json_file_read(&file, path.text, MAX_JSON_BYTES, err);
+    if (!status) status = read_parts(folder, &file, *defaults, out, err);
+    tr_json_file_free(&file);
+    return status;
+}
+
+static void add_stats(cJSON *root, const tr_stream *stream) {
+    tr_stream_stats stats;
+    if (tr_stream_check(stream, TR_CHECK_FEATURES, &stats, NULL)) return;
+    cJSON *features = cJSON_AddArrayToObject(root, "features");
+    for (tr_feature feature = 0; feature < TR_FEATURE_COUNT; feature++)
+        if (stats.features >> feature & 1)
+            cJSON_AddItemToArray(features, cJSON_CreateString(tr_feature_texts[feature].name));
+    cJSON_AddItemToObject(root, "stats", tr_case_stats_to_json(&stats));
+}
+
+cJSON *tr_case_stats_to_json(const tr_stream_stats *stats) {
+    cJSON *object = cJSON_CreateObject();
+    tr_json_add_count(object, "gemm_steps", stats->gemm_steps);
+    tr_json_add_count(object, "reset_steps", stats->reset_steps);
+    tr_json_add_count(object, "alu_steps", stats->alu_steps);
+    tr_json_add_count(object, "read_bytes", stats->read_bytes);
+    tr_json_add_count(object, "write_bytes", stats->write_bytes);
+    tr_json_add_count(object, "max_tokens", stats->max_tokens);
+    return object;
+}
+
+static void describe(const tr_case *saved, tr_buffer *text) {
+    const tr_stream stream = tr_case_stream(saved);
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddStringToObject(root, "name", tr_buffer_text(&saved->name));
+    cJSON_AddStringToObject(root, "description", tr_buffer_text(&saved->description));
+    cJSON_AddItemToObject(root, "config", tr_hw_to_json(&saved->isa.hw));
+    tr_json_add_count(root, "insn_count", stream.insn_count);
+    tr_json_add_count(root, "dram_bytes", stream.data_bytes);
+    add_stats(root, &stream);
+    char *printed = cJSON_Print(root);
+    if (printed) tr_buffer_printf(text, "%s\n", printed);
+    text->failed |= !printed;
+    cJSON_free(printed);
+    cJSON_Delete(root);
+}
+
+static tr_status write_parts(const tr_case *saved, const tr_buffer *json, const char *folder,
+                             tr_error *err) {
+    const struct {
+        const char *name;
+        const tr_buffer *bytes;
+    } parts[] = {{"insn.bin", &saved->insns},
+                 {"dram_before.bin", &saved->before},
+                 {"dram_after.bin", saved->has_after ? &saved->after : NULL},
+                 {"case.json", json}};
+    for (size_t i = 0; i < TR_COUNT(parts); i++)
+        if (parts[i].bytes) TR_TRY(tr_buffer_status(parts[i].bytes, err));
+    TR_TRY(tr_folder_make(folder, err));
+    for (size_t i = 0; i < TR_COUNT(parts); i++) {
+        tr_path path;
+        TR_TRY(tr_path_format(&path, err, "%s/%s", folder, parts[i].name));
+        if (parts[i].bytes)
+            TR_TRY(tr_file_replace(path.text, parts[i].bytes->data, parts[i].bytes->size, err));
+        else
+            unlink(path.text); /* An older case's result would be wrong for this one. */
+    }
+    return TR_OK;
+}
+
+tr_status tr_case_write(const tr_case *saved, const char *folder, tr_error *err) {
+    tr_buffer json = {0};
+    describe(saved, &json);
+    const tr_status status = write_parts(saved, &json, folder, err);
+    tr_buffer_free(&json);
+    return status;
+}
+
+void tr_case_free(tr_case *freed) {
+    tr_buffer_free(&freed->name);
+    tr_buffer_free(&freed->description);
+    tr_buffer_free(&freed->insns);
+    tr_buffer_free(&freed->before);
+    tr_buffer_free(&freed->after);
+}

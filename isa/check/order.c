@@ -1,0 +1,53 @@
+#include "isa/check/order.h"
+
+#include "base/arith.h"
+
+static void merge(tr_clock *into, const tr_clock *from) {
+    for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
+        into->latest[stage] = TR_MAX(into->latest[stage], from->latest[stage]);
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        into->pops[link] = TR_MAX(into->pops[link], from->pops[link]);
+}
+
+tr_status tr_order_advance(tr_order *order, uint32_t index, const tr_insn *insn, tr_stage stage,
+                           tr_error *err) {
+    tr_clock *clock = &order->clocks[stage];
+    clock->latest[stage] = index + 1;
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        if (tr_insn_pops(insn, stage, link))
+            merge(clock, &TR_ITEMS(order->sent[link], tr_clock)[clock->pops[link]++]);
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++) {
+        if (!tr_insn_pushes(insn, stage, link)) continue;
+        tr_buffer_append(&order->sent[link], clock, sizeof *clock);
+        TR_TRY(tr_buffer_status(&order->sent[link], err));
+        const uint32_t waiting = (uint32_t)TR_LENGTH(order->sent[link], tr_clock) - clock->pops[link];
+        order->max_tokens = TR_MAX(order->max_tokens, waiting);
+    }
+    return TR_OK;
+}
+
+tr_status tr_order_check_end(const tr_order *order, const tr_stream *stream, tr_error *err) {
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++) {
+        const uint32_t taken = order->clocks[tr_link_receiver(link)].pops[link];
+        if (taken == TR_LENGTH(order->sent[link], tr_clock)) continue;
+        const tr_stamp sender = TR_ITEMS(order->sent[link], tr_clock)[taken].latest[tr_link_sender(link)];
+        return TR_FAIL(err, TR_ERR_STREAM,
+                       "%s: the %s stage never takes its token, which would be left over for the "
+                       "next run",
+                       tr_stream_label(stream, sender - 1).text,
+                       tr_stage_names[tr_link_receiver(link)]);
+    }
+    for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++) {
+        const tr_stamp last = order->clocks[stage].latest[stage];
+        if (!tr_order_precedes(order, last, stage, TR_STAGE_COMPUTE))
+            return TR_FAIL(err, TR_ERR_STREAM, "%s: race: no token makes it wait for %s",
+                           tr_stream_label(stream, stream->insn_count - 1).text,
+                           tr_stream_label(stream, last - 1).text);
+    }
+    return TR_OK;
+}
+
+void tr_order_free(tr_order *order) {
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        tr_buffer_free(&order->sent[link]);
+}

@@ -1,0 +1,33 @@
+/* Which instructions the tokens order before which, by vector clocks. */
+#pragma once
+
+#include "base/buffer.h"
+#include "isa/schedule.h"
+
+/** An instruction's index plus one, so that 0 is "none" and comes before everything. */
+typedef uint32_t tr_stamp;
+
+typedef struct {
+    tr_stamp latest[TR_STAGE_COUNT]; /* The last instruction of each stage known to be complete. */
+    uint32_t pops[TR_LINK_COUNT];    /* Tokens known to have been taken. */
+} tr_clock;
+
+/** Start from {0}. */
+typedef struct {
+    tr_clock clocks[TR_STAGE_COUNT];
+    tr_buffer sent[TR_LINK_COUNT]; /* The sender's tr_clock for each token. */
+    uint32_t max_tokens;
+} tr_order;
+
+/** Call for each instruction, in an order that the tokens allow. */
+tr_status tr_order_advance(tr_order *order, uint32_t index, const tr_insn *insn, tr_stage stage,
+                           tr_error *err);
+/** Whether `earlier`, which ran on `its_stage`, is complete before `stage`'s current instruction
+ * starts, under every schedule. */
+static inline bool tr_order_precedes(const tr_order *order, tr_stamp earlier, tr_stage its_stage,
+                                     tr_stage stage) {
+    return earlier <= order->clocks[stage].latest[its_stage];
+}
+/** After the last instruction: refuses tokens left over, and work that FINISH does not wait for. */
+tr_status tr_order_check_end(const tr_order *order, const tr_stream *stream, tr_error *err);
+void tr_order_free(tr_order *order);

@@ -1,0 +1,101 @@
+/* A hardware config: the keys of VTA's vta_config.json, and ours for the core and its memory. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    TR_MEM_UOP,
+    TR_MEM_WGT,
+    TR_MEM_INP,
+    TR_MEM_ACC,
+    TR_MEM_OUT,
+    TR_MEM_ACC_8BIT,
+    TR_MEM_COUNT
+} tr_memory;
+
+/** docs/hardware.md describes each. */
+typedef struct {
+    uint32_t log_batch, log_block;
+    uint32_t log_uop_bytes, log_inp_bytes, log_wgt_bytes, log_acc_bytes;
+    uint32_t clock_mhz, log_bus_bits, log_memory_bytes, read_latency;
+    uint32_t alu_lanes; /* 0: one for each accumulator of an element. */
+    uint32_t mul, extensions, queue_depth, outstanding_reads, token_bits, stall_counters;
+} tr_hw;
+
+/** The PYNQ's geometry with every feature on. */
+static inline tr_hw tr_hw_default(void) {
+    return (tr_hw){.log_block = 4,
+                   .log_uop_bytes = 15,
+                   .log_inp_bytes = 15,
+                   .log_wgt_bytes = 18,
+                   .log_acc_bytes = 17,
+                   .clock_mhz = 100,
+                   .log_bus_bits = 6,
+                   .log_memory_bytes = 29,
+                   .read_latency = 32,
+                   .mul = 1,
+                   .extensions = 1,
+                   .queue_depth = 512,
+                   .outstanding_reads = 32,
+                   .token_bits = 16,
+                   .stall_counters = 1};
+}
+
+static inline uint32_t tr_hw_batch(const tr_hw *hw) {
+    return 1U << hw->log_batch;
+}
+
+static inline uint32_t tr_hw_block(const tr_hw *hw) {
+    return 1U << hw->log_block;
+}
+
+/** Scalars in one INP, ACC or OUT element. */
+static inline uint32_t tr_hw_lanes(const tr_hw *hw) {
+    return 1U << (hw->log_batch + hw->log_block);
+}
+
+static inline uint32_t tr_hw_alu_lanes(const tr_hw *hw) {
+    return hw->alu_lanes && hw->alu_lanes < tr_hw_lanes(hw) ? hw->alu_lanes : tr_hw_lanes(hw);
+}
+
+static inline uint32_t tr_hw_bus_bytes(const tr_hw *hw) {
+    return (1U << hw->log_bus_bits) / 8;
+}
+
+static inline uint64_t tr_hw_memory_bytes(const tr_hw *hw) {
+    return UINT64_C(1) << hw->log_memory_bytes;
+}
+
+/** Of one element in DRAM. */
+static inline uint32_t tr_hw_log_element_bytes(const tr_hw *hw, tr_memory memory) {
+    switch (memory) {
+    case TR_MEM_UOP: return 2;
+    case TR_MEM_WGT: return 2 * hw->log_block;
+    case TR_MEM_ACC: return hw->log_batch + hw->log_block + 2;
+    default: return hw->log_batch + hw->log_block;
+    }
+}
+
+static inline uint32_t tr_hw_element_bytes(const tr_hw *hw, tr_memory memory) {
+    return 1U << tr_hw_log_element_bytes(hw, memory);
+}
+
+static inline uint32_t tr_hw_index_bits(const tr_hw *hw, tr_memory memory) {
+    switch (memory) {
+    case TR_MEM_UOP: return hw->log_uop_bytes - tr_hw_log_element_bytes(hw, memory);
+    case TR_MEM_WGT: return hw->log_wgt_bytes - tr_hw_log_element_bytes(hw, memory);
+    case TR_MEM_INP: return hw->log_inp_bytes - tr_hw_log_element_bytes(hw, memory);
+    default: return hw->log_acc_bytes - tr_hw_log_element_bytes(hw, TR_MEM_ACC);
+    }
+}
+
+/** Elements on chip. */
+static inline uint32_t tr_hw_depth(const tr_hw *hw, tr_memory memory) {
+    return 1U << tr_hw_index_bits(hw, memory);
+}
+
+/** The on-chip memory that a transfer of this type touches; OUT counts as ACC. */
+static inline tr_memory tr_memory_on_chip(tr_memory memory) {
+    return memory > TR_MEM_ACC ? TR_MEM_ACC : memory;
+}

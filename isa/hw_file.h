@@ -1,0 +1,29 @@
+/* Hardware configs as JSON: vta_config.json, the config of a case, and the boards. */
+#pragma once
+
+#include "base/json.h"
+#include "isa/hw.h"
+
+typedef struct {
+    char text[96];
+} tr_hw_name;
+
+/** Sets one key, such as "LOG_BLOCK". Call tr_hw_validate after the last. */
+tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err);
+/** Refuses a config whose instructions or micro-ops overflow, naming the field. Turns the
+ * extensions off where only they would not fit. */
+tr_status tr_hw_validate(tr_hw *hw, tr_error *err);
+
+/** Lays the members of `object`, a part of `file` (may be NULL), over `hw` and validates the result. */
+tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, tr_error *err);
+/** Reads a board's name or a vta_config.json. Keys that are left out take the defaults. */
+tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);
+/** The name of the board numbered `index`; false past the last. */
+bool tr_hw_board(uint32_t index, tr_hw_name *name);
+
+/** All of VTA's keys, and those of ours that differ from the default. */
+cJSON *tr_hw_to_json(const tr_hw *hw);
+/** Differs between any two configs, and stays the same when a later release adds keys. */
+uint64_t tr_hw_fingerprint(const tr_hw *hw);
+/** As in VTA's model strings: "1x16_i8w8a32_15_15_18_17". */
+tr_hw_name tr_hw_geometry(const tr_hw *hw);

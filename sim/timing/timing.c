@@ -1,0 +1,233 @@
+/* Every time here is the number of a cycle, with the launch in cycle 0. Whatever needs no grant is
+ * worked out as far ahead as possible; then the read channel grants the earliest request. What is
+ * still unknown at that point depends on data that has yet to arrive, so it cannot ask earlier. */
+#include "sim/timing/timing.h"
+
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "isa/schedule.h"
+#include "sim/timing/passes.h"
+#include "sim/timing/reader.h"
+
+enum {
+    FETCH_RING = 2 * TR_BURST_BEATS,
+    LOAD_OVERLAP = 8,
+    LOAD_RING = 2 * LOAD_OVERLAP,
+    LOOP_LATENCY = 5,  /* From a loop's start to its end, beyond its passes. */
+    STORE_LATENCY = 4, /* The same for a store, beyond its chunks. */
+};
+
+#define NEVER UINT64_MAX
+
+typedef struct {
+    uint32_t index;
+    uint64_t visible, left; /* When it can be the head of its queue, and when it leaves. */
+} queue_entry;
+
+typedef struct {
+    queue_entry *queue; /* A ring of twice the depth. */
+    uint32_t dealt, done;
+    uint64_t free; /* When the next instruction can start. */
+    bool reading;  /* The head is a load with bursts left. */
+    tr_insn insn;
+    bool decoded;
+    tr_timed_insn timed;
+    tr_reader reader;
+} stage_model;
+
+typedef struct {
+    const tr_stream *stream;
+    const tr_hw *hw;
+    const tr_timing_observer *observer;
+    tr_uop *uops;
+    tr_read_bus bus;
+    stage_model stages[TR_STAGE_COUNT];
+    uint32_t ring_mask;
+    bool buffered; /* Queues are RAMs and not single registers. */
+
+    uint32_t fetched, dealt, burst;
+    uint64_t arrival[FETCH_RING], dealt_at[FETCH_RING], fetch_free, deal_free;
+
+    tr_buffer tokens[TR_LINK_COUNT]; /* When each becomes available. */
+    size_t taken[TR_LINK_COUNT];
+    uint64_t filled[LOAD_RING]; /* When the load stage's last instructions ended. */
+    uint64_t finish;
+} model;
+
+static bool deal(model *self) {
+    const uint32_t before = self->dealt, capacity = self->hw->queue_depth + self->buffered;
+    for (; self->dealt < self->fetched; self->dealt++) {
+        stage_model *stage = &self->stages[tr_insn_stage(tr_stream_bytes(self->stream, self->dealt))];
+        if (stage->dealt - stage->done == capacity) break;
+        uint64_t now = TR_MAX(self->arrival[self->dealt % FETCH_RING], self->deal_free);
+        if (stage->dealt >= capacity)
+            now = TR_MAX(now, stage->queue[(stage->dealt - capacity) & self->ring_mask].left + 1);
+        stage->queue[stage->dealt++ & self->ring_mask] = (queue_entry){self->dealt, now + 1 + self->buffered, 0};
+        self->dealt_at[self->dealt % FETCH_RING] = now;
+        self->deal_free = now + 1;
+    }
+    return self->dealt != before;
+}
+
+/* Fetch asks once it holds no more than one burst, or with single registers, nothing. */
+static uint64_t fetch_asks(const model *self) {
+    const uint32_t may_hold = self->buffered ? self->burst : 0;
+    if (self->fetched == self->stream->insn_count || self->fetched - self->dealt > may_hold) return NEVER;
+    if (self->fetched <= may_hold) return self->fetch_free;
+    return TR_MAX(self->fetch_free, self->dealt_at[(self->fetched - may_hold - 1) % FETCH_RING] + 1);
+}
+
+static void grant_fetch(model *self, uint64_t now) {
+    const uint32_t count = TR_MIN(self->burst, self->stream->insn_count - self->fetched);
+    const uint32_t beats = TR_INSN_BYTES / tr_hw_bus_bytes(self->hw);
+    const uint64_t last = tr_read_bus_grant(&self->bus, now, count * beats, count * beats, 1, 0);
+    for (uint64_t left = count; left-- > 0;)
+        self->arrival[self->fetched++ % FETCH_RING] = last - left * beats + (self->buffered ? 3 : 1);
+    self->fetch_free = last + 1;
+}
+
+/* The head leaves its queue in cycle `left`, and its effects are complete in cycle `last`. */
+static void retire(model *self, tr_stage which, uint64_t left, uint64_t last) {
+    stage_model *stage = &self->stages[which];
+    stage->timed.end = last + 1;
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        if (tr_insn_pushes(&stage->insn, which, link))
+            tr_buffer_append(&self->tokens[link], &stage->timed.end, sizeof stage->timed.end);
+    if (which == TR_STAGE_LOAD) self->filled[stage->done % LOAD_RING] = last;
+    if (stage->insn.opcode == TR_OP_FINISH) self->finish = last;
+    if (self->observer) self->observer->retired(self->observer->context, &stage->timed);
+    stage->queue[stage->done++ & self->ring_mask].left = left;
+    stage->free = left + 1;
+    stage->reading = stage->decoded = false;
+}
+
+static void retire_load(model *self, tr_stage which) {
+    const tr_reader *reader = &self->stages[which].reader;
+    const bool overlaps = which == TR_STAGE_LOAD && self->buffered;
+    retire(self, which, overlaps ? tr_reader_asked(reader) : tr_reader_filled(reader), tr_reader_filled(reader));
+}
+
+static void start_load(model *self, tr_stage which, uint64_t now) {
+    stage_model *stage = &self->stages[which];
+    uint64_t fill_start = now;
+    if (which == TR_STAGE_LOAD && self->buffered) {
+        const uint32_t in_flight = TR_MIN(self->hw->queue_depth, LOAD_OVERLAP) + 1;
+        const uint64_t previous = stage->done ? self->filled[(stage->done - 1) % LOAD_RING] + 1 : 0;
+        if (stage->done >= in_flight) now = TR_MAX(now, self->filled[(stage->done - in_flight) % LOAD_RING] + 1);
+        fill_start = TR_MAX(now + 2, previous);
+        stage->timed.start = TR_MAX(now, previous);
+    }
+    stage->reading = tr_reader_start(&stage->reader, self->hw, &stage->insn, now, fill_start);
+    if (!stage->reading) retire_load(self, which);
+}
+
+static uint64_t cycles_of_work(const model *self, const tr_insn *insn) {
+    if (insn->opcode == TR_OP_STORE) {
+        const uint64_t chunks = TR_MAX(tr_hw_lanes(self->hw) / tr_hw_bus_bytes(self->hw), 1);
+        return tr_insn_area(insn) ? tr_insn_area(insn) * chunks + STORE_LATENCY : 1;
+    }
+    return tr_insn_steps(insn) ? tr_count_passes(self->hw, insn, self->uops) + LOOP_LATENCY : 1;
+}
+
+/* Fills in when the head starts; false while a token that it needs is still unknown. */
+static bool take_tokens(model *self, tr_stage which) {
+    stage_model *stage = &self->stages[which];
+    const queue_entry *head = &stage->queue[stage->done & self->ring_mask];
+    if (!stage->decoded) tr_insn_decode(self->stream->isa, tr_stream_bytes(self->stream, head->index), &stage->insn);
+    stage->decoded = true;
+    stage->timed = (tr_timed_insn){.index = head->index,
+                                   .stage = which,
+                                   .insn = &stage->insn,
+                                   .fetched = head->visible,
+                                   .start = TR_MAX(head->visible, stage->free)};
+    if (!stage->insn.pop_prev && !stage->insn.pop_next) return true;
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        if (tr_insn_pops(&stage->insn, which, link) && self->taken[link] == TR_LENGTH(self->tokens[link], uint64_t))
+            return false;
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++) {
+        if (!tr_insn_pops(&stage->insn, which, link)) continue;
+        const uint64_t available = TR_ITEMS(self->tokens[link], uint64_t)[self->taken[link]++];
+        stage->timed.tokens[tr_link_sender(link)] = available;
+        stage->timed.start = TR_MAX(stage->timed.start, available);
+    }
+    return true;
+}
+
+static tr_status run_stage(model *self, tr_stage which, bool *progress, tr_error *err) {
+    stage_model *stage = &self->stages[which];
+    const tr_insn *insn = &stage->insn;
+    while (!stage->reading && stage->done < stage->dealt && take_tokens(self, which)) {
+        *progress = true;
+        if (insn->opcode != TR_OP_LOAD) {
+            const uint64_t last = stage->timed.start + cycles_of_work(self, insn);
+            retire(self, which, last, last);
+            continue;
+        }
+        if (insn->memory_type == TR_MEM_UOP) TR_TRY(tr_stream_load_uops(self->stream, insn, self->uops, err));
+        start_load(self, which, stage->timed.start);
+    }
+    return TR_OK;
+}
+
+static uint64_t stage_asks(const model *self, tr_stage which) {
+    return self->stages[which].reading ? self->stages[which].reader.asks : NEVER;
+}
+
+/* Grants bursts until a load ends or instructions arrive, which lets other things move. */
+static bool arbitrate(model *self) {
+    for (;;) {
+        const uint64_t compute = stage_asks(self, TR_STAGE_COMPUTE), fetch = fetch_asks(self);
+        const uint64_t urgent = TR_MIN(compute, fetch), earliest = TR_MIN(urgent, stage_asks(self, TR_STAGE_LOAD));
+        if (earliest == NEVER) return false;
+        const uint64_t now = TR_MAX(earliest, self->bus.next_grant);
+        if (compute > now && fetch <= now) {
+            grant_fetch(self, now);
+            return true;
+        }
+        const tr_stage which = compute <= now ? TR_STAGE_COMPUTE : TR_STAGE_LOAD;
+        if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now, which == TR_STAGE_LOAD ? urgent : NEVER)) {
+            retire_load(self, which);
+            return true;
+        }
+    }
+}
+
+static tr_status simulate(model *self, tr_error *err) {
+    while (self->finish == 0) {
+        if (!arbitrate(self)) return TR_FAIL(err, TR_ERR_STREAM, "the stream never reaches finish");
+        for (bool progress = true; progress;) {
+            progress = deal(self);
+            for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
+                TR_TRY(run_stage(self, stage, &progress, err));
+        }
+        for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+            if (self->tokens[link].failed) return TR_NO_MEMORY(err);
+    }
+    return TR_OK;
+}
+
+tr_status tr_timing_predict(const tr_stream *stream, const tr_timing_observer *observer,
+                            uint64_t *cycles, tr_error *err) {
+    const tr_hw *hw = &stream->isa->hw;
+    const size_t ring = 2 * (size_t)hw->queue_depth;
+    model self = {.stream = stream,
+                  .hw = hw,
+                  .observer = observer,
+                  .uops = calloc(tr_hw_depth(hw, TR_MEM_UOP), sizeof(tr_uop)),
+                  .ring_mask = (uint32_t)ring - 1,
+                  .buffered = hw->queue_depth > 1,
+                  .burst = hw->queue_depth > 1 ? TR_BURST_BEATS * tr_hw_bus_bytes(hw) / TR_INSN_BYTES : 1,
+                  .fetch_free = 1};
+    tr_read_bus_init(&self.bus, hw);
+    queue_entry *queues = calloc(TR_STAGE_COUNT * ring, sizeof *queues);
+    for (tr_stage stage = 0; queues && stage < TR_STAGE_COUNT; stage++)
+        self.stages[stage].queue = queues + stage * ring;
+    const tr_status status = queues && self.uops ? simulate(&self, err) : TR_NO_MEMORY(err);
+    *cycles = self.finish;
+    for (tr_link link = 0; link < TR_LINK_COUNT; link++)
+        tr_buffer_free(&self.tokens[link]);
+    free(queues);
+    free(self.uops);
+    return status;
+}

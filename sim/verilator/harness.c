@@ -1,0 +1,123 @@
+#include "sim/verilator/harness.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "sim/verilator/axi_memory.h"
+
+enum { RESET_CYCLES = 4, REGISTER_PATIENCE = 1000 };
+
+struct tr_harness {
+    const tr_model_functions *functions;
+    void *model;
+    uint64_t seed;
+    tr_core_inputs in;
+    tr_core_outputs out;
+    tr_axi_memory memory;
+};
+
+static tr_status clock_edge(tr_harness *self, tr_error *err) {
+    const char *stopped = self->functions->tick(self->model, &self->in, &self->out);
+    return stopped ? TR_FAIL(err, TR_ERR_DEVICE, "the RTL stopped: %s", stopped) : TR_OK;
+}
+
+tr_status tr_harness_wait(tr_harness *harness, uint32_t cycles, tr_error *err) {
+    for (uint32_t cycle = 0; cycle < cycles; cycle++) {
+        TR_TRY(tr_axi_memory_drive(&harness->memory, &harness->in, err));
+        TR_TRY(clock_edge(harness, err));
+        TR_TRY(tr_axi_memory_observe(&harness->memory, &harness->in, &harness->out, err));
+    }
+    return TR_OK;
+}
+
+void tr_harness_rewind(tr_harness *harness) {
+    harness->memory.random = (tr_random){harness->seed};
+    if (tr_axi_memory_is_idle(&harness->memory)) harness->memory.cycle = 0;
+}
+
+tr_status tr_harness_reset(tr_harness *harness, tr_error *err) {
+    const tr_axi_memory *old = &harness->memory;
+    harness->memory = (tr_axi_memory){.dram = old->dram,
+                                      .bus_bytes = old->bus_bytes,
+                                      .read_latency = old->read_latency,
+                                      .stall_percent = old->stall_percent};
+    harness->in = (tr_core_inputs){0};
+    for (uint32_t cycle = 0; cycle < RESET_CYCLES; cycle++)
+        TR_TRY(clock_edge(harness, err));
+    harness->in.rst_n = 1;
+    return tr_harness_wait(harness, RESET_CYCLES, err);
+}
+
+/* Holds each VALID until its READY, then waits for the answer. */
+static tr_status complete_access(tr_harness *self, const uint8_t *answered, uint32_t offset,
+                                 tr_error *err) {
+    tr_core_inputs *in = &self->in;
+    for (uint32_t cycle = 0; cycle < REGISTER_PATIENCE; cycle++) {
+        const bool asked = !in->s_awvalid && !in->s_wvalid && !in->s_arvalid;
+        TR_TRY(tr_harness_wait(self, 1, err));
+        if (asked && *answered) return TR_OK;
+        if (self->out.s_awready) in->s_awvalid = 0;
+        if (self->out.s_wready) in->s_wvalid = 0;
+        if (self->out.s_arready) in->s_arvalid = 0;
+    }
+    return TR_FAIL(err, TR_ERR_DEVICE, "the core does not answer at register 0x%02x", offset);
+}
+
+tr_status tr_harness_write(tr_harness *harness, uint32_t offset, uint32_t value, tr_error *err) {
+    harness->in.s_awvalid = harness->in.s_wvalid = 1;
+    harness->in.s_awaddr = (uint8_t)offset;
+    harness->in.s_wdata = value;
+    return complete_access(harness, &harness->out.s_bvalid, offset, err);
+}
+
+tr_status tr_harness_read(tr_harness *harness, uint32_t offset, uint32_t *value, tr_error *err) {
+    harness->in.s_arvalid = 1;
+    harness->in.s_araddr = (uint8_t)offset;
+    TR_TRY(complete_access(harness, &harness->out.s_rvalid, offset, err));
+    *value = harness->out.s_rdata;
+    return TR_OK;
+}
+
+bool tr_harness_bus_is_idle(const tr_harness *harness) {
+    return tr_axi_memory_is_idle(&harness->memory);
+}
+
+static tr_status start(tr_harness *self, const tr_harness_options *options, const tr_notes *notes,
+                       tr_error *err) {
+    const tr_model_recipe recipe = {options->hw, options->rtl_folder, options->wave != NULL};
+    tr_path path;
+    if (options->wave) TR_TRY(tr_file_check_writable(options->wave, err));
+    TR_TRY(tr_verilate(&recipe, notes, &path, err));
+    /* Never unloaded: Verilator's runtime leaves thread-local objects behind. */
+    void *library = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
+    self->functions = library ? dlsym(library, TR_MODEL_SYMBOL) : NULL;
+    if (!self->functions)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot load a model (%s); delete it to have it rebuilt",
+                       dlerror());
+    self->model = self->functions->open(options->seed, options->wave);
+    if (!self->model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start the model %s", path.text);
+    return tr_harness_reset(self, err);
+}
+
+tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, const tr_notes *notes,
+                          tr_harness **out, tr_error *err) {
+    tr_harness *self = calloc(1, sizeof *self);
+    *out = NULL;
+    if (!self) return TR_NO_MEMORY(err);
+    self->seed = options->seed;
+    self->memory.dram = dram;
+    self->memory.bus_bytes = tr_hw_bus_bytes(&options->hw);
+    self->memory.read_latency = options->hw.read_latency;
+    self->memory.stall_percent = options->stall_percent;
+    const tr_status status = start(self, options, notes, err);
+    if (status)
+        tr_harness_close(self);
+    else
+        *out = self;
+    return status;
+}
+
+void tr_harness_close(tr_harness *harness) {
+    if (harness && harness->model) harness->functions->close(harness->model);
+    free(harness);
+}

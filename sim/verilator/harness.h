@@ -1,0 +1,29 @@
+/* A Verilated core with its memory and a master for its registers. */
+#pragma once
+
+#include "sim/dram.h"
+#include "sim/verilator/verilate.h"
+
+typedef struct tr_harness tr_harness;
+
+typedef struct {
+    tr_hw hw;
+    const char *rtl_folder; /* NULL: the built-in RTL. */
+    const char *wave;       /* An FST file to write, or NULL. */
+    uint32_t stall_percent; /* Back-pressure. */
+    uint64_t seed;          /* For that, and for the noise in registers and on-chip memories. */
+} tr_harness_options;
+
+/** Verilates if need be. `dram` must outlive the harness. */
+tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, const tr_notes *notes,
+                          tr_harness **out, tr_error *err);
+/** Pulls the reset pin, and makes the memory forget what it was asked. */
+tr_status tr_harness_reset(tr_harness *harness, tr_error *err);
+/** Starts the back-pressure's random numbers again, so that a run's cycles repeat. */
+void tr_harness_rewind(tr_harness *harness);
+tr_status tr_harness_wait(tr_harness *harness, uint32_t cycles, tr_error *err);
+tr_status tr_harness_write(tr_harness *harness, uint32_t offset, uint32_t value, tr_error *err);
+tr_status tr_harness_read(tr_harness *harness, uint32_t offset, uint32_t *value, tr_error *err);
+bool tr_harness_bus_is_idle(const tr_harness *harness);
+/** Accepts NULL. */
+void tr_harness_close(tr_harness *harness);

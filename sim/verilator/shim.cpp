@@ -1,0 +1,138 @@
+// Gives a Verilated tr_core the C interface of pins.h. It is compiled with each model.
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "Vtr_core.h"
+#include "verilated.h"
+#if VM_TRACE
+#include "verilated_fst_c.h"
+#endif
+
+#include "pins.h"
+
+// Verilator's own handlers would end the whole process.
+void vl_fatal(const char *file, int line, const char *, const char *message) {
+    throw std::runtime_error(std::string(file) + ":" + std::to_string(line) + ": " + message);
+}
+
+void vl_finish(const char *file, int line, const char *hierarchy) {
+    vl_fatal(file, line, hierarchy, "$finish");
+}
+
+namespace {
+
+class Model {
+  public:
+    Model(uint64_t seed, const char *wave) {
+        context_.randReset(2);
+        context_.randSeed(static_cast<int>(seed % INT32_MAX) + 1); // 0 would mean "any".
+        context_.traceEverOn(wave != nullptr);
+#if VERILATOR_VERSION_INTEGER >= 5000000
+        context_.threads(1);
+#endif
+        core_ = std::make_unique<Vtr_core>(&context_);
+        core_->s_bready_i = 1;
+        core_->s_rready_i = 1;
+#if VM_TRACE
+        core_->trace(&wave_, 99);
+        wave_.open(wave);
+        if (!wave_.isOpen()) throw std::runtime_error("cannot write the waveform");
+#endif
+    }
+
+    const char *tick(const tr_core_inputs &in, tr_core_outputs &out) {
+        try {
+            drive(in);
+            settle(0);
+            sample(out);
+            settle(1);
+            return nullptr;
+        } catch (const std::exception &stop) {
+            stopped_ = stop.what();
+            return stopped_.c_str();
+        }
+    }
+
+  private:
+    void settle(uint8_t clock) {
+        core_->clk_i = clock;
+        core_->eval();
+#if VM_TRACE
+        wave_.dump(context_.time());
+        context_.timeInc(5);
+#endif
+    }
+
+    void drive(const tr_core_inputs &in) {
+        Vtr_core &core = *core_;
+        core.rst_ni = in.rst_n;
+        core.s_awvalid_i = in.s_awvalid;
+        core.s_awaddr_i = in.s_awaddr;
+        core.s_wvalid_i = in.s_wvalid;
+        core.s_wdata_i = in.s_wdata;
+        core.s_arvalid_i = in.s_arvalid;
+        core.s_araddr_i = in.s_araddr;
+        core.m_arready_i = in.arready;
+        core.m_rvalid_i = in.rvalid;
+        core.m_rid_i = in.rid;
+        core.m_rresp_i = in.rresp;
+        core.m_rlast_i = in.rlast;
+        core.m_awready_i = in.awready;
+        core.m_wready_i = in.wready;
+        core.m_bvalid_i = in.bvalid;
+        core.m_bresp_i = in.bresp;
+        std::memcpy(static_cast<void *>(&core.m_rdata_i), in.rdata, sizeof core.m_rdata_i);
+    }
+
+    void sample(tr_core_outputs &out) const {
+        const Vtr_core &core = *core_;
+        out.s_awready = core.s_awready_o;
+        out.s_wready = core.s_wready_o;
+        out.s_bvalid = core.s_bvalid_o;
+        out.s_arready = core.s_arready_o;
+        out.s_rvalid = core.s_rvalid_o;
+        out.s_rdata = core.s_rdata_o;
+        out.arvalid = core.m_arvalid_o;
+        out.ar = {core.m_araddr_o, core.m_arlen_o, core.m_arsize_o, core.m_arburst_o, core.m_arid_o};
+        out.rready = core.m_rready_o;
+        out.awvalid = core.m_awvalid_o;
+        out.aw = {core.m_awaddr_o, core.m_awlen_o, core.m_awsize_o, core.m_awburst_o, 0};
+        out.wvalid = core.m_wvalid_o;
+        std::memcpy(out.w.data, &core.m_wdata_o, sizeof core.m_wdata_o);
+        out.w.strobes = core.m_wstrb_o;
+        out.w.last = core.m_wlast_o;
+        out.bready = core.m_bready_o;
+    }
+
+    VerilatedContext context_;
+    std::unique_ptr<Vtr_core> core_;
+#if VM_TRACE
+    VerilatedFstC wave_;
+#endif
+    std::string stopped_;
+};
+
+void *open_model(uint64_t seed, const char *wave) {
+    try {
+        return new Model(seed, wave);
+    } catch (const std::exception &) {
+        return nullptr;
+    }
+}
+
+const char *tick_model(void *model, const tr_core_inputs *in, tr_core_outputs *out) {
+    return static_cast<Model *>(model)->tick(*in, *out);
+}
+
+void close_model(void *model) {
+    delete static_cast<Model *>(model);
+}
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) const tr_model_functions tr_model;
+const tr_model_functions tr_model = {open_model, tick_model, close_model};

@@ -1,0 +1,101 @@
+#include "sim/verilator/sources.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/hash.h"
+
+enum { MAX_SOURCE_BYTES = 64 << 20 };
+
+static tr_rtl_file *add_file(tr_rtl_sources *sources, const char *name) {
+    tr_rtl_file *file = tr_buffer_extend(&sources->files, sizeof *file);
+    if (file) snprintf(file->name, sizeof file->name, "%s", name);
+    return file;
+}
+
+static tr_status read_built_in(tr_rtl_sources *sources, tr_error *err) {
+    static const char folder[] = "hw/core/";
+    for (const tr_embedded_file *embedded = tr_embedded_files; embedded->path; embedded++) {
+        if (strncmp(embedded->path, folder, strlen(folder)) != 0) continue;
+        tr_rtl_file *file = add_file(sources, embedded->path + strlen(folder));
+        if (!file) return TR_NO_MEMORY(err);
+        tr_buffer_append(&file->text, embedded->text, embedded->size);
+        TR_TRY(tr_buffer_status(&file->text, err));
+    }
+    return TR_OK;
+}
+
+static tr_status read_entry(const char *folder, const char *name, tr_rtl_sources *sources,
+                            tr_error *err) {
+    if (*name == '.' || !(tr_path_has_suffix(name, ".sv") || tr_path_has_suffix(name, ".v") ||
+                          tr_path_has_suffix(name, ".svh") || tr_path_has_suffix(name, ".vh")))
+        return TR_OK;
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/%s", folder, name));
+    tr_rtl_file *file = add_file(sources, name);
+    return file ? tr_file_read(path.text, MAX_SOURCE_BYTES, &file->text, err) : TR_NO_MEMORY(err);
+}
+
+static tr_status read_folder(const char *given, tr_rtl_sources *sources, tr_error *err) {
+    tr_path core;
+    TR_TRY(tr_path_format(&core, err, "%s/core", given));
+    const char *folder = tr_path_is_folder(core.text) ? core.text : given;
+    DIR *listing = opendir(folder);
+    if (!listing) return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", folder, strerror(errno));
+    tr_status status = TR_OK;
+    for (const struct dirent *entry; !status && (entry = readdir(listing));)
+        status = read_entry(folder, entry->d_name, sources, err);
+    closedir(listing);
+    if (!status && sources->files.size == 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s holds no RTL; it should be a copy of hw/", given);
+    return status;
+}
+
+static int compare_files(const void *a, const void *b) {
+    const char *x = ((const tr_rtl_file *)a)->name, *y = ((const tr_rtl_file *)b)->name;
+    const int packages = tr_path_has_suffix(y, "_pkg.sv") - tr_path_has_suffix(x, "_pkg.sv");
+    return packages ? packages : strcmp(x, y);
+}
+
+tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err) {
+    TR_TRY(folder ? read_folder(folder, sources, err) : read_built_in(sources, err));
+    tr_rtl_file *files = TR_ITEMS(sources->files, tr_rtl_file);
+    const size_t count = TR_LENGTH(sources->files, tr_rtl_file);
+    qsort(files, count, sizeof *files, compare_files);
+    sources->digest = TR_HASH_START;
+    for (size_t i = 0; i < count; i++)
+        sources->digest = tr_hash_text(tr_hash_text(sources->digest, files[i].name),
+                                       tr_buffer_text(&files[i].text));
+    return TR_OK;
+}
+
+void tr_rtl_sources_free(tr_rtl_sources *sources) {
+    for (size_t i = 0; i < TR_LENGTH(sources->files, tr_rtl_file); i++)
+        tr_buffer_free(&TR_ITEMS(sources->files, tr_rtl_file)[i].text);
+    tr_buffer_free(&sources->files);
+}
+
+void tr_rtl_parameters(const tr_hw *hw, tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT]) {
+    const tr_rtl_parameter all[TR_RTL_PARAMETER_COUNT] = {
+        {"LogBatch", hw->log_batch},
+        {"LogBlock", hw->log_block},
+        {"LogUopBytes", hw->log_uop_bytes},
+        {"LogInpBytes", hw->log_inp_bytes},
+        {"LogWgtBytes", hw->log_wgt_bytes},
+        {"LogAccBytes", hw->log_acc_bytes},
+        {"LogBusBits", hw->log_bus_bits},
+        {"AddrWidth", hw->log_memory_bytes},
+        {"AluLanes", tr_hw_alu_lanes(hw)},
+        {"HasMul", hw->mul},
+        {"HasExtensions", hw->extensions},
+        {"QueueDepth", hw->queue_depth},
+        {"OutstandingReads", hw->outstanding_reads},
+        {"TokenBits", hw->token_bits},
+        {"HasStallCounters", hw->stall_counters}};
+    memcpy(parameters, all, sizeof all);
+}

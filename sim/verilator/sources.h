@@ -1,0 +1,31 @@
+/* The RTL that a model is made from: the built-in copy of hw/, or a user's. */
+#pragma once
+
+#include "base/buffer.h"
+#include "isa/hw.h"
+
+typedef struct {
+    char name[256];
+    tr_buffer text;
+} tr_rtl_file;
+
+/** Start from {0}. */
+typedef struct {
+    tr_buffer files; /* Of tr_rtl_file: packages first, then by name. */
+    uint64_t digest;
+} tr_rtl_sources;
+
+/** `folder` is a copy of hw/ or of hw/core/; NULL for the built-in RTL. Call tr_rtl_sources_free
+ * whatever it returns. */
+tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err);
+void tr_rtl_sources_free(tr_rtl_sources *sources);
+
+typedef struct {
+    const char *name;
+    uint32_t value;
+} tr_rtl_parameter;
+
+enum { TR_RTL_PARAMETER_COUNT = 15 };
+
+/** The parameters of tr_core for a hardware config. */
+void tr_rtl_parameters(const tr_hw *hw, tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT]);

@@ -1,0 +1,158 @@
+#include "sim/verilator/verilate.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cache.h"
+#include "base/embedded.h"
+#include "base/hash.h"
+#include "base/process.h"
+#include "isa/hw_file.h"
+#include "sim/verilator/sources.h"
+
+enum { MAX_LIBRARY_BYTES = 1 << 30 };
+
+static const char harness_folder[] = "sim/verilator/";
+
+/* --x-initial unique lets the harness start every register and memory as noise. */
+static const char *const fixed_arguments[] = {
+    "verilator", "--cc", "--exe", "--build", "-j", "0", "--top-module", "tr_core", "--Mdir", "obj",
+    "-o", "model.so", "-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-timing",
+    "--unroll-count", "65536", "--unroll-stmts", "10000000", "-Wno-fatal", "-Wno-lint", "-Wno-style",
+    "-CFLAGS", "-fPIC -fvisibility=hidden -DVL_USER_FATAL -DVL_USER_FINISH", "-LDFLAGS", "-shared",
+    "-MAKEFLAGS", "OPT_FAST=-O3", "-MAKEFLAGS", "OPT_GLOBAL=-O1", "shim.cpp"};
+
+typedef struct {
+    const tr_model_recipe *recipe;
+    const tr_notes *notes;
+    tr_rtl_sources sources;
+    tr_buffer arguments; /* Each ended by a NUL. */
+} build;
+
+tr_status tr_verilator_version(tr_buffer *version, tr_error *err) {
+    static const char *const command[] = {"verilator", "--version", NULL};
+    bool succeeded = false;
+    if (tr_process_run(command, NULL, version, &succeeded, NULL) || !succeeded)
+        return TR_FAIL(err, TR_ERR_SYSTEM,
+                       "the rtl device needs Verilator 5: install the packages verilator, g++ and make");
+    tr_buffer_truncate(version, strcspn(tr_buffer_text(version), "\n"));
+    return TR_OK;
+}
+
+static void list_arguments(build *self) {
+    for (size_t i = 0; i < TR_COUNT(fixed_arguments); i++)
+        tr_buffer_printf(&self->arguments, "%s%c", fixed_arguments[i], '\0');
+    if (self->recipe->traced)
+        tr_buffer_printf(&self->arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
+    tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
+    tr_rtl_parameters(&self->recipe->hw, parameters);
+    for (size_t i = 0; i < TR_COUNT(parameters); i++)
+        tr_buffer_printf(&self->arguments, "-G%s=%u%c", parameters[i].name, parameters[i].value, '\0');
+    const tr_rtl_file *files = TR_ITEMS(self->sources.files, tr_rtl_file);
+    for (size_t i = 0; i < TR_LENGTH(self->sources.files, tr_rtl_file); i++)
+        if (!tr_path_has_suffix(files[i].name, "vh")) /* Headers are only included. */
+            tr_buffer_printf(&self->arguments, "./%s%c", files[i].name, '\0');
+}
+
+static const char *harness_name(const tr_embedded_file *file) {
+    const size_t length = strlen(harness_folder);
+    return strncmp(file->path, harness_folder, length) == 0 ? file->path + length : NULL;
+}
+
+static tr_status write_source(const char *folder, const char *name, const char *text, size_t size,
+                              tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/%s", folder, name));
+    return tr_file_replace(path.text, text, size, err);
+}
+
+/* The build uses copies, so the model matches its key even if the user is still editing. */
+static tr_status write_sources(const build *self, const char *folder, tr_error *err) {
+    const tr_rtl_file *files = TR_ITEMS(self->sources.files, tr_rtl_file);
+    for (size_t i = 0; i < TR_LENGTH(self->sources.files, tr_rtl_file); i++)
+        TR_TRY(write_source(folder, files[i].name, files[i].text.data, files[i].text.size, err));
+    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
+        if (harness_name(file))
+            TR_TRY(write_source(folder, harness_name(file), file->text, file->size, err));
+    return TR_OK;
+}
+
+static tr_status explain_failure(const build *self, const char *output, tr_error *err) {
+    const char *folder = self->recipe->rtl_folder;
+    const char *first = strstr(output, "%Error"), *of_compiler = strstr(output, "error: ");
+    if (of_compiler && (!first || of_compiler < first)) first = of_compiler;
+    return TR_FAIL(err, folder ? TR_ERR_INPUT : TR_ERR_SYSTEM, "Verilator cannot build %s:\n%.700s",
+                   folder ? folder : "the core", first ? first : output);
+}
+
+static tr_status run_verilator(const build *self, const char *folder, tr_error *err) {
+    tr_buffer command = {0}, output = {0};
+    for (size_t at = 0; at < self->arguments.size; at += strlen(self->arguments.data + at) + 1) {
+        const char *argument = self->arguments.data + at;
+        tr_buffer_append(&command, &argument, sizeof argument);
+    }
+    tr_buffer_extend(&command, sizeof(char *));
+    bool succeeded = false;
+    tr_status status = tr_buffer_status(&command, err);
+    if (!status)
+        status = tr_process_run(TR_ITEMS(command, const char *), folder, &output, &succeeded, err);
+    if (!status && !succeeded) status = explain_failure(self, tr_buffer_text(&output), err);
+    tr_buffer_free(&command);
+    tr_buffer_free(&output);
+    return status;
+}
+
+static tr_status build_in(const build *self, const char *folder, const char *library, tr_error *err) {
+    tr_path built;
+    TR_TRY(tr_path_format(&built, err, "%s/obj/model.so", folder));
+    TR_TRY(write_sources(self, folder, err));
+    TR_TRY(run_verilator(self, folder, err));
+    tr_buffer bytes = {0};
+    tr_status status = tr_file_read(built.text, MAX_LIBRARY_BYTES, &bytes, err);
+    if (!status) status = tr_file_replace(library, bytes.data, bytes.size, err);
+    tr_buffer_free(&bytes);
+    return status;
+}
+
+static tr_status make_library(void *context, const char *library, tr_error *err) {
+    const build *self = context;
+    tr_note(self->notes, "Verilating the core as %s; this happens once",
+            tr_hw_geometry(&self->recipe->hw).text);
+    /* Verilator's makefiles cannot work in a folder whose name has spaces. */
+    const char *parent = getenv("TMPDIR");
+    if (!parent || *parent != '/' || strpbrk(parent, " \t\n#$:")) parent = "/tmp";
+    tr_path folder;
+    TR_TRY(tr_path_format(&folder, err, "%s/tilerig-XXXXXX", parent));
+    if (!mkdtemp(folder.text))
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a folder in %s: %s", parent, strerror(errno));
+    const tr_status status = build_in(self, folder.text, library, err);
+    tr_folder_remove(folder.text);
+    return status;
+}
+
+static tr_status find_library(build *self, tr_buffer *version, tr_path *library, tr_error *err) {
+    TR_TRY(tr_rtl_sources_read(self->recipe->rtl_folder, &self->sources, err));
+    TR_TRY(tr_verilator_version(version, err));
+    list_arguments(self);
+    TR_TRY(tr_buffer_status(&self->arguments, err));
+    uint64_t key = tr_hash_text(self->sources.digest, tr_buffer_text(version));
+    key = tr_hash(key, self->arguments.data, self->arguments.size);
+    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
+        if (harness_name(file)) key = tr_hash_text(key, file->text);
+    char name[64];
+    snprintf(name, sizeof name, "core-%s.so", tr_hash_format(key).text);
+    return tr_cache_get(name, make_library, self, library, err);
+}
+
+tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_path *library,
+                      tr_error *err) {
+    build self = {.recipe = recipe, .notes = notes};
+    tr_buffer version = {0};
+    const tr_status status = find_library(&self, &version, library, err);
+    tr_buffer_free(&version);
+    tr_buffer_free(&self.arguments);
+    tr_rtl_sources_free(&self.sources);
+    return status;
+}

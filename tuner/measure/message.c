@@ -1,0 +1,94 @@
+#include "tuner/measure/message.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/hash.h"
+#include "driver/workload/keys.h"
+
+cJSON *tr_job_to_json(const tr_job *job) {
+    cJSON *message = cJSON_CreateObject();
+    cJSON_AddItemToObject(message, "device", tr_device_spec_to_json(&job->device));
+    cJSON_AddStringToObject(message, "build", tr_hash_format(job->build).text);
+    cJSON_AddStringToObject(message, "workload", tr_workload_format(&job->workload).text);
+    tr_json_add_count(message, "index", job->index);
+    tr_json_add_count(message, "number", job->repeats.number);
+    tr_json_add_count(message, "repeat", job->repeats.repeat);
+    return message;
+}
+
+tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err) {
+    int64_t number, repeat;
+    TR_TRY(tr_device_spec_from_json(tr_json_get(message, "device"), &job->device, err));
+    TR_TRY(tr_workload_parse(tr_json_get_text(message, "workload"), &job->workload, err));
+    TR_TRY(tr_json_integer(tr_json_get(message, "number"), "number", 1, UINT32_MAX, &number, err));
+    TR_TRY(tr_json_integer(tr_json_get(message, "repeat"), "repeat", 1, TR_MAX_REPEAT, &repeat, err));
+    job->build = strtoull(tr_json_get_text(message, "build"), NULL, 16);
+    job->index = tr_json_get_count(message, "index");
+    job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat};
+    return TR_OK;
+}
+
+cJSON *tr_trial_to_json(const tr_trial *trial) {
+    cJSON *message = cJSON_CreateObject(), *costs = cJSON_AddArrayToObject(message, "costs");
+    for (uint32_t i = 0; i < trial->cost_count; i++)
+        cJSON_AddItemToArray(costs, tr_json_float(trial->costs[i]));
+    tr_json_add_count(message, "error_number", trial->error_number);
+    cJSON_AddStringToObject(message, "error", trial->error.text);
+    cJSON_AddNumberToObject(message, "wall_seconds", trial->wall_seconds);
+    tr_json_add_count(message, "cycles", trial->report.cycles);
+    tr_json_add_count(message, "gemm_steps", trial->report.stats.gemm_steps);
+    return message;
+}
+
+void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
+    *trial = (tr_trial){.error_number = (tr_trial_error)tr_json_get_count(message, "error_number"),
+                        .wall_seconds = tr_json_get_number(message, "wall_seconds"),
+                        .report = {.cycles = tr_json_get_count(message, "cycles"),
+                                   .stats.gemm_steps = tr_json_get_count(message, "gemm_steps")}};
+    tr_error_set(&trial->error, "%s", tr_json_get_text(message, "error"));
+    const cJSON *cost, *costs = tr_json_get(message, "costs");
+    cJSON_ArrayForEach(cost, costs) {
+        if (trial->cost_count < TR_MAX_REPEAT) trial->costs[trial->cost_count++] = cost->valuedouble;
+    }
+    if (trial->error_number == TR_TRIAL_OK && trial->cost_count == 0) {
+        trial->error_number = TR_TRIAL_UNKNOWN;
+        tr_error_set(&trial->error, "the worker's answer makes no sense");
+    }
+}
+
+bool tr_message_send(int socket, cJSON *message) {
+    /* cJSON's own printer passes on bytes that are not UTF-8, which a path may hold. */
+    char *line = cJSON_PrintUnformatted(message);
+    cJSON_Delete(message);
+    if (!line) return false;
+    const size_t size = strlen(line) + 1;
+    line[size - 1] = '\n';
+    size_t done = 0;
+    while (done < size) {
+        const ssize_t sent = send(socket, line + done, size - done, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR) break;
+        if (sent > 0) done += (size_t)sent;
+    }
+    cJSON_free(line);
+    return done == size;
+}
+
+bool tr_message_receive(int socket, tr_buffer *received) {
+    char block[4096];
+    const ssize_t got = recv(socket, block, sizeof block, 0);
+    if (got > 0) tr_buffer_append(received, block, (size_t)got);
+    return !received->failed && (got > 0 || (got < 0 && errno == EINTR));
+}
+
+cJSON *tr_message_take(tr_buffer *received) {
+    const char *end = received->size ? memchr(received->data, '\n', received->size) : NULL;
+    if (!end) return NULL;
+    const size_t length = (size_t)(end - received->data) + 1;
+    cJSON *message = cJSON_ParseWithLength(received->data, length);
+    memmove(received->data, end + 1, received->size - length);
+    tr_buffer_truncate(received, received->size - length);
+    return message ? message : cJSON_CreateObject();
+}

@@ -1,0 +1,29 @@
+/* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker answers
+ * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get that
+ * far it answers {"failed": STATUS, "error": TEXT}. */
+#pragma once
+
+#include "tuner/measure/trial.h"
+
+/** A job is data only; the worker compiles and checks it by itself. */
+typedef struct {
+    tr_device_spec device;
+    uint64_t build; /* What the tuner expects the target's to be. */
+    tr_workload workload;
+    uint64_t index;
+    tr_repeats repeats;
+} tr_job;
+
+cJSON *tr_job_to_json(const tr_job *job);
+/** The device's strings point into `message`. */
+tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err);
+cJSON *tr_trial_to_json(const tr_trial *trial);
+void tr_trial_from_json(const cJSON *message, tr_trial *trial);
+
+/** Frees `message`. False if the other side is gone. */
+bool tr_message_send(int socket, cJSON *message);
+/** Waits for more bytes. False if the other side is gone. */
+bool tr_message_receive(int socket, tr_buffer *received);
+/** Takes the first whole line out of `received`; NULL if there is none. A line that is no JSON gives
+ * an empty object. */
+cJSON *tr_message_take(tr_buffer *received);

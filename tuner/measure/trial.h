@@ -1,0 +1,40 @@
+/* A trial: one config built, run, checked and timed. */
+#pragma once
+
+#include "driver/backend/device.h"
+
+/** AutoTVM's error numbers. */
+typedef enum {
+    TR_TRIAL_OK = 0,
+    TR_TRIAL_ILLEGAL = 1,
+    TR_TRIAL_BUILD_FAILED = 2,
+    TR_TRIAL_RUN_FAILED = 4,
+    TR_TRIAL_WRONG = 5,
+    TR_TRIAL_TIMED_OUT = 7,
+    TR_TRIAL_UNKNOWN = 8,
+} tr_trial_error;
+
+enum { TR_MAX_REPEAT = 100 };
+
+/** As in AutoTVM: a cost is the mean of `number` runs, and of more than two costs the lowest and
+ * the highest are dropped. */
+typedef struct {
+    uint32_t number, repeat;
+} tr_repeats;
+
+typedef struct {
+    uint64_t index;
+    tr_trial_error error_number;
+    tr_error error;
+    bool worker_lost; /* It was ended from outside, so the device may be blameless. */
+    uint32_t cost_count;
+    double costs[TR_MAX_REPEAT];
+    double wall_seconds;
+    tr_run_report report; /* Of the last run. */
+} tr_trial;
+
+/** The device must hold the problem. `output` is shaped like the problem's. Every run is checked. */
+void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem *problem,
+                  const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial);
+/** The mean of its costs. */
+double tr_trial_seconds(const tr_trial *trial);

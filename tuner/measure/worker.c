@@ -1,0 +1,84 @@
+#include "tuner/measure/worker.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "driver/workload/keys.h"
+#include "tuner/measure/message.h"
+
+typedef struct {
+    tr_device_opener *open_device;
+    tr_device device;
+    tr_target target;
+    tr_task task;
+    tr_problem problem;
+    tr_tensor output;
+    tr_workload_text made; /* What `problem` is for. */
+    bool loaded;
+} worker;
+
+static tr_status make_problem(worker *self, const tr_job *job, tr_error *err) {
+    tr_problem_free(&self->problem);
+    tr_tensor_free(&self->output);
+    self->loaded = false;
+    self->made = (tr_workload_text){""};
+    tr_task_init(&self->task, &self->target, &job->workload);
+    TR_TRY(tr_problem_make(&job->workload, job->device.seed, NULL, &self->problem, err));
+    self->output = self->problem.tensors[TR_OUTPUT];
+    TR_TRY(tr_tensor_allocate(&self->output, err));
+    self->made = tr_workload_format(&job->workload);
+    return TR_OK;
+}
+
+static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_error *err) {
+    TR_TRY(tr_job_from_json(message, job, err));
+    if (!self->device.self) {
+        TR_TRY(tr_target_describe(&job->device, &self->target, err));
+        if (self->target.build != job->build)
+            return TR_FAIL(err, TR_ERR_INPUT, "the RTL or tilerig itself changed while tuning; start again");
+        TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
+    }
+    if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
+        TR_TRY(make_problem(self, job, err));
+    if (job->index >= tr_space_size(&self->task.space))
+        return TR_FAIL(err, TR_ERR_INPUT, "index %" PRIu64 " is outside the space", job->index);
+    if (!self->loaded) TR_TRY(self->device.backend->load(self->device.self, &self->task, &self->problem, err));
+    return TR_OK;
+}
+
+static bool answer(worker *self, int socket, const cJSON *message) {
+    tr_job job;
+    tr_error err;
+    cJSON *reply = cJSON_CreateObject();
+    const tr_status status = prepare(self, message, &job, &err);
+    if (status) {
+        tr_json_add_count(reply, "failed", status);
+        cJSON_AddStringToObject(reply, "error", err.text);
+        return tr_message_send(socket, reply);
+    }
+    cJSON_AddTrueToObject(reply, "started");
+    if (!tr_message_send(socket, reply)) return false;
+    tr_trial trial;
+    const tr_config config = tr_space_config(&self->task.space, job.index);
+    tr_trial_run(&self->device, &self->task, &self->problem, &config, job.repeats, &self->output, &trial);
+    self->loaded = trial.error_number == TR_TRIAL_OK; /* A faulty run may have written anywhere. */
+    return tr_message_send(socket, tr_trial_to_json(&trial));
+}
+
+void tr_worker_serve(int socket, tr_device_opener *open_device) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* A long trial would not notice the socket closing. */
+    worker self = {.open_device = open_device};
+    tr_buffer received = {0};
+    for (bool connected = true; connected;) {
+        cJSON *message = tr_message_take(&received);
+        connected = message ? answer(&self, socket, message) : tr_message_receive(socket, &received);
+        cJSON_Delete(message);
+    }
+    tr_buffer_free(&received);
+    tr_device_close(&self.device);
+    tr_problem_free(&self.problem);
+    tr_tensor_free(&self.output);
+}

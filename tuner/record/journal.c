@@ -1,0 +1,62 @@
+#include "tuner/record/journal.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/lock.h"
+#include "tuner/record/record.h"
+
+static tr_status cannot(const char *verb, const char *path, tr_error *err) {
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+/* Where the text after the last line end starts. */
+static tr_status find_tail(int fd, const char *path, off_t *start, tr_error *err) {
+    while (*start > 0) {
+        char block[1024];
+        const size_t size = *start < (off_t)sizeof block ? (size_t)*start : sizeof block;
+        if (pread(fd, block, size, *start - (off_t)size) != (ssize_t)size) return cannot("read", path, err);
+        const char *newline = memrchr(block, '\n', size);
+        *start -= (off_t)size - (newline ? newline - block + 1 : 0);
+        if (newline) break;
+    }
+    return TR_OK;
+}
+
+static tr_status mend(int fd, const char *path, tr_error *err) {
+    const off_t size = lseek(fd, 0, SEEK_END);
+    off_t start = size;
+    if (size < 0) return cannot("read", path, err);
+    TR_TRY(find_tail(fd, path, &start, err));
+    if (start == size) return TR_OK;
+
+    tr_buffer tail = {0};
+    tr_record record = {0};
+    lseek(fd, start, SEEK_SET);
+    const tr_status status = tr_file_read_all(fd, path, UINT64_MAX, &tail, err);
+    const bool torn = !status && tr_record_parse(tail.data, tail.size, &record, NULL) == TR_LINE_DAMAGED;
+    tr_record_free(&record);
+    tr_buffer_free(&tail);
+    TR_TRY(status);
+    if (!torn) return tr_file_write_all(fd, path, "\n", 1, err);
+    return ftruncate(fd, start) == 0 ? TR_OK : cannot("write", path, err);
+}
+
+tr_status tr_journal_append(const char *path, const tr_buffer *line, tr_error *err) {
+    int fd;
+    TR_TRY(tr_lock_open(path, &fd, err));
+    tr_buffer whole = {0};
+    if (line) tr_buffer_printf(&whole, "%s\n", tr_buffer_text(line));
+    tr_status status = tr_buffer_status(&whole, err);
+    if (!status) status = mend(fd, path, err);
+    if (!status) status = tr_file_write_all(fd, path, whole.data, whole.size, err);
+    tr_buffer_free(&whole);
+    close(fd);
+    return status;
+}
+
+tr_status tr_journal_mend(const char *path, tr_error *err) {
+    return tr_path_exists(path) ? tr_journal_append(path, NULL, err) : TR_OK;
+}

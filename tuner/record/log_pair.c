@@ -1,0 +1,94 @@
+#include "tuner/record/log_pair.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/lock.h"
+#include "tuner/record/log_reader.h"
+
+tr_status tr_log_pair_name(const char *path, const tr_target *target, const tr_workload *workload,
+                           tr_log_pair *logs, tr_error *err) {
+    TR_TRY(path ? tr_path_format(&logs->best, err, "%s", path)
+                : tr_path_format(&logs->best, err, "%s.%s.log", target->board, workload->op->name));
+    return tr_path_format(&logs->trials, err, "%s.trials", logs->best.text);
+}
+
+tr_status tr_log_pair_check(const tr_log_pair *logs, const tr_notes *notes, tr_error *err) {
+    const char *const paths[] = {logs->best.text, logs->trials.text};
+    for (size_t i = 0; i < TR_COUNT(paths); i++) {
+        TR_TRY(tr_file_check_writable(paths[i], err));
+        if (!tr_path_exists(paths[i])) continue;
+        if (!tr_path_is_file(paths[i])) return TR_FAIL(err, TR_ERR_INPUT, "the log %s must be a regular file", paths[i]);
+        TR_TRY(tr_log_read(paths[i], &(tr_log_scan){.notes = notes}, err));
+    }
+    return TR_OK;
+}
+
+tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, tr_error *err) {
+    const char *const paths[] = {logs->best.text, logs->trials.text};
+    tr_path aside[TR_COUNT(paths)];
+    bool taken = true;
+    for (uint32_t number = 1; taken; number++) {
+        taken = false;
+        for (size_t i = 0; i < TR_COUNT(paths); i++) {
+            TR_TRY(tr_path_format(&aside[i], err, "%s.%u.old", paths[i], number));
+            taken |= tr_path_exists(aside[i].text);
+        }
+    }
+    for (size_t i = 0; i < TR_COUNT(paths); i++) {
+        if (rename(paths[i], aside[i].text) == 0)
+            tr_note(notes, "%s is now %s", paths[i], aside[i].text);
+        else if (errno != ENOENT)
+            return TR_FAIL(err, TR_ERR_SYSTEM, "cannot rename %s: %s", paths[i], strerror(errno));
+    }
+    return TR_OK;
+}
+
+typedef struct {
+    const tr_task *task;
+    const tr_winner *winner;
+    tr_buffer before, best, after; /* The winner takes the place of the first record that it beats. */
+    double seconds;
+    bool placed;
+} merge;
+
+static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err) {
+    (void)err;
+    merge *self = context;
+    const tr_record *record = line->record;
+    if (!record || !tr_record_competes(record, self->task)) {
+        tr_buffer *kept = self->placed ? &self->after : &self->before;
+        tr_buffer_append(kept, line->text, line->length);
+        tr_buffer_append(kept, "\n", 1);
+        return TR_OK;
+    }
+    self->placed = true;
+    tr_config config;
+    if (!record->error_number && record->seconds < self->seconds && tr_record_is_current(record, self->task, &config) &&
+        !self->winner->has_failed(self->winner->context, tr_space_index(&self->task->space, &config))) {
+        self->seconds = record->seconds;
+        tr_buffer_truncate(&self->best, 0);
+        tr_buffer_append(&self->best, line->text, line->length);
+    }
+    return TR_OK;
+}
+
+tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const tr_winner *winner,
+                           tr_error *err) {
+    const char *path = logs->best.text;
+    int lock;
+    TR_TRY(tr_lock_open(path, &lock, err));
+    merge self = {.task = task, .winner = winner, .seconds = winner->seconds};
+    tr_buffer_append(&self.best, winner->line->data, winner->line->size);
+    tr_status status = tr_log_read(path, &(tr_log_scan){.visit = sort_line, .context = &self}, err);
+    tr_buffer_printf(&self.before, "%s\n", tr_buffer_text(&self.best));
+    tr_buffer_append(&self.before, self.after.data, self.after.size);
+    if (!status && (self.before.failed || self.best.failed || self.after.failed)) status = TR_NO_MEMORY(err);
+    if (!status) status = tr_file_replace(path, self.before.data, self.before.size, err);
+    close(lock);
+    tr_buffer_free(&self.before);
+    tr_buffer_free(&self.best);
+    tr_buffer_free(&self.after);
+    return status;
+}

@@ -1,0 +1,29 @@
+/* Finds the config that a log has for a task. */
+#pragma once
+
+#include "tuner/record/record.h"
+
+/** How far a record is from the task. Earlier members weigh more, and time decides among equals. */
+typedef struct {
+    bool other_geometry; /* Other BATCH, BLOCK or buffer sizes. */
+    bool other_hardware; /* Any other machine, and so every record of AutoTVM's own. */
+    bool other_mode;
+    bool other_workload; /* The shapes are the same, but the epilogue may differ. */
+    bool predicted;
+    bool older_build;
+} tr_distance;
+
+typedef struct {
+    const tr_task *task;
+    bool found;
+    tr_config config;
+    size_t line;
+    char model[160];
+    tr_distance distance;
+    double seconds;
+    tr_error refusal; /* Why the last record that was for these shapes could not be used. */
+} tr_lookup;
+
+/** Reads the log once for all the lookups. Each has its `task` set and the rest zero. */
+tr_status tr_log_look_up(const char *path, tr_lookup *lookups, size_t count, const tr_notes *notes,
+                         tr_error *err);

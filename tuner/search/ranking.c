@@ -1,0 +1,47 @@
+#include "tuner/search/ranking.h"
+
+#include <stdlib.h>
+
+/* Hundreds of configs can be all but equal. Telling them apart is not worth estimating each. */
+static const double tolerance = 0.002;
+
+static int compare(const void *a, const void *b) {
+    const tr_candidate *x = a, *y = b;
+    if (x->seconds != y->seconds) return x->seconds < y->seconds ? -1 : 1;
+    return (x->position > y->position) - (x->position < y->position);
+}
+
+tr_status tr_ranking_init(tr_ranking *ranking, const tr_search_input *input, tr_error *err) {
+    *ranking = (tr_ranking){.input = input, .candidates = calloc(input->count, sizeof(tr_candidate))};
+    if (!ranking->candidates) return TR_NO_MEMORY(err);
+    for (size_t i = 0; i < input->count; i++) {
+        ranking->candidates[i].position = i;
+        TR_TRY(input->lower_bound(input->context, input->legal[i], &ranking->candidates[i].seconds, err));
+    }
+    qsort(ranking->candidates, input->count, sizeof(tr_candidate), compare);
+    return TR_OK;
+}
+
+tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err) {
+    const tr_search_input *input = ranking->input;
+    tr_candidate *all = ranking->candidates, *best = NULL;
+    for (size_t i = ranking->handed; i < input->count; i++) {
+        if (i == ranking->estimated) {
+            if (best && all[i].seconds * (1 + tolerance) >= best->seconds) break;
+            TR_TRY(input->estimate(input->context, input->legal[all[i].position], &all[i].seconds, err));
+            ranking->estimated++;
+        }
+        if (!best || compare(&all[i], best) < 0) best = &all[i];
+    }
+    *next = best ? *best : (tr_candidate){.position = TR_NO_PROPOSAL};
+    if (best) {
+        *best = all[ranking->handed];
+        all[ranking->handed++] = *next;
+    }
+    return TR_OK;
+}
+
+void tr_ranking_free(tr_ranking *ranking) {
+    free(ranking->candidates);
+    ranking->candidates = NULL;
+}

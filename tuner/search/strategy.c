@@ -1,0 +1,20 @@
+#include "tuner/search/strategy.h"
+
+#include <strings.h>
+
+#include "base/buffer.h"
+
+static const tr_strategy *const strategies[] = {&tr_strategy_random, &tr_strategy_grid};
+
+tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err) {
+    for (size_t i = 0; i < TR_COUNT(strategies); i++) {
+        *strategy = strategies[i];
+        if (strcasecmp(name, strategies[i]->name) == 0) return TR_OK;
+    }
+    tr_buffer names = {0};
+    for (size_t i = 0; i < TR_COUNT(strategies); i++)
+        tr_buffer_list(&names, strategies[i]->name);
+    tr_error_set(err, "unknown tuner \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
+    tr_buffer_free(&names);
+    return TR_ERR_INPUT;
+}

@@ -1,0 +1,34 @@
+#include "tuner/search/task_search.h"
+
+#include "driver/backend/device.h"
+#include "tuner/search/ranking.h"
+
+static tr_status lower_bound(const void *context, uint64_t index, double *seconds, tr_error *err) {
+    const tr_task *task = context;
+    const tr_config config = tr_space_config(&task->space, index);
+    return task->target.backend->lower_bound(task, &config, seconds, err);
+}
+
+static tr_status estimate(const void *context, uint64_t index, double *seconds, tr_error *err) {
+    const tr_task *task = context;
+    const tr_config config = tr_space_config(&task->space, index);
+    return task->target.backend->estimate(task, &config, seconds, err);
+}
+
+tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal, uint64_t seed) {
+    return (tr_search_input){TR_ITEMS(*legal, uint64_t), TR_LENGTH(*legal, uint64_t), seed, lower_bound, estimate, task};
+}
+
+tr_status tr_task_default_config(const tr_task *task, tr_config *config, tr_error *err) {
+    tr_buffer legal = {0};
+    tr_ranking ranking = {0};
+    tr_candidate best;
+    tr_status status = tr_task_list_legal(task, &legal, err);
+    const tr_search_input input = tr_task_search_input(task, &legal, 0);
+    if (!status) status = tr_ranking_init(&ranking, &input, err);
+    if (!status) status = tr_ranking_next(&ranking, &best, err);
+    if (!status) *config = tr_space_config(&task->space, input.legal[best.position]);
+    tr_ranking_free(&ranking);
+    tr_buffer_free(&legal);
+    return status;
+}

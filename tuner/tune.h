@@ -1,0 +1,35 @@
+/* Tunes one task: resumes from the trials on file, measures what the strategy proposes, and picks. */
+#pragma once
+
+#include <signal.h>
+
+#include "tuner/measure/pool.h"
+#include "tuner/record/log_pair.h"
+#include "tuner/search/strategy.h"
+
+typedef struct {
+    uint64_t legal, planned;
+    uint64_t resumed, measured;
+    uint64_t failed; /* Of those measured. */
+    uint64_t faults; /* Of those failed, the ones that the device or the compiler got wrong. */
+    bool has_best;
+    tr_trial best;
+} tr_tune_state;
+
+typedef struct {
+    const tr_strategy *strategy;
+    uint64_t trials;         /* Resumed ones count. 0: the whole legal space. */
+    uint64_t early_stopping; /* Stop after this many trials without a new best. 0: never. */
+    uint64_t seed;
+    tr_repeats repeats;
+    const volatile sig_atomic_t *interrupted; /* May be NULL. */
+    const tr_notes *notes;                    /* Told of failed trials. */
+    /** Called often; may be NULL. */
+    void (*progress)(void *context, const tr_tune_state *state);
+    void *context;
+} tr_tune_options;
+
+/** The best so far is picked even when it fails. TR_ERR_ILLEGAL if no config is legal. After an error
+ * the pool may still hold trials, and must be closed. */
+tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
+                  const tr_tune_options *options, tr_tune_state *state, tr_error *err);
