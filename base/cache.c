@@ -10,7 +10,8 @@
 static tr_status find_folder(tr_path *folder, tr_error *err) {
     static const struct {
         const char *variable, *below;
-    } places[] = {{"TILERIG_CACHE", ""}, {"XDG_CACHE_HOME", "/tilerig"}, {"HOME", "/.cache/tilerig"}};
+    } places[] = {
+        {"TILERIG_CACHE", ""}, {"XDG_CACHE_HOME", "/tilerig"}, {"HOME", "/.cache/tilerig"}};
     for (size_t i = 0; i < TR_COUNT(places); i++) {
         const char *root = getenv(places[i].variable);
         if (!root || !*root) continue;

@@ -22,7 +22,8 @@ bool tr_path_is_folder(const char *path);
 tr_status tr_file_read(const char *path, uint64_t limit, tr_buffer *out, tr_error *err);
 /** The same from an open descriptor; `name` is for messages. */
 tr_status tr_file_read_all(int fd, const char *name, uint64_t limit, tr_buffer *out, tr_error *err);
-tr_status tr_file_write_all(int fd, const char *name, const void *bytes, size_t size, tr_error *err);
+tr_status tr_file_write_all(int fd, const char *name, const void *bytes, size_t size,
+                            tr_error *err);
 /** Write, fsync and rename. Follows a symbolic link and keeps the old file's permissions. */
 tr_status tr_file_replace(const char *path, const void *bytes, size_t size, tr_error *err);
 /** Fails if tr_file_replace could not succeed, so that long work need not start. */

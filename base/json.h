@@ -16,7 +16,8 @@ typedef struct {
 tr_status tr_json_file_read(tr_json_file *file, const char *path, uint64_t limit, tr_error *err);
 /** Parses `file->text`, which the caller has filled. */
 tr_status tr_json_file_parse(tr_json_file *file, tr_error *err);
-/** Puts "PATH:LINE: " before the error, unless `status` is TR_OK or `file` NULL. Returns `status`. */
+/** Puts "PATH:LINE: " before the error, unless `status` is TR_OK or `file` NULL. Returns `status`.
+ */
 tr_status tr_json_file_locate(const tr_json_file *file, const cJSON *item, tr_status status,
                               tr_error *err);
 void tr_json_file_free(tr_json_file *file);

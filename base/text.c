@@ -24,7 +24,8 @@ bool tr_text_is_utf16(const tr_buffer *text) {
 
 static tr_status convert_to_utf8(tr_buffer *text, const char *encoding, tr_error *err) {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot convert %s", encoding);
+    if ((intptr_t)converter == -1)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot convert %s", encoding);
     tr_buffer converted = {0};
     size_t left = text->size, room = text->size / 2 * 3;
     char *from = text->data, *to = tr_buffer_extend(&converted, room);
@@ -131,8 +132,8 @@ tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64
     /* "1.000" may be a thousand, so exactly three zeros are not taken for a fraction. */
     if (*end == '.' && strcmp(end, ".000") != 0) end += 1 + strspn(end + 1, "0");
     if (!has_digits || *end)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s must be a whole number in plain digits, not \"%.40s\"",
-                       what, text);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s must be a whole number in plain digits, not \"%.40s\"", what, text);
     if (errno == ERANGE || number < low || number > high)
         return TR_FAIL(err, TR_ERR_INPUT, "%s must be from %" PRId64 " to %" PRId64 ", not %.40s",
                        what, low, high, text);

@@ -15,30 +15,42 @@ static const struct option {
     int64_t low, high, usual; /* A whole number if `high` is not 0. */
 } options[OPT_COUNT] = {
     [OPT_TUNER] = {"tuner", .value = "NAME", .help = "random (default) or grid"},
-    [OPT_TRIALS] = {"trials", 0, "N", "stop after N trials, resumed ones included (default: all legal configs)", 1, MAX_COUNT, 0},
-    [OPT_EARLY_STOPPING] = {"early-stopping", 0, "N", "stop after N trials without a new best", 1, MAX_COUNT, 0},
+    [OPT_TRIALS] = {"trials", 0, "N",
+                    "stop after N trials, resumed ones included (default: all legal configs)", 1,
+                    MAX_COUNT, 0},
+    [OPT_EARLY_STOPPING] = {"early-stopping", 0, "N", "stop after N trials without a new best", 1,
+                            MAX_COUNT, 0},
     [OPT_TIMEOUT] = {"timeout", .value = "S", .help = "seconds that one trial may take (60)"},
     [OPT_FRESH] = {"fresh", .help = "rename the log and its trials to NAME.N.old and start again"},
     [OPT_LOG] = {"log", .value = "FILE", .help = "the log of best configs"},
     [OPT_INDEX] = {"index", 0, "N", "the config with this index", 0, MAX_COUNT, 0},
-    [OPT_KNOBS] = {"knobs", .value = "LIST", .help = "a config such as tile_h=8,tile_w=56; other knobs take their first choice"},
+    [OPT_KNOBS] = {"knobs", .value = "LIST",
+                   .help =
+                       "a config such as tile_h=8,tile_w=56; other knobs take their first choice"},
     [OPT_INPUT] = {"input", .value = "FILE", .help = "the input, as .npy (default: generated)"},
-    [OPT_WEIGHTS] = {"weights", .value = "FILE", .help = "the weights, as .npy (default: generated)"},
+    [OPT_WEIGHTS] = {"weights", .value = "FILE",
+                     .help = "the weights, as .npy (default: generated)"},
     [OPT_BIAS] = {"bias", .value = "FILE", .help = "the bias, as .npy; turns the bias on"},
     [OPT_OUTPUT] = {"output", .value = "FILE", .help = "write the result as .npy"},
     [OPT_NUMBER] = {"number", 0, "N", "runs averaged into one cost (1)", 1, 1000000, 1},
-    [OPT_REPEAT] = {"repeat", 0, "N", "costs taken; of more than two, the extremes are dropped (1)", 1, TR_MAX_REPEAT, 1},
-    [OPT_MIN_REPEAT_MS] = {"min-repeat-ms", 0, "MS", "AutoTVM's guard against timer noise; counted cycles have none", 0, MAX_COUNT, 0},
+    [OPT_REPEAT] = {"repeat", 0, "N", "costs taken; of more than two, the extremes are dropped (1)",
+                    1, TR_MAX_REPEAT, 1},
+    [OPT_MIN_REPEAT_MS] = {"min-repeat-ms", 0, "MS",
+                           "AutoTVM's guard against timer noise; counted cycles have none", 0,
+                           MAX_COUNT, 0},
     [OPT_FOLDER] = {"out", 'o', .value = "DIR", .help = "the case folder to write"},
     [OPT_LIST] = {"list", .help = "list the legal configs, and why upstream's others are not"},
     [OPT_NO_DATA] = {"no-data", .help = "only the instructions and micro-ops"},
     [OPT_RTL] = {"rtl", .value = "DIR", .help = "simulate your own copy of hw/"},
-    [OPT_BACK_PRESSURE] = {"back-pressure", 0, "PERCENT", "stall the simulated AXI channels at random this often", 0, 95, 0},
+    [OPT_BACK_PRESSURE] = {"back-pressure", 0, "PERCENT",
+                           "stall the simulated AXI channels at random this often", 0, 95, 0},
     [OPT_WAVE] = {"wave", .value = "FILE", .help = "write the RTL's waveforms as FST"},
-    [OPT_DEVICE] = {"device", 'd', .value = "NAME", .help = "rtl (default) or sim; may be repeated"},
+    [OPT_DEVICE] = {"device", 'd', .value = "NAME",
+                    .help = "rtl (default) or sim; may be repeated"},
     [OPT_HW] = {"hw", .value = "NAME|FILE", .help = "a board's name or a vta_config.json (pynq)"},
     [OPT_PORTABLE] = {"portable", .help = "keep to what upstream's hardware runs correctly"},
-    [OPT_SEED] = {"seed", 0, "N", "for data, noise and the order of trials (204)", 0, MAX_COUNT, 204},
+    [OPT_SEED] = {"seed", 0, "N", "for data, noise and the order of trials (204)", 0, MAX_COUNT,
+                  204},
     [OPT_JOBS] = {"jobs", 'j', "N", "worker processes when tuning (one per processor)", 1, 512, 0},
     [OPT_JSON] = {"json", .help = "print one JSON object per line"},
     [OPT_CSV] = {"csv", .help = "print CSV"},
@@ -61,22 +73,27 @@ void cli_print_options(FILE *to, uint64_t allowed) {
     }
 }
 
-/* Names must be spelt out: an abbreviation could stop working when an option is added. Sets `*value`
- * to what follows "--name=" or "-x". */
-static tr_status find_option(const char *word, uint64_t allowed, cli_option *found, const char **value, tr_error *err) {
+/* Names must be spelt out: an abbreviation could stop working when an option is added. Sets
+ * `*value` to what follows "--name=" or "-x". */
+static tr_status find_option(const char *word, uint64_t allowed, cli_option *found,
+                             const char **value, tr_error *err) {
     const bool is_long = word[1] == '-';
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
     *value = is_long ? strchr(word, '=') : word + 1;
     if (*value) *value = is_long || word[2] ? *value + 1 : NULL;
     for (*found = 0; *found < OPT_COUNT; ++*found) {
-        if (is_long ? !tr_text_same_name(name, options[*found].name) : word[1] != options[*found].letter) continue;
+        if (is_long ? !tr_text_same_name(name, options[*found].name)
+                    : word[1] != options[*found].letter)
+            continue;
         if (is_allowed(allowed, *found)) return TR_OK;
-        return TR_FAIL(err, TR_ERR_INPUT, "--%s does not apply to this command", options[*found].name);
+        return TR_FAIL(err, TR_ERR_INPUT, "--%s does not apply to this command",
+                       options[*found].name);
     }
     for (cli_option near = 0; is_long && near < OPT_COUNT; near++)
         if (is_allowed(allowed, near) && tr_text_near_name(name, options[near].name))
-            return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name, options[near].name);
+            return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name,
+                           options[near].name);
     return TR_FAIL(err, TR_ERR_INPUT, "unknown option %.60s; --help lists them", word);
 }
 
@@ -85,7 +102,8 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
     char name[64];
     snprintf(name, sizeof name, "--%s", option->name);
     if (!option->value && value) return TR_FAIL(err, TR_ERR_INPUT, "%s takes no value", name);
-    if (option->value && (!value || !*value)) return TR_FAIL(err, TR_ERR_INPUT, "%s needs a value: %s", name, option->value);
+    if (option->value && (!value || !*value))
+        return TR_FAIL(err, TR_ERR_INPUT, "%s needs a value: %s", name, option->value);
     args->text[id] = value ? value : "";
     if (id == OPT_DEVICE) {
         if (args->device_count == CLI_MAX_DEVICES)
@@ -96,9 +114,12 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
         char *end;
         args->timeout_seconds = strtod(args->text[id], &end);
         if (*end || !(args->timeout_seconds > 0 && args->timeout_seconds <= 1e9))
-            return TR_FAIL(err, TR_ERR_INPUT, "%s must be a number of seconds above 0, not \"%.40s\"", name, value);
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "%s must be a number of seconds above 0, not \"%.40s\"", name, value);
     }
-    return option->high ? tr_text_integer(args->text[id], name, option->low, option->high, &args->number[id], err) : TR_OK;
+    return option->high ? tr_text_integer(args->text[id], name, option->low, option->high,
+                                          &args->number[id], err)
+                        : TR_OK;
 }
 
 tr_status cli_parse(char **words, size_t count, uint64_t allowed, cli_args *args, tr_error *err) {
@@ -116,11 +137,13 @@ tr_status cli_parse(char **words, size_t count, uint64_t allowed, cli_args *args
             cli_option id;
             const char *value;
             TR_TRY(find_option(word, allowed, &id, &value, err));
-            if (options[id].value && !value && i + 1 < count && strncmp(words[i + 1], "--", 2) != 0) value = words[++i];
+            if (options[id].value && !value && i + 1 < count && strncmp(words[i + 1], "--", 2) != 0)
+                value = words[++i];
             TR_TRY(set_option(args, id, value, err));
         }
     }
     if (args->device_count == 0) args->devices[args->device_count++] = "rtl";
-    if (args->text[OPT_JSON] && args->text[OPT_CSV]) return TR_FAIL(err, TR_ERR_INPUT, "choose one of --json and --csv");
+    if (args->text[OPT_JSON] && args->text[OPT_CSV])
+        return TR_FAIL(err, TR_ERR_INPUT, "choose one of --json and --csv");
     return TR_OK;
 }

@@ -21,13 +21,13 @@ static tr_status assemble(const cli_args *args, tr_error *err) {
     return status;
 }
 
-const cli_command cli_asm = {
-    .name = "asm",
-    .usage = "FILE -o DIR",
-    .summary = "Turns the text form of a stream into a case folder",
-    .details = "The text is as `tilerig disasm` prints it. The stream is not checked; `tilerig check` does that.",
-    .example = "mlp.s -o mlp",
-    .options = OPTION(FOLDER),
-    .min_operands = 1,
-    .max_operands = 1,
-    .run = assemble};
+const cli_command cli_asm = {.name = "asm",
+                             .usage = "FILE -o DIR",
+                             .summary = "Turns the text form of a stream into a case folder",
+                             .details = "The text is as `tilerig disasm` prints it. The stream is "
+                                        "not checked; `tilerig check` does that.",
+                             .example = "mlp.s -o mlp",
+                             .options = OPTION(FOLDER),
+                             .min_operands = 1,
+                             .max_operands = 1,
+                             .run = assemble};

@@ -3,7 +3,8 @@
 #include "cli/console.h"
 #include "cli/setup.h"
 
-tr_status cli_each_case(const cli_args *args, cli_case_visitor *visit, void *context, tr_error *err) {
+tr_status cli_each_case(const cli_args *args, cli_case_visitor *visit, void *context,
+                        tr_error *err) {
     tr_hw defaults;
     TR_TRY(cli_read_hw(args, &defaults, err));
     tr_status worst = TR_OK;

@@ -13,12 +13,14 @@ static const cli_column columns[] = {{"case", "case", CELL_TEXT},
                                      {"stats.max_tokens", "tokens", CELL_COUNT},
                                      {"error", NULL, CELL_TEXT}};
 
-static tr_status check_case(void *context, const char *folder, const tr_case *found, tr_error *err) {
+static tr_status check_case(void *context, const char *folder, const tr_case *found,
+                            tr_error *err) {
     cli_report *report = context;
     const tr_stream stream = tr_case_stream(found);
     tr_stream_stats stats;
-    const tr_status status =
-        tr_stream_check(&stream, report->args->text[OPT_PORTABLE] ? TR_CHECK_PORTABLE : TR_CHECK_PLAIN, &stats, err);
+    const tr_status status = tr_stream_check(
+        &stream, report->args->text[OPT_PORTABLE] ? TR_CHECK_PORTABLE : TR_CHECK_PLAIN, &stats,
+        err);
     cJSON *row = cli_case_row(folder, found);
     cJSON_AddBoolToObject(row, "ok", !status);
     tr_json_add_count(row, "insn_count", stream.insn_count);
@@ -41,7 +43,8 @@ const cli_command cli_check = {
     .name = "check",
     .usage = "CASE...",
     .summary = "Finds faults in streams without running them",
-    .details = "Names the first instruction with a deadlock, a race, a read before a write or an index out of range.\n"
+    .details = "Names the first instruction with a deadlock, a race, a read before a write or an "
+               "index out of range.\n"
                "With --portable, also the first that upstream's hardware would get wrong.",
     .example = "tests/vectors/1x16-conv3x3 --portable",
     .min_operands = 1,

@@ -27,18 +27,22 @@ static void report_case(const cli_args *args, const tr_choice *choice, const tr_
     cli_report_finish(&report);
 }
 
-static tr_status write_case(const cli_args *args, cli_setup *setup, tr_problem *problem, tr_case *made, tr_error *err) {
+static tr_status write_case(const cli_args *args, cli_setup *setup, tr_problem *problem,
+                            tr_case *made, tr_error *err) {
     TR_TRY(cli_setup_choices(args, setup, err));
     const size_t count = TR_LENGTH(setup->workloads, tr_workload);
     const tr_choice *choice = setup->choices;
     if (count > 1)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s has %zu workloads, but a case holds one, such as %s", args->operands[0],
-                       count, choice->task.workload.name);
-    if (choice->status) return TR_FAIL(err, choice->status, "%s: %s", choice->task.workload.name, choice->error.text);
+        return TR_FAIL(err, TR_ERR_INPUT, "%s has %zu workloads, but a case holds one, such as %s",
+                       args->operands[0], count, choice->task.workload.name);
+    if (choice->status)
+        return TR_FAIL(err, choice->status, "%s: %s", choice->task.workload.name,
+                       choice->error.text);
     TR_TRY(cli_make_problem(args, &choice->task.workload, problem, err));
     TR_TRY(tr_make_case(&choice->task, problem, &choice->config, made, err));
     TR_TRY(tr_case_write(made, args->text[OPT_FOLDER], err));
-    if (args->text[OPT_OUTPUT]) TR_TRY(tr_npy_write(args->text[OPT_OUTPUT], &problem->tensors[TR_OUTPUT], err));
+    if (args->text[OPT_OUTPUT])
+        TR_TRY(tr_npy_write(args->text[OPT_OUTPUT], &problem->tensors[TR_OUTPUT], err));
     report_case(args, choice, made);
     return TR_OK;
 }

@@ -12,7 +12,8 @@ bool cli_console_is_terminal(void) {
 void cli_show_status(const char *text) {
     if (!cli_console_is_terminal()) return;
     struct winsize size = {0};
-    const int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 200;
+    const int width =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 200;
     fprintf(stderr, "\r%.*s\033[K", width - 1, text);
 }
 

@@ -3,12 +3,10 @@
 #include "cli/setup.h"
 #include "isa/hw_file.h"
 
-static const cli_column columns[] = {{"device", "device", CELL_TEXT},
-                                     {"alias", "alias", CELL_TEXT},
-                                     {"available", "available", CELL_TEXT},
-                                     {"hardware", "hardware", CELL_TEXT},
-                                     {"description", "description", CELL_TEXT},
-                                     {"detail", "detail", CELL_TEXT}};
+static const cli_column columns[] = {
+    {"device", "device", CELL_TEXT},           {"alias", "alias", CELL_TEXT},
+    {"available", "available", CELL_TEXT},     {"hardware", "hardware", CELL_TEXT},
+    {"description", "description", CELL_TEXT}, {"detail", "detail", CELL_TEXT}};
 
 static tr_status list(const cli_args *args, tr_error *err) {
     tr_device_spec spec = {0};

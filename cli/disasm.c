@@ -2,7 +2,8 @@
 #include "cli/command.h"
 #include "isa/asm.h"
 
-static tr_status print_case(void *with_data, const char *folder, const tr_case *found, tr_error *err) {
+static tr_status print_case(void *with_data, const char *folder, const tr_case *found,
+                            tr_error *err) {
     (void)folder;
     tr_buffer text = {0};
     const tr_status status = tr_disassemble(found, *(bool *)with_data, &text, err);

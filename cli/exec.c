@@ -22,24 +22,30 @@ typedef struct {
     tr_buffer image;
 } executor;
 
-static tr_status open_port(executor *self, tr_port *port, const tr_device_spec *spec, tr_error *err) {
+static tr_status open_port(executor *self, tr_port *port, const tr_device_spec *spec,
+                           tr_error *err) {
     if (port->self && tr_hw_fingerprint(&port->hw) == tr_hw_fingerprint(&spec->hw)) return TR_OK;
     if (port->self && spec->wave)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s can hold the waves of only one hardware config", self->args->text[OPT_WAVE]);
+        return TR_FAIL(err, TR_ERR_INPUT, "%s can hold the waves of only one hardware config",
+                       self->args->text[OPT_WAVE]);
     tr_port_close(port);
     const tr_port_driver *driver;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     return tr_port_open(driver, spec, &cli_notes, port, err);
 }
 
-static tr_status run_on(executor *self, tr_port *port, const char *folder, const tr_case *found, tr_error *err) {
+static tr_status run_on(executor *self, tr_port *port, const char *folder, const tr_case *found,
+                        tr_error *err) {
     tr_run_report run;
     const tr_status status = tr_replay(port, found, &self->image, &run, err);
     const bool finished = !status || status == TR_ERR_MISMATCH;
     cJSON *row = cli_case_row(folder, found);
     cJSON_AddStringToObject(row, "device", port->driver->name);
-    cJSON_AddItemToObject(row, "correct", status || found->has_after ? cJSON_CreateBool(!status) : cJSON_CreateNull());
-    cJSON_AddItemToObject(row, "cycles", finished ? cJSON_CreateNumber((double)run.cycles) : cJSON_CreateNull());
+    cJSON_AddItemToObject(row, "correct",
+                          status || found->has_after ? cJSON_CreateBool(!status)
+                                                     : cJSON_CreateNull());
+    cJSON_AddItemToObject(row, "cycles",
+                          finished ? cJSON_CreateNumber((double)run.cycles) : cJSON_CreateNull());
     cJSON_AddNumberToObject(row, "host_seconds", run.host_seconds);
     cJSON_AddBoolToObject(row, "predicted", port->driver->predicts);
     cli_add_counters(row, &run);
@@ -73,14 +79,15 @@ static tr_status execute(const cli_args *args, tr_error *err) {
     return status;
 }
 
-const cli_command cli_exec = {
-    .name = "exec",
-    .usage = "CASE...",
-    .summary = "Runs case folders and compares the memory with dram_after.bin",
-    .details = "Each case runs with its own hardware config; --hw gives the keys that it leaves out. A stream that\n"
-               "`tilerig check` refuses is not run.",
-    .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
-    .options = RTL_OPTIONS | OPTION(WAVE),
-    .min_operands = 1,
-    .max_operands = SIZE_MAX,
-    .run = execute};
+const cli_command cli_exec = {.name = "exec",
+                              .usage = "CASE...",
+                              .summary =
+                                  "Runs case folders and compares the memory with dram_after.bin",
+                              .details = "Each case runs with its own hardware config; --hw gives "
+                                         "the keys that it leaves out. A stream that\n"
+                                         "`tilerig check` refuses is not run.",
+                              .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
+                              .options = RTL_OPTIONS | OPTION(WAVE),
+                              .min_operands = 1,
+                              .max_operands = SIZE_MAX,
+                              .run = execute};

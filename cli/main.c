@@ -10,8 +10,9 @@
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
-static const cli_command *const commands[] = {&cli_tune,    &cli_run,  &cli_workloads, &cli_space,  &cli_devices,
-                                              &cli_compile, &cli_exec, &cli_check,     &cli_disasm, &cli_asm};
+static const cli_command *const commands[] = {
+    &cli_tune,    &cli_run,  &cli_workloads, &cli_space,  &cli_devices,
+    &cli_compile, &cli_exec, &cli_check,     &cli_disasm, &cli_asm};
 
 static void print_overview(FILE *to) {
     fprintf(to, "Compiles, runs, checks and tunes int8 layers on VTA-style accelerators.\n\n"
@@ -22,12 +23,14 @@ static void print_overview(FILE *to) {
 }
 
 static void print_help(const cli_command *command) {
-    printf("%s.\n\nusage: tilerig %s %s\n\n%s\n\n", command->summary, command->name, command->usage, command->details);
+    printf("%s.\n\nusage: tilerig %s %s\n\n%s\n\n", command->summary, command->name, command->usage,
+           command->details);
     cli_print_options(stdout, command->options);
     printf("\nexample: tilerig %s %s\n", command->name, command->example);
 }
 
-static tr_status run_command(const cli_command *command, char **words, size_t count, tr_error *err) {
+static tr_status run_command(const cli_command *command, char **words, size_t count,
+                             tr_error *err) {
     cli_args args;
     TR_TRY(cli_parse(words, count, command->options, &args, err));
     if (args.text[OPT_HELP]) {
@@ -43,7 +46,8 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
 static tr_status dispatch(char **words, size_t count, tr_error *err) {
     const char *name = words[0];
     for (size_t i = 0; i < TR_COUNT(commands); i++)
-        if (strcmp(name, commands[i]->name) == 0) return run_command(commands[i], words + 1, count - 1, err);
+        if (strcmp(name, commands[i]->name) == 0)
+            return run_command(commands[i], words + 1, count - 1, err);
     if (strcmp(name, CLI_WORKER_COMMAND) == 0) {
         tr_worker_serve(TR_CHILD_CHANNEL, tr_device_open);
         return TR_OK;
@@ -58,8 +62,10 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
     }
     for (size_t i = 0; i < TR_COUNT(commands); i++)
         if (tr_text_near_name(name, commands[i]->name))
-            return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%s\"; did you mean %s?", name, commands[i]->name);
-    return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%.60s\"; `tilerig --help` lists them", name);
+            return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%s\"; did you mean %s?", name,
+                           commands[i]->name);
+    return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%.60s\"; `tilerig --help` lists them",
+                   name);
 }
 
 int main(int argc, char **argv) {

@@ -29,15 +29,20 @@ static void show(const cli_progress *progress, const tr_tune_state *state, bool 
     const double elapsed = tr_clock_steady() - progress->started;
     const bool bar = cli_console_is_terminal() && !finished;
     tr_buffer text = {0};
-    tr_buffer_printf(&text, "[Task %zu/%zu] %s ", progress->number, progress->count, progress->task->workload.name);
+    tr_buffer_printf(&text, "[Task %zu/%zu] %s ", progress->number, progress->count,
+                     progress->task->workload.name);
     if (bar)
-        tr_buffer_printf(&text, "[%-*.*s] ", BAR_WIDTH, (int)(BAR_WIDTH * done / TR_MAX(planned, 1)), "############");
+        tr_buffer_printf(&text, "[%-*.*s] ", BAR_WIDTH,
+                         (int)(BAR_WIDTH * done / TR_MAX(planned, 1)), "############");
     tr_buffer_printf(&text, "%" PRIu64 "/%" PRIu64 "%s", done, planned, bar ? "" : " trials");
-    if (finished && state->resumed) tr_buffer_printf(&text, " (%" PRIu64 " resumed)", state->resumed);
+    if (finished && state->resumed)
+        tr_buffer_printf(&text, " (%" PRIu64 " resumed)", state->resumed);
     if (state->failed) tr_buffer_printf(&text, ", %" PRIu64 " failed", state->failed);
     if (state->has_best)
-        tr_buffer_printf(&text, ", best %s cycles", cli_format_count(state->best.report.cycles).text);
-    if (state->has_best && !bar) tr_buffer_printf(&text, " (%.2f GOPS)", cli_gops(progress->task, &state->best));
+        tr_buffer_printf(&text, ", best %s cycles",
+                         cli_format_count(state->best.report.cycles).text);
+    if (state->has_best && !bar)
+        tr_buffer_printf(&text, " (%.2f GOPS)", cli_gops(progress->task, &state->best));
     if (finished) {
         add_duration(&text, elapsed);
     } else if (state->measured) {

@@ -49,16 +49,19 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
     tr_trial trial = {.error_number = TR_TRIAL_ILLEGAL, .error = choice->error};
     if (!choice->status) {
         TR_TRY(prepare_problem(self, &task->workload, err));
-        if (!device->self) TR_TRY(tr_device_open(&self->setup.specs[which], &cli_notes, device, err));
+        if (!device->self)
+            TR_TRY(tr_device_open(&self->setup.specs[which], &cli_notes, device, err));
         if (!self->args->text[OPT_QUIET]) cli_show_status(task->workload.name);
         TR_TRY(device->backend->load(device->self, task, &self->problem, err));
-        tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args), &self->output, &trial);
+        tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args),
+                     &self->output, &trial);
     }
     cJSON *row = cli_trial_row(task, choice->status ? NULL : &trial, trial.error.text);
     cJSON_AddStringToObject(row, "source", choice->source);
     if (*choice->tuned_on) cJSON_AddStringToObject(row, "tuned_on", choice->tuned_on);
     cli_report_add(&self->report, row);
-    if (trial.error_number) cli_say("error: %s on %s: %s", task->workload.name, task->target.board, trial.error.text);
+    if (trial.error_number)
+        cli_say("error: %s on %s: %s", task->workload.name, task->target.board, trial.error.text);
     self->failed |= trial.error_number != TR_TRIAL_OK;
     return TR_OK;
 }
@@ -69,7 +72,8 @@ static tr_status run_all(runner *self, tr_error *err) {
     for (size_t workload = 0; workload < TR_LENGTH(setup->workloads, tr_workload); workload++) {
         drop_problem(self);
         for (size_t device = 0; device < setup->device_count; device++)
-            TR_TRY(run_choice(self, &setup->choices[workload * setup->device_count + device], device, err));
+            TR_TRY(run_choice(self, &setup->choices[workload * setup->device_count + device],
+                              device, err));
     }
     if (self->failed) return TR_FAIL(err, TR_ERR_MISMATCH, "%s", "");
     const char *path = self->args->text[OPT_OUTPUT];
@@ -91,7 +95,8 @@ const cli_command cli_run = {
     .name = "run",
     .usage = "WORKLOAD...",
     .summary = "Runs, checks and times workloads on every device",
-    .details = "The config is the one from --index or --knobs, the best in --log, or else the one that the timing\n"
+    .details = "The config is the one from --index or --knobs, the best in --log, or else the one "
+               "that the timing\n"
                "model ranks first.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
     .options = CONFIG_OPTIONS | TENSOR_OPTIONS | REPEAT_OPTIONS | RTL_OPTIONS | OPTION(WAVE),

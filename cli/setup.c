@@ -12,7 +12,8 @@ tr_status cli_read_hw(const cli_args *args, tr_hw *hw, tr_error *err) {
     return args->text[OPT_HW] ? tr_hw_load(args->text[OPT_HW], hw, err) : TR_OK;
 }
 
-tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs, tr_error *err) {
+tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs,
+                           tr_error *err) {
     size_t simulating_rtl = 0;
     for (size_t i = 0; i < args->device_count; i++) {
         const tr_port_driver *driver;
@@ -27,7 +28,8 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
         specs[i].wave = args->text[OPT_WAVE];
         specs[i].stall_percent = (uint32_t)args->number[OPT_BACK_PRESSURE];
     }
-    if (simulating_rtl == 0 && (args->text[OPT_RTL] || args->text[OPT_WAVE] || args->text[OPT_BACK_PRESSURE]))
+    if (simulating_rtl == 0 &&
+        (args->text[OPT_RTL] || args->text[OPT_WAVE] || args->text[OPT_BACK_PRESSURE]))
         return TR_FAIL(err, TR_ERR_INPUT, "--rtl, --wave and --back-pressure need the rtl device");
     if (simulating_rtl > 1 && args->text[OPT_WAVE])
         return TR_FAIL(err, TR_ERR_INPUT, "--wave takes one rtl device");
@@ -50,7 +52,8 @@ static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr
     const char *const *text = args->text;
     const size_t count = TR_LENGTH(setup->workloads, tr_workload);
     if (count > 1 && (text[OPT_INPUT] || text[OPT_WEIGHTS] || text[OPT_BIAS] || text[OPT_OUTPUT]))
-        return TR_FAIL(err, TR_ERR_INPUT, "tensor files belong to one workload, but %zu are named", count);
+        return TR_FAIL(err, TR_ERR_INPUT, "tensor files belong to one workload, but %zu are named",
+                       count);
     if (text[OPT_OUTPUT]) TR_TRY(tr_file_check_writable(text[OPT_OUTPUT], err));
     if (!text[OPT_BIAS]) return TR_OK;
     tr_workload *workload = TR_ITEMS(setup->workloads, tr_workload);
@@ -61,8 +64,9 @@ static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr
 }
 
 tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err) {
-    const tr_config_request request = {args->text[OPT_INDEX] != NULL, (uint64_t)args->number[OPT_INDEX],
-                                       args->text[OPT_KNOBS], args->text[OPT_LOG]};
+    const tr_config_request request = {args->text[OPT_INDEX] != NULL,
+                                       (uint64_t)args->number[OPT_INDEX], args->text[OPT_KNOBS],
+                                       args->text[OPT_LOG]};
     if (request.has_index + (request.knobs != NULL) + (request.log != NULL) > 1)
         return TR_FAIL(err, TR_ERR_INPUT, "choose one of --index, --knobs and --log");
     TR_TRY(cli_setup_tasks(args, setup, err));
@@ -81,8 +85,10 @@ void cli_setup_free(cli_setup *setup) {
     free(setup->choices);
 }
 
-tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem, tr_error *err) {
-    const char *const files[] = {args->text[OPT_INPUT], args->text[OPT_WEIGHTS], args->text[OPT_BIAS]};
+tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem,
+                           tr_error *err) {
+    const char *const files[] = {args->text[OPT_INPUT], args->text[OPT_WEIGHTS],
+                                 args->text[OPT_BIAS]};
     return tr_problem_make(workload, (uint64_t)args->number[OPT_SEED], files, problem, err);
 }
 

@@ -6,8 +6,9 @@
 #include "tuner/resolve/configs.h"
 
 /** The help on WORKLOAD, shared by the commands that take one. */
-#define CLI_WORKLOAD_HELP                                                                             \
-    "WORKLOAD is a built-in table (lstm), one of its rows (resnet-18.C2), a CSV or JSON table, an\n" \
+#define CLI_WORKLOAD_HELP                                                                        \
+    "WORKLOAD is a built-in table (lstm), one of its rows (resnet-18.C2), a CSV or JSON table, " \
+    "an\n"                                                                                       \
     "AutoTVM log, or keys such as dense:batch=4,in_channels=256,out_channels=128."
 
 /** Start from {0}; call cli_setup_free whatever happens. */
@@ -22,7 +23,8 @@ typedef struct {
 /** --hw, or the default machine. */
 tr_status cli_read_hw(const cli_args *args, tr_hw *hw, tr_error *err);
 /** One for each -d. */
-tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs, tr_error *err);
+tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs,
+                           tr_error *err);
 
 /** Fills in the devices, and the workloads that the operands name. */
 tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err);
@@ -31,5 +33,6 @@ tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *er
 void cli_setup_free(cli_setup *setup);
 
 /** With the tensor files that were given. Call tr_problem_free whatever it returns. */
-tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem, tr_error *err);
+tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem,
+                           tr_error *err);
 tr_repeats cli_repeats(const cli_args *args);

@@ -11,12 +11,10 @@ static const cli_column summary_columns[] = {{"workload", "workload", CELL_TEXT}
                                              {"knobs", NULL, CELL_TEXT},
                                              {"reason", "reason", CELL_TEXT}};
 
-static const cli_column list_columns[] = {{"workload", "workload", CELL_TEXT},
-                                          {"index", "index", CELL_TEXT},
-                                          {"knobs", NULL, CELL_TEXT},
-                                          {"config", "knobs", CELL_TEXT},
-                                          {"legal", "legal", CELL_TEXT},
-                                          {"reason", "reason", CELL_TEXT}};
+static const cli_column list_columns[] = {
+    {"workload", "workload", CELL_TEXT}, {"index", "index", CELL_TEXT},
+    {"knobs", NULL, CELL_TEXT},          {"config", "knobs", CELL_TEXT},
+    {"legal", "legal", CELL_TEXT},       {"reason", "reason", CELL_TEXT}};
 
 static void add_config(cli_report *report, const tr_task *task, uint64_t index, bool legal) {
     const tr_config config = tr_space_config(&task->space, index);
@@ -28,12 +26,16 @@ static void add_config(cli_report *report, const tr_task *task, uint64_t index, 
     cJSON_AddBoolToObject(row, "legal", legal);
     tr_error why;
     if (!legal)
-        cJSON_AddStringToObject(row, "reason", task->target.backend->check(task, &config, &why) ? why.text : "the same code as a lower index");
+        cJSON_AddStringToObject(row, "reason",
+                                task->target.backend->check(task, &config, &why)
+                                    ? why.text
+                                    : "the same code as a lower index");
     cli_report_add(report, row);
 }
 
 static void list_configs(cli_report *report, const tr_task *task, const tr_buffer *legal) {
-    const uint64_t upstream = tr_space_upstream_size(&task->space), *indices = TR_ITEMS(*legal, uint64_t);
+    const uint64_t upstream = tr_space_upstream_size(&task->space),
+                   *indices = TR_ITEMS(*legal, uint64_t);
     const size_t count = TR_LENGTH(*legal, uint64_t);
     for (uint64_t index = 0; index < upstream; index++)
         add_config(report, task, index, tr_legal_position(legal, index) < count);
@@ -41,7 +43,8 @@ static void list_configs(cli_report *report, const tr_task *task, const tr_buffe
         if (indices[i] >= upstream) add_config(report, task, indices[i], true);
 }
 
-static void summarise(cli_report *report, const tr_task *task, const tr_buffer *legal, const char *reason) {
+static void summarise(cli_report *report, const tr_task *task, const tr_buffer *legal,
+                      const char *reason) {
     const tr_space *space = &task->space;
     size_t of_upstream = 0;
     for (size_t i = 0; i < TR_LENGTH(*legal, uint64_t); i++)
@@ -73,12 +76,15 @@ static void summarise(cli_report *report, const tr_task *task, const tr_buffer *
 
 static tr_status describe(const cli_args *args, tr_error *err) {
     cli_setup setup = {0};
-    cli_report report = args->text[OPT_LIST] ? CLI_REPORT(args, list_columns) : CLI_REPORT(args, summary_columns);
+    cli_report report =
+        args->text[OPT_LIST] ? CLI_REPORT(args, list_columns) : CLI_REPORT(args, summary_columns);
     tr_status status = cli_setup_tasks(args, &setup, err);
-    for (size_t i = 0; !status && i < TR_LENGTH(setup.workloads, tr_workload) * setup.device_count; i++) {
+    for (size_t i = 0; !status && i < TR_LENGTH(setup.workloads, tr_workload) * setup.device_count;
+         i++) {
         tr_task task;
         tr_buffer legal = {0};
-        tr_task_init(&task, &setup.targets[i % setup.device_count], &TR_ITEMS(setup.workloads, tr_workload)[i / setup.device_count]);
+        tr_task_init(&task, &setup.targets[i % setup.device_count],
+                     &TR_ITEMS(setup.workloads, tr_workload)[i / setup.device_count]);
         const tr_status listed = tr_task_list_legal(&task, &legal, err);
         if (listed && listed != TR_ERR_ILLEGAL)
             status = listed;
@@ -97,7 +103,8 @@ const cli_command cli_space = {
     .name = "space",
     .usage = "WORKLOAD...",
     .summary = "Lists a workload's knobs and counts its legal configs",
-    .details = "Configs that give the same code count once. No device is opened.\n" CLI_WORKLOAD_HELP,
+    .details =
+        "Configs that give the same code count once. No device is opened.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2",
     .options = OPTION(LIST),
     .min_operands = 1,

@@ -36,7 +36,8 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
         return row;
     }
     const double cycles = (double)trial->report.cycles;
-    const double values[TR_COUNT(measures)] = {tr_trial_seconds(trial), cli_gops(task, trial), cycles,
+    const double values[TR_COUNT(measures)] = {tr_trial_seconds(trial), cli_gops(task, trial),
+                                               cycles,
                                                (double)trial->report.stats.gemm_steps / cycles};
     for (size_t i = 0; i < TR_COUNT(measures); i++)
         cJSON_AddNumberToObject(row, measures[i], values[i]);

@@ -50,18 +50,20 @@ static bool is_first_of_its_target(const cli_setup *setup, size_t device) {
     return true;
 }
 
-static tr_status check_log(tuner *self, const tr_target *target, const tr_workload *workload, tr_error *err) {
+static tr_status check_log(tuner *self, const tr_target *target, const tr_workload *workload,
+                           tr_error *err) {
     tr_log_pair logs;
     TR_TRY(tr_log_pair_name(self->args->text[OPT_LOG], target, workload, &logs, err));
     for (size_t i = 0; i < TR_LENGTH(self->logs, tr_log_pair); i++)
-        if (strcmp(TR_ITEMS(self->logs, tr_log_pair)[i].best.text, logs.best.text) == 0) return TR_OK;
+        if (strcmp(TR_ITEMS(self->logs, tr_log_pair)[i].best.text, logs.best.text) == 0)
+            return TR_OK;
     tr_buffer_append(&self->logs, &logs, sizeof logs);
     TR_TRY(tr_buffer_status(&self->logs, err));
     return tr_log_pair_check(&logs, &cli_notes, err);
 }
 
-/* Finds all bad input before a file changes. Opening a device once here also builds its model, which
- * must not count against a trial's time. */
+/* Finds all bad input before a file changes. Opening a device once here also builds its model,
+ * which must not count against a trial's time. */
 static tr_status prepare(tuner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *name = self->args->text[OPT_TUNER];
@@ -70,7 +72,8 @@ static tr_status prepare(tuner *self, tr_error *err) {
     for (size_t i = 0; i < setup->device_count; i++) {
         if (!is_first_of_its_target(setup, i)) continue;
         for (size_t w = 0; w < TR_LENGTH(setup->workloads, tr_workload); w++, self->task_count++)
-            TR_TRY(check_log(self, &setup->targets[i], &TR_ITEMS(setup->workloads, tr_workload)[w], err));
+            TR_TRY(check_log(self, &setup->targets[i], &TR_ITEMS(setup->workloads, tr_workload)[w],
+                             err));
         tr_device device = {0};
         TR_TRY(tr_device_open(&setup->specs[i], &cli_notes, &device, err));
         tr_device_close(&device);
@@ -80,7 +83,8 @@ static tr_status prepare(tuner *self, tr_error *err) {
     return TR_OK;
 }
 
-static cJSON *describe_result(const tr_task *task, const tr_tune_state *state, const tr_log_pair *logs) {
+static cJSON *describe_result(const tr_task *task, const tr_tune_state *state,
+                              const tr_log_pair *logs) {
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "workload", task->workload.name);
     cJSON_AddStringToObject(row, "device", task->target.board);
@@ -90,7 +94,9 @@ static cJSON *describe_result(const tr_task *task, const tr_tune_state *state, c
     tr_json_add_count(row, "trials", state->measured);
     tr_json_add_count(row, "resumed", state->resumed);
     tr_json_add_count(row, "failed", state->failed);
-    cJSON_AddItemToObject(row, "best", state->has_best ? cli_trial_row(task, &state->best, NULL) : cJSON_CreateNull());
+    cJSON_AddItemToObject(row, "best",
+                          state->has_best ? cli_trial_row(task, &state->best, NULL)
+                                          : cJSON_CreateNull());
     cJSON_AddStringToObject(row, "log", logs->best.text);
     return row;
 }
@@ -129,14 +135,18 @@ static size_t count_processors(void) {
 }
 
 /* Devices with the same target share one pool, and so the trials. */
-static tr_status tune_target(tuner *self, const tr_target *target, const char *program, tr_error *err) {
+static tr_status tune_target(tuner *self, const tr_target *target, const char *program,
+                             tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *const command[] = {program, CLI_WORKER_COMMAND, NULL};
     tr_device_spec specs[CLI_MAX_DEVICES];
-    tr_pool_options options = {.command = command, .devices = specs, .timeout_seconds = self->args->timeout_seconds};
+    tr_pool_options options = {
+        .command = command, .devices = specs, .timeout_seconds = self->args->timeout_seconds};
     for (size_t i = 0; i < setup->device_count; i++)
-        if (tr_target_equal(&setup->targets[i], target)) specs[options.device_count++] = setup->specs[i];
-    const size_t jobs = self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : count_processors();
+        if (tr_target_equal(&setup->targets[i], target))
+            specs[options.device_count++] = setup->specs[i];
+    const size_t jobs =
+        self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : count_processors();
     options.worker_count = TR_MAX(jobs, options.device_count);
     tr_pool *pool;
     TR_TRY(tr_pool_open(&options, &pool, err));
@@ -155,7 +165,8 @@ static tr_status tune_all(tuner *self, tr_error *err) {
     TR_TRY(tr_process_own_path(&program, err));
     TR_TRY(prepare(self, err));
     setenv("OPENBLAS_NUM_THREADS", "1", false); /* The workers already fill the processors. */
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     for (size_t i = 0; i < self->setup.device_count; i++)
@@ -177,15 +188,16 @@ static tr_status tune(const cli_args *args, tr_error *err) {
     return status;
 }
 
-const cli_command cli_tune = {
-    .name = "tune",
-    .usage = "WORKLOAD...",
-    .summary = "Finds the fastest exact config of each workload",
-    .details = "Appends each trial to FILE.trials, resumes from it, and merges the best into FILE, which is --log\n"
-               "or else BOARD.OP.log.\n" CLI_WORKLOAD_HELP,
-    .example = "resnet-18.C10 --tuner random --trials 100",
-    .options = OPTION(TUNER) | OPTION(TRIALS) | OPTION(EARLY_STOPPING) | OPTION(TIMEOUT) | OPTION(FRESH) |
-               OPTION(LOG) | REPEAT_OPTIONS | RTL_OPTIONS,
-    .min_operands = 1,
-    .max_operands = SIZE_MAX,
-    .run = tune};
+const cli_command cli_tune = {.name = "tune",
+                              .usage = "WORKLOAD...",
+                              .summary = "Finds the fastest exact config of each workload",
+                              .details = "Appends each trial to FILE.trials, resumes from it, and "
+                                         "merges the best into FILE, which is --log\n"
+                                         "or else BOARD.OP.log.\n" CLI_WORKLOAD_HELP,
+                              .example = "resnet-18.C10 --tuner random --trials 100",
+                              .options = OPTION(TUNER) | OPTION(TRIALS) | OPTION(EARLY_STOPPING) |
+                                         OPTION(TIMEOUT) | OPTION(FRESH) | OPTION(LOG) |
+                                         REPEAT_OPTIONS | RTL_OPTIONS,
+                              .min_operands = 1,
+                              .max_operands = SIZE_MAX,
+                              .run = tune};

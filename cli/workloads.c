@@ -7,15 +7,34 @@
 #include "driver/workload/table.h"
 
 /* The CSV and JSON forms are tables that can be read back. */
-#define KEY(name) {name, NULL, CELL_TEXT}
-static const cli_column columns[] = {
-    {"name", "name", CELL_TEXT}, {"op", "op", CELL_TEXT}, {"batch", "batch", CELL_COUNT},
-    {"height", "height", CELL_COUNT}, {"width", "width", CELL_COUNT}, {"in_channels", "in", CELL_COUNT},
-    {"out_channels", "out", CELL_COUNT}, {"groups", "groups", CELL_COUNT}, {"kernel_h", "kh", CELL_COUNT},
-    {"kernel_w", "kw", CELL_COUNT}, {"stride_h", "sh", CELL_COUNT}, {"stride_w", "sw", CELL_COUNT},
-    {"pad_top", "top", CELL_COUNT}, {"pad_left", "left", CELL_COUNT}, KEY("pad_bottom"), KEY("pad_right"),
-    KEY("dilation_h"), KEY("dilation_w"), KEY("output_padding_h"), KEY("output_padding_w"), KEY("shift"),
-    KEY("clip_min"), KEY("clip_max"), KEY("bias"), KEY("bias_before_shift"), {"macs", "MACs", CELL_COUNT}};
+#define KEY(name) \
+    { name, NULL, CELL_TEXT }
+static const cli_column columns[] = {{"name", "name", CELL_TEXT},
+                                     {"op", "op", CELL_TEXT},
+                                     {"batch", "batch", CELL_COUNT},
+                                     {"height", "height", CELL_COUNT},
+                                     {"width", "width", CELL_COUNT},
+                                     {"in_channels", "in", CELL_COUNT},
+                                     {"out_channels", "out", CELL_COUNT},
+                                     {"groups", "groups", CELL_COUNT},
+                                     {"kernel_h", "kh", CELL_COUNT},
+                                     {"kernel_w", "kw", CELL_COUNT},
+                                     {"stride_h", "sh", CELL_COUNT},
+                                     {"stride_w", "sw", CELL_COUNT},
+                                     {"pad_top", "top", CELL_COUNT},
+                                     {"pad_left", "left", CELL_COUNT},
+                                     KEY("pad_bottom"),
+                                     KEY("pad_right"),
+                                     KEY("dilation_h"),
+                                     KEY("dilation_w"),
+                                     KEY("output_padding_h"),
+                                     KEY("output_padding_w"),
+                                     KEY("shift"),
+                                     KEY("clip_min"),
+                                     KEY("clip_max"),
+                                     KEY("bias"),
+                                     KEY("bias_before_shift"),
+                                     {"macs", "MACs", CELL_COUNT}};
 
 static tr_status gather(const cli_args *args, tr_buffer *workloads, tr_error *err) {
     tr_built_in_table table;
@@ -47,8 +66,10 @@ const cli_command cli_workloads = {
     .summary = "Lists workloads; by default the built-in ones",
     .details = CLI_WORKLOAD_HELP
     "\n\nKeys and table columns, with their defaults:\n"
-    "  op (dense, conv2d, conv2d_transpose) or task; name; in_channels, out_channels; height, width\n"
-    "  batch, groups (1); kernel, stride, dilation (1); pad, output_padding (0), each also with _h, _w\n"
+    "  op (dense, conv2d, conv2d_transpose) or task; name; in_channels, out_channels; height, "
+    "width\n"
+    "  batch, groups (1); kernel, stride, dilation (1); pad, output_padding (0), each also with "
+    "_h, _w\n"
     "  pad_top, pad_left, pad_bottom, pad_right; shift (8), clip_min (0), clip_max (127)\n"
     "  bias (1 for conv2d, else 0), bias_before_shift (0)",
     .example = "resnet-18 --csv",

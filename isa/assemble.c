@@ -70,7 +70,8 @@ static tr_status parse_fields(assembler *self, const tr_format *format, uint32_t
         if (seen[found]) return TR_FAIL(err, TR_ERR_INPUT, "%s is given twice", name);
         seen[found] = true;
         const tr_field *field = &format->fields[first + found];
-        if (!value && field->width != 1) return TR_FAIL(err, TR_ERR_INPUT, "%s needs a value", name);
+        if (!value && field->width != 1)
+            return TR_FAIL(err, TR_ERR_INPUT, "%s needs a value", name);
         int64_t number;
         TR_TRY(tr_text_integer(value ? value : "1", name, tr_field_lowest(field),
                                tr_field_highest(field), &number, err));
@@ -115,7 +116,8 @@ static tr_status parse_hex(const char *digits, uint8_t *bytes, size_t size, tr_e
                        2 * size, digits);
     for (size_t i = 0; i < 2 * size; i++) {
         const int digit = tolower((uint8_t)digits[i]);
-        bytes[i / 2] = (uint8_t)(bytes[i / 2] * 16 + (digit <= '9' ? digit - '0' : digit - 'a' + 10));
+        bytes[i / 2] =
+            (uint8_t)(bytes[i / 2] * 16 + (digit <= '9' ? digit - '0' : digit - 'a' + 10));
     }
     return TR_OK;
 }

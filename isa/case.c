@@ -31,8 +31,8 @@ static tr_status check_count(const tr_json_file *file, const char *key, const ch
     int64_t stated = 0;
     tr_status status = tr_json_integer(item, key, 0, INT64_MAX, &stated, err);
     if (!status && (uint64_t)stated != actual)
-        status = TR_FAIL(err, TR_ERR_INPUT, "%s is %" PRId64 ", but %s holds %zu", key, stated, part,
-                         actual);
+        status = TR_FAIL(err, TR_ERR_INPUT, "%s is %" PRId64 ", but %s holds %zu", key, stated,
+                         part, actual);
     return tr_json_file_locate(file, item, status, err);
 }
 

@@ -58,7 +58,8 @@ static void print_insn(const tr_isa *isa, const uint8_t *bytes, tr_buffer *text)
         return;
     }
     tr_buffer_printf(text, "%s", tr_opcode_names[insn.opcode]);
-    if (tr_insn_is_transfer(&insn)) tr_buffer_printf(text, " %s", tr_memory_names[insn.memory_type]);
+    if (tr_insn_is_transfer(&insn))
+        tr_buffer_printf(text, " %s", tr_memory_names[insn.memory_type]);
     if (insn.opcode == TR_OP_ALU) tr_buffer_printf(text, " %s", tr_alu_names[insn.alu_opcode]);
     const tr_format *format = &isa->formats[insn.opcode];
     for (const tr_field *field = format->fields + FIRST_OPERAND;
@@ -81,8 +82,8 @@ static void mark_uops(const tr_stream *stream, const uint8_t *bytes, bool *is_uo
                insn.x_size);
 }
 
-static void print_bytes(tr_buffer *text, const char *directive, const uint8_t *image, size_t address,
-                        size_t size) {
+static void print_bytes(tr_buffer *text, const char *directive, const uint8_t *image,
+                        size_t address, size_t size) {
     tr_buffer_printf(text, "%s %zu ", directive, address);
     print_hex(text, image + address, size);
     tr_buffer_printf(text, "\n");

@@ -83,8 +83,10 @@ tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err
     }
     if (tr_text_same_name(key, "HW_VER")) {
         if (strcmp(value, hardware_version) == 0) return TR_OK;
-        return TR_FAIL(err, TR_ERR_INPUT, "HW_VER is %.20s, but only the instruction set of %s is "
-                       "supported", value, hardware_version);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "HW_VER is %.20s, but only the instruction set of %s is "
+                       "supported",
+                       value, hardware_version);
     }
     if (!tr_text_same_name(key, "TARGET")) return unknown_key(key, err);
     if (tr_text_same_name(value, "ultra96") || tr_text_same_name(value, "zcu104")) {
@@ -134,7 +136,8 @@ tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, 
     for (uint32_t pass = 0; pass < 2; pass++)
         for (const cJSON *member = object->child; member; member = member->next)
             if (tr_text_same_name(member->string, "TARGET") == (pass == 0))
-                TR_TRY(tr_json_file_locate(file, member, apply_member(hw, object, member, err), err));
+                TR_TRY(
+                    tr_json_file_locate(file, member, apply_member(hw, object, member, err), err));
     return tr_json_file_locate(file, object, tr_hw_validate(hw, err), err);
 }
 
@@ -154,9 +157,11 @@ static tr_status open_config(const char *name_or_path, tr_json_file *file, tr_er
     tr_buffer names = {0};
     tr_hw_name name;
     const tr_embedded_file *board;
-    for (uint32_t i = 0; (board = find_board(i, &name)) && strcasecmp(name.text, name_or_path) != 0; i++)
+    for (uint32_t i = 0; (board = find_board(i, &name)) && strcasecmp(name.text, name_or_path) != 0;
+         i++)
         tr_buffer_list(&names, name.text);
-    tr_error_set(err, "%s is neither a file nor a board (%s)", name_or_path, tr_buffer_text(&names));
+    tr_error_set(err, "%s is neither a file nor a board (%s)", name_or_path,
+                 tr_buffer_text(&names));
     tr_buffer_free(&names);
     if (board) {
         file->path = board->path;

@@ -14,7 +14,8 @@ tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err
  * extensions off where only they would not fit. */
 tr_status tr_hw_validate(tr_hw *hw, tr_error *err);
 
-/** Lays the members of `object`, a part of `file` (may be NULL), over `hw` and validates the result. */
+/** Lays the members of `object`, a part of `file` (may be NULL), over `hw` and validates the
+ * result. */
 tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, tr_error *err);
 /** Reads a board's name or a vta_config.json. Keys that are left out take the defaults. */
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);

@@ -5,7 +5,8 @@
 
 #include "base/arith.h"
 
-const char *const tr_opcode_names[] = {"load", "store", "gemm", "finish", "alu", "gemm_set", "requant"};
+const char *const tr_opcode_names[] = {"load", "store",    "gemm",   "finish",
+                                       "alu",  "gemm_set", "requant"};
 const char *const tr_memory_names[] = {"uop", "wgt", "inp", "acc", "out", "acc_8bit"};
 const char *const tr_alu_names[] = {"min", "max", "add", "shr", "mul"};
 const char *const tr_stage_names[] = {"load", "compute", "store"};
@@ -107,12 +108,13 @@ static tr_status check_fit(const tr_hw *hw, const tr_format *format, const char 
                            uint32_t bits, tr_error *err) {
     for (const tr_field *field = format->fields; field < format->fields + format->count; field++)
         if (field->lsb + field->width > bits)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "the %s field %s overflows: it would end at bit %u, past bit %u. Indices "
-                           "take %u (UOP), %u (INP), %u (WGT) and %u (ACC) bits; shrink a buffer",
-                           what, field->name, field->lsb + field->width - 1, bits - 1,
-                           tr_hw_index_bits(hw, TR_MEM_UOP), tr_hw_index_bits(hw, TR_MEM_INP),
-                           tr_hw_index_bits(hw, TR_MEM_WGT), tr_hw_index_bits(hw, TR_MEM_ACC));
+            return TR_FAIL(
+                err, TR_ERR_INPUT,
+                "the %s field %s overflows: it would end at bit %u, past bit %u. Indices "
+                "take %u (UOP), %u (INP), %u (WGT) and %u (ACC) bits; shrink a buffer",
+                what, field->name, field->lsb + field->width - 1, bits - 1,
+                tr_hw_index_bits(hw, TR_MEM_UOP), tr_hw_index_bits(hw, TR_MEM_INP),
+                tr_hw_index_bits(hw, TR_MEM_WGT), tr_hw_index_bits(hw, TR_MEM_ACC));
     return TR_OK;
 }
 
@@ -175,7 +177,8 @@ static void decode(const tr_format *format, const uint8_t *bytes, size_t size, v
     memcpy(packed, bytes, size);
     for (const tr_field *field = format->fields; field < format->fields + format->count; field++) {
         int64_t value = (int64_t)(packed[field->lsb / 64] >> field->lsb % 64 & mask_of(field));
-        if (field->is_signed && value > tr_field_highest(field)) value -= INT64_C(1) << field->width;
+        if (field->is_signed && value > tr_field_highest(field))
+            value -= INT64_C(1) << field->width;
         tr_field_set(field, record, value);
     }
 }
@@ -229,11 +232,14 @@ tr_status tr_insn_validate(const tr_hw *hw, const tr_insn *insn, tr_stage stage,
     if (insn->opcode >= TR_OP_COUNT)
         return TR_FAIL(err, TR_ERR_STREAM, "opcode %u is invalid", insn->opcode);
     if (insn->opcode > TR_OP_ALU && !hw->extensions)
-        return TR_FAIL(err, TR_ERR_STREAM, "opcode %u needs hardware with EXTENSIONS", insn->opcode);
+        return TR_FAIL(err, TR_ERR_STREAM, "opcode %u needs hardware with EXTENSIONS",
+                       insn->opcode);
     if (stage == TR_STAGE_LOAD && (insn->pop_prev || insn->push_prev))
-        return TR_FAIL(err, TR_ERR_STREAM, "pop_prev or push_prev is set, but no stage precedes load");
+        return TR_FAIL(err, TR_ERR_STREAM,
+                       "pop_prev or push_prev is set, but no stage precedes load");
     if (stage == TR_STAGE_STORE && (insn->pop_next || insn->push_next))
-        return TR_FAIL(err, TR_ERR_STREAM, "pop_next or push_next is set, but no stage follows store");
+        return TR_FAIL(err, TR_ERR_STREAM,
+                       "pop_next or push_next is set, but no stage follows store");
     if (insn->alu_opcode >= TR_ALU_COUNT)
         return TR_FAIL(err, TR_ERR_STREAM, "alu_opcode %u is invalid", insn->alu_opcode);
     if (insn->alu_opcode == TR_ALU_MUL && !hw->mul)

@@ -34,7 +34,8 @@ tr_status tr_stream_check_transfer(const tr_stream *stream, const tr_insn *insn,
     TR_TRY(check_index(hw, tr_memory_on_chip((tr_memory)insn->memory_type),
                        insn->sram_base + tr_insn_area(insn) - 1, err));
     if (insn->y_size == 0) return TR_OK;
-    const uint64_t end = tr_insn_row_address(hw, insn, insn->y_size - 1) + tr_insn_row_bytes(hw, insn);
+    const uint64_t end =
+        tr_insn_row_address(hw, insn, insn->y_size - 1) + tr_insn_row_bytes(hw, insn);
     if (end <= stream->data_bytes) return TR_OK;
     return TR_FAIL(err, TR_ERR_STREAM,
                    "address out of range: it reaches DRAM byte %" PRIu64 ", but there are %" PRIu64,
@@ -79,7 +80,8 @@ tr_status tr_stream_load_uops(const tr_stream *stream, const tr_insn *insn, tr_u
             return TR_FAIL(err, TR_ERR_STREAM, "DRAM byte %" PRIu64 " holds no micro-ops", address);
         const uint8_t *row = stream->known + (address - stream->known_address);
         for (size_t x = 0; x < insn->x_size; x++)
-            uops[tr_insn_row_index(insn, y) + x] = tr_uop_decode(stream->isa, row + x * TR_UOP_BYTES);
+            uops[tr_insn_row_index(insn, y) + x] =
+                tr_uop_decode(stream->isa, row + x * TR_UOP_BYTES);
     }
     return TR_OK;
 }

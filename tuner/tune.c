@@ -24,7 +24,8 @@ typedef struct {
     uint64_t since_best;
 } session;
 
-static void count_trial(session *self, size_t position, const tr_trial *trial, const char *line, size_t length) {
+static void count_trial(session *self, size_t position, const tr_trial *trial, const char *line,
+                        size_t length) {
     tr_tune_state *state = self->state;
     self->outcomes[position] = trial->error_number ? FAILED : WORKED;
     self->since_best++;
@@ -45,11 +46,12 @@ static tr_status resume_trial(void *context, const tr_log_line *line, tr_error *
     const tr_record *record = line->record;
     tr_config config;
     if (!record || !tr_record_is_current(record, self->task, &config)) return TR_OK;
-    const tr_trial trial = {.index = tr_space_index(&self->task->space, &config),
-                            .error_number = record->error_number ? TR_TRIAL_UNKNOWN : TR_TRIAL_OK,
-                            .cost_count = 1,
-                            .costs = {record->seconds},
-                            .report = {.cycles = record->cycles, .stats.gemm_steps = record->gemm_steps}};
+    const tr_trial trial = {
+        .index = tr_space_index(&self->task->space, &config),
+        .error_number = record->error_number ? TR_TRIAL_UNKNOWN : TR_TRIAL_OK,
+        .cost_count = 1,
+        .costs = {record->seconds},
+        .report = {.cycles = record->cycles, .stats.gemm_steps = record->gemm_steps}};
     const size_t position = tr_legal_position(&self->legal, trial.index);
     if (position == self->state->legal || self->outcomes[position] != UNTRIED) return TR_OK;
     self->state->resumed++;
@@ -62,17 +64,20 @@ static tr_status resume(session *self, tr_error *err) {
     const tr_workload_text workload = tr_workload_format(&self->task->workload);
     if (!tr_path_exists(path)) return TR_OK;
     TR_TRY(tr_journal_mend(path, err));
-    return tr_log_read(path, &(tr_log_scan){.visit = resume_trial, .context = self, .needle = workload.text}, err);
+    return tr_log_read(
+        path, &(tr_log_scan){.visit = resume_trial, .context = self, .needle = workload.text}, err);
 }
 
 static void note_failure(session *self, const tr_trial *trial) {
     const tr_task *task = self->task;
     self->state->faults += !trial->worker_lost;
     if (++self->state->failed <= MAX_NOTED_FAILURES)
-        tr_note(self->options->notes, "%s on %s, index %" PRIu64 ", error %u: %s", task->workload.name,
-                task->target.board, trial->index, trial->error_number, trial->error.text);
+        tr_note(self->options->notes, "%s on %s, index %" PRIu64 ", error %u: %s",
+                task->workload.name, task->target.board, trial->index, trial->error_number,
+                trial->error.text);
     else if (self->state->failed == MAX_NOTED_FAILURES + 1)
-        tr_note(self->options->notes, "%s: more trials fail; %s has their errors", task->workload.name, self->logs->trials.text);
+        tr_note(self->options->notes, "%s: more trials fail; %s has their errors",
+                task->workload.name, self->logs->trials.text);
 }
 
 static tr_status keep_trial(session *self, const tr_trial *trial, tr_error *err) {
@@ -82,7 +87,8 @@ static tr_status keep_trial(session *self, const tr_trial *trial, tr_error *err)
     if (!status) status = tr_journal_append(self->logs->trials.text, &line, err);
     if (!status) {
         self->state->measured++;
-        count_trial(self, tr_legal_position(&self->legal, trial->index), trial, line.data, line.size);
+        count_trial(self, tr_legal_position(&self->legal, trial->index), trial, line.data,
+                    line.size);
         if (trial->error_number) note_failure(self, trial);
     }
     tr_buffer_free(&line);
@@ -115,7 +121,8 @@ static tr_status measure(session *self, tr_pool *pool, tr_error *err) {
     const tr_tune_options *options = self->options;
     for (;;) {
         if (options->interrupted && *options->interrupted)
-            return TR_FAIL(err, TR_ERR_INTERRUPTED, "interrupted; the same command goes on from here");
+            return TR_FAIL(err, TR_ERR_INTERRUPTED,
+                           "interrupted; the same command goes on from here");
         TR_TRY(start_trials(self, pool, err));
         if (options->progress) options->progress(options->context, self->state);
         if (tr_pool_running(pool) == 0) return TR_OK;
@@ -153,7 +160,8 @@ tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
     session self = {.task = task, .logs = logs, .options = options, .state = state};
     tr_status status = search(&self, pool, err);
     if (state->has_best && !self.best_line.failed) {
-        const tr_winner winner = {&self.best_line, tr_trial_seconds(&state->best), has_failed, &self};
+        const tr_winner winner = {&self.best_line, tr_trial_seconds(&state->best), has_failed,
+                                  &self};
         const tr_status picked = tr_log_pair_pick(logs, task, &winner, status ? NULL : err);
         if (!status) status = picked;
     }

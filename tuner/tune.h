@@ -1,4 +1,5 @@
-/* Tunes one task: resumes from the trials on file, measures what the strategy proposes, and picks. */
+/* Tunes one task: resumes from the trials on file, measures what the strategy proposes, and picks.
+ */
 #pragma once
 
 #include <signal.h>
@@ -29,7 +30,7 @@ typedef struct {
     void *context;
 } tr_tune_options;
 
-/** The best so far is picked even when it fails. TR_ERR_ILLEGAL if no config is legal. After an error
- * the pool may still hold trials, and must be closed. */
+/** The best so far is picked even when it fails. TR_ERR_ILLEGAL if no config is legal. After an
+ * error the pool may still hold trials, and must be closed. */
 tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
                   const tr_tune_options *options, tr_tune_state *state, tr_error *err);

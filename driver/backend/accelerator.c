@@ -15,16 +15,19 @@ static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_erro
     uint64_t rtl;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     TR_TRY(tr_port_identify(driver, spec, &rtl, err));
-    *target = (tr_target){.backend = &tr_backend_accelerator,
-                          .hw = spec->hw,
-                          .portable = spec->portable,
-                          .predicts = driver->predicts,
-                          .fingerprint = tr_hw_fingerprint(&spec->hw),
-                          .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), rtl)};
+    *target =
+        (tr_target){.backend = &tr_backend_accelerator,
+                    .hw = spec->hw,
+                    .portable = spec->portable,
+                    .predicts = driver->predicts,
+                    .fingerprint = tr_hw_fingerprint(&spec->hw),
+                    .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), rtl)};
     if (spec->stall_percent)
-        target->fingerprint = tr_hash_number(tr_hash_number(target->fingerprint, spec->stall_percent), spec->seed);
+        target->fingerprint =
+            tr_hash_number(tr_hash_number(target->fingerprint, spec->stall_percent), spec->seed);
     snprintf(target->board, sizeof target->board, "%s", driver->name);
-    snprintf(target->model, sizeof target->model, "tilerig-%s_%s", driver->name, tr_hw_geometry(&spec->hw).text);
+    snprintf(target->model, sizeof target->model, "tilerig-%s_%s", driver->name,
+             tr_hw_geometry(&spec->hw).text);
     return TR_OK;
 }
 
@@ -37,7 +40,8 @@ static void make_space(const tr_target *target, const tr_workload *workload, tr_
 tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
                               tr_error *err) {
     tr_layout_init(&tiled->layout, &task->workload, &task->target.hw);
-    return tr_knobs_tiling(&tiled->layout, &task->space, config, task->target.portable, &tiled->tiling, err);
+    return tr_knobs_tiling(&tiled->layout, &task->space, config, task->target.portable,
+                           &tiled->tiling, err);
 }
 
 static tr_status check(const tr_task *task, const tr_config *config, tr_error *err) {
@@ -56,7 +60,8 @@ static double seconds_of(const tr_hw *hw, uint64_t cycles) {
     return (double)cycles / (hw->clock_mhz * 1e6);
 }
 
-static tr_status lower_bound(const tr_task *task, const tr_config *config, double *seconds, tr_error *err) {
+static tr_status lower_bound(const tr_task *task, const tr_config *config, double *seconds,
+                             tr_error *err) {
     tr_tiled_task tiled;
     uint64_t cycles;
     TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
@@ -65,13 +70,15 @@ static tr_status lower_bound(const tr_task *task, const tr_config *config, doubl
     return TR_OK;
 }
 
-tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan, tr_error *err) {
+tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan,
+                                 tr_error *err) {
     tr_tiled_task tiled;
     TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
     return tr_compile(&tiled.tiling, plan, err);
 }
 
-static tr_status estimate(const tr_task *task, const tr_config *config, double *seconds, tr_error *err) {
+static tr_status estimate(const tr_task *task, const tr_config *config, double *seconds,
+                          tr_error *err) {
     tr_plan plan = {0};
     uint64_t cycles = 0;
     tr_status status = tr_accelerator_compile(task, config, &plan, err);
@@ -111,7 +118,8 @@ tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec
     return status;
 }
 
-static tr_status open_accelerator(const tr_device_spec *spec, const tr_notes *notes, void **self, tr_error *err) {
+static tr_status open_accelerator(const tr_device_spec *spec, const tr_notes *notes, void **self,
+                                  tr_error *err) {
     const tr_port_driver *driver;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     return tr_accelerator_open(driver, spec, notes, self, err);
@@ -132,7 +140,8 @@ static tr_status load(void *device, const tr_task *task, const tr_problem *probl
     for (tr_role role = 0; role < TR_OUTPUT; role++) {
         TR_TRY(clear_packed(self, role, err));
         tr_layout_pack(&self->layout, role, &problem->tensors[role], self->packed.data);
-        TR_TRY(tr_port_write(&self->port, self->layout.address[role], self->packed.data, self->packed.size, err));
+        TR_TRY(tr_port_write(&self->port, self->layout.address[role], self->packed.data,
+                             self->packed.size, err));
     }
     return clear_packed(self, TR_OUTPUT, err);
 }

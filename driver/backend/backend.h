@@ -39,10 +39,13 @@ struct tr_backend {
     /** Appends the uint64_t indices of the legal configs, one for each distinct program. */
     tr_status (*list_legal)(const tr_task *task, tr_buffer *indices, tr_error *err);
     /** Both give seconds for a legal config. The bound is cheap, and never above the estimate. */
-    tr_status (*lower_bound)(const tr_task *task, const tr_config *config, double *seconds, tr_error *err);
-    tr_status (*estimate)(const tr_task *task, const tr_config *config, double *seconds, tr_error *err);
+    tr_status (*lower_bound)(const tr_task *task, const tr_config *config, double *seconds,
+                             tr_error *err);
+    tr_status (*estimate)(const tr_task *task, const tr_config *config, double *seconds,
+                          tr_error *err);
 
-    tr_status (*open)(const tr_device_spec *spec, const tr_notes *notes, void **self, tr_error *err);
+    tr_status (*open)(const tr_device_spec *spec, const tr_notes *notes, void **self,
+                      tr_error *err);
     /** Puts the problem's inputs on the device. It keeps both pointers until the next load. */
     tr_status (*load)(void *self, const tr_task *task, const tr_problem *problem, tr_error *err);
     tr_status (*build)(void *self, const tr_config *config, tr_error *err);

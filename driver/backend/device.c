@@ -39,7 +39,8 @@ tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *
 size_t tr_legal_position(const tr_buffer *indices, uint64_t index) {
     const uint64_t *all = TR_ITEMS(*indices, uint64_t);
     const size_t count = TR_LENGTH(*indices, uint64_t);
-    const uint64_t *found = count ? bsearch(&index, all, count, sizeof index, compare_indices) : NULL;
+    const uint64_t *found =
+        count ? bsearch(&index, all, count, sizeof index, compare_indices) : NULL;
     return found ? (size_t)(found - all) : count;
 }
 

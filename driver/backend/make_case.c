@@ -14,15 +14,17 @@ static tr_status fill_image(const tr_layout *layout, const tr_problem *problem, 
     if (!bytes) return TR_NO_MEMORY(err);
     for (tr_role role = 0; role < TR_OUTPUT; role++)
         tr_layout_pack(layout, role, &problem->tensors[role], bytes + layout->address[role]);
-    memset(bytes + layout->address[TR_OUTPUT], tr_problem_poison(problem), (size_t)layout->bytes[TR_OUTPUT]);
+    memset(bytes + layout->address[TR_OUTPUT], tr_problem_poison(problem),
+           (size_t)layout->bytes[TR_OUTPUT]);
     tr_buffer_append(image, plan->uops.data, plan->uops.size);
     return tr_buffer_status(image, err);
 }
 
 /* The reference alone cannot give the result: padded lanes are stored too. */
-static tr_status find_result(const tr_task *task, const tr_layout *layout, const tr_problem *problem,
-                             tr_case *made, tr_error *err) {
-    const tr_device_spec spec = {.uri = tr_port_sim.name, .hw = task->target.hw, .portable = task->target.portable};
+static tr_status find_result(const tr_task *task, const tr_layout *layout,
+                             const tr_problem *problem, tr_case *made, tr_error *err) {
+    const tr_device_spec spec = {
+        .uri = tr_port_sim.name, .hw = task->target.hw, .portable = task->target.portable};
     tr_port port = {0};
     tr_run_report report;
     tr_tensor output = problem->tensors[TR_OUTPUT];

@@ -13,15 +13,18 @@ typedef struct {
     bool has_gaps; /* Some window is all padding, so its loads never happen. */
 } axis_totals;
 
-static tr_status total_axis(const tr_tiling *tiling, uint32_t axis, axis_totals *totals, tr_error *err) {
+static tr_status total_axis(const tr_tiling *tiling, uint32_t axis, axis_totals *totals,
+                            tr_error *err) {
     const tr_axis_cut cut = tr_tiling_cut(tiling, axis);
     const tr_dim outs = (tr_dim)(TR_DIM_Y + axis), taps = (tr_dim)(TR_DIM_TAP_Y + axis);
     tr_window window = {0};
     tr_status status = TR_OK;
     *totals = (axis_totals){0};
-    for (uint64_t at = 0; !status && at < (uint64_t)tiling->count[outs] * tiling->count[taps]; at++) {
-        status = tr_window_plan(&window, &cut, tr_tiling_range(tiling, outs, (uint32_t)(at / tiling->count[taps])),
-                                tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps])), err);
+    for (uint64_t at = 0; !status && at < (uint64_t)tiling->count[outs] * tiling->count[taps];
+         at++) {
+        status = tr_window_plan(
+            &window, &cut, tr_tiling_range(tiling, outs, (uint32_t)(at / tiling->count[taps])),
+            tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps])), err);
         const tr_band *bands = TR_ITEMS(window.bands, tr_band);
         for (size_t i = 0; i < TR_LENGTH(window.bands, tr_band); i++)
             totals->products += (uint64_t)bands[i].taps * bands[i].outs;
@@ -71,30 +74,42 @@ tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_er
     TR_TRY(total_axis(tiling, TR_WIDTH, &x, err));
 
     const uint64_t planes = (uint64_t)layout->batch_blocks * layout->span;
-    const uint64_t gemms = y.bands * x.bands * count[TR_DIM_BATCH] * count[TR_DIM_OUT] * count[TR_DIM_IN];
-    const uint64_t multiplying = y.products * x.products * planes * layout->out_blocks + LOOP_OVERHEAD * gemms;
+    const uint64_t gemms =
+        y.bands * x.bands * count[TR_DIM_BATCH] * count[TR_DIM_OUT] * count[TR_DIM_IN];
+    const uint64_t multiplying =
+        y.products * x.products * planes * layout->out_blocks + LOOP_OVERHEAD * gemms;
     const uint64_t outputs = layout->bytes[TR_OUTPUT] / tr_hw_lanes(hw);
     const uint64_t passes = tr_epilogue_passes(tiling);
     const uint64_t per_output = passes * (tr_hw_lanes(hw) / tr_hw_alu_lanes(hw));
-    const uint64_t finishing = outputs * per_output + LOOP_OVERHEAD * passes * tr_tiling_tiles(tiling);
+    const uint64_t finishing =
+        outputs * per_output + LOOP_OVERHEAD * passes * tr_tiling_tiles(tiling);
     const uint64_t clearing = tr_tiling_uses_extensions(tiling) ? 0 : outputs - tiling->acc.entries;
 
     const bool grouped = tr_tiling_varies(tiling, TR_MEM_INP, TR_DIM_OUT);
-    const uint64_t windows = grouped ? TR_MAX(count[TR_DIM_OUT], layout->in_blocks / layout->span) : 1;
-    const uint64_t inputs = y.inputs * x.inputs * planes * windows * count_passes(tiling, TR_MEM_INP, tiling->inp.count);
+    const uint64_t windows =
+        grouped ? TR_MAX(count[TR_DIM_OUT], layout->in_blocks / layout->span) : 1;
+    const uint64_t inputs = y.inputs * x.inputs * planes * windows *
+                            count_passes(tiling, TR_MEM_INP, tiling->inp.count);
     const uint64_t weights = layout->bytes[TR_WEIGHTS] / tr_hw_element_bytes(hw, TR_MEM_WGT) *
                              count_passes(tiling, TR_MEM_WGT, tiling->wgt.count);
     const bool gaps = y.has_gaps || x.has_gaps;
-    const uint64_t loading = gaps ? 0 : beats_of(hw, TR_MEM_INP, inputs) + beats_of(hw, TR_MEM_WGT, weights);
-    const uint64_t first_inputs = y.first_inputs * x.first_inputs * tiling->size[TR_DIM_IN] * tiling->size[TR_DIM_ROWS];
-    const uint64_t first_load = gaps ? 0 : beats_of(hw, TR_MEM_INP, first_inputs) + beats_of(hw, TR_MEM_WGT, tiling->wgt.entries);
+    const uint64_t loading =
+        gaps ? 0 : beats_of(hw, TR_MEM_INP, inputs) + beats_of(hw, TR_MEM_WGT, weights);
+    const uint64_t first_inputs =
+        y.first_inputs * x.first_inputs * tiling->size[TR_DIM_IN] * tiling->size[TR_DIM_ROWS];
+    const uint64_t first_load = gaps ? 0
+                                     : beats_of(hw, TR_MEM_INP, first_inputs) +
+                                           beats_of(hw, TR_MEM_WGT, tiling->wgt.entries);
     const uint64_t last_store = beats_of(hw, TR_MEM_OUT, entries_of_last_tile(tiling));
     const uint64_t storing = beats_of(hw, TR_MEM_OUT, outputs);
 
     /* With a single slot, a memory's traffic cannot overlap the work on it. */
     const bool loads_in_turn = tiling->inp.count == 1 && tiling->wgt.count == 1;
-    const uint64_t by_compute = first_load + multiplying + finishing + clearing + (tiling->acc.count == 1 ? storing : last_store);
-    const uint64_t by_loads = loading + (loads_in_turn ? multiplying : 0) + entries_of_last_tile(tiling) * per_output + last_store;
-    *cycles = 2 * (uint64_t)hw->read_latency + TR_MAX(TR_MAX(by_compute, by_loads), first_load + storing);
+    const uint64_t by_compute = first_load + multiplying + finishing + clearing +
+                                (tiling->acc.count == 1 ? storing : last_store);
+    const uint64_t by_loads = loading + (loads_in_turn ? multiplying : 0) +
+                              entries_of_last_tile(tiling) * per_output + last_store;
+    *cycles =
+        2 * (uint64_t)hw->read_latency + TR_MAX(TR_MAX(by_compute, by_loads), first_load + storing);
     return TR_OK;
 }

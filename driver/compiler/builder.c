@@ -27,7 +27,8 @@ static uint8_t *extend(tr_builder *builder, tr_buffer *buffer, size_t size) {
     if (builder->status) return NULL;
     if (builder->plan->insns.size + builder->plan->uops.size + size > builder->byte_limit) {
         builder->status = TR_FAIL(builder->err, TR_ERR_ILLEGAL,
-                                  "its instructions and micro-ops need more than the %" PRIu64 " bytes that they may take",
+                                  "its instructions and micro-ops need more than the %" PRIu64
+                                  " bytes that they may take",
                                   builder->byte_limit);
         return NULL;
     }
@@ -61,10 +62,11 @@ void tr_builder_emit(tr_builder *builder, tr_stage stage, tr_insn insn) {
 
 static void begin_epoch(tr_builder *builder, size_t offset) {
     builder->epoch++;
-    builder->uop_load = (tr_insn){.opcode = TR_OP_LOAD,
-                                  .memory_type = TR_MEM_UOP,
-                                  .dram_base = (uint32_t)((builder->plan->uop_address + offset) / TR_UOP_BYTES),
-                                  .y_size = 1};
+    builder->uop_load =
+        (tr_insn){.opcode = TR_OP_LOAD,
+                  .memory_type = TR_MEM_UOP,
+                  .dram_base = (uint32_t)((builder->plan->uop_address + offset) / TR_UOP_BYTES),
+                  .y_size = 1};
     /* It takes no token, so it can run while the data is still on its way. */
     builder->uop_load_mark = append(builder, &builder->uop_load);
 }
@@ -85,11 +87,13 @@ static uint32_t place_uops(tr_builder *builder, size_t offset, uint32_t count) {
         tr_buffer_truncate(pool, offset);
         return entry->first;
     }
-    if (builder->epoch == 0 || load->x_size + count > builder->uop_capacity) begin_epoch(builder, offset);
+    if (builder->epoch == 0 || load->x_size + count > builder->uop_capacity)
+        begin_epoch(builder, offset);
     *entry = (tr_uop_entry){hash, load->x_size, count, builder->epoch};
     load->x_stride = load->x_size += count;
     if (!builder->status)
-        builder->status = tr_insn_encode(&builder->plan->isa, load, bytes_of(builder, builder->uop_load_mark), builder->err);
+        builder->status = tr_insn_encode(&builder->plan->isa, load,
+                                         bytes_of(builder, builder->uop_load_mark), builder->err);
     return entry->first;
 }
 
@@ -97,7 +101,8 @@ void tr_builder_emit_loop(tr_builder *builder, tr_insn insn, const tr_uop *uops,
     const size_t offset = builder->plan->uops.size;
     uint8_t *bytes = extend(builder, &builder->plan->uops, (size_t)count * TR_UOP_BYTES);
     for (size_t u = 0; u < count && !builder->status; u++)
-        builder->status = tr_uop_encode(&builder->plan->isa, &uops[u], bytes + u * TR_UOP_BYTES, builder->err);
+        builder->status =
+            tr_uop_encode(&builder->plan->isa, &uops[u], bytes + u * TR_UOP_BYTES, builder->err);
     if (builder->status) return;
     insn.uop_bgn = place_uops(builder, offset, count);
     insn.uop_end = insn.uop_bgn + count;

@@ -31,8 +31,8 @@ typedef struct {
     tr_mark last[TR_STAGE_COUNT];
     tr_mark awaited[TR_STAGE_COUNT][TR_STAGE_COUNT], synced[TR_STAGE_COUNT][TR_STAGE_COUNT];
 
-    /* The micro-op memory is filled from the start by one load, which grows with each new list. When
-     * it is full, a new epoch begins with a new load. */
+    /* The micro-op memory is filled from the start by one load, which grows with each new list.
+     * When it is full, a new epoch begins with a new load. */
     uint32_t uop_capacity, epoch;
     tr_insn uop_load;
     tr_mark uop_load_mark;
@@ -42,7 +42,8 @@ typedef struct {
 /** `plan` has its isa and uop_address set; what else it holds is dropped. */
 void tr_builder_init(tr_builder *builder, tr_plan *plan, bool portable, uint64_t byte_limit,
                      tr_error *err);
-/** The next instruction of `stage` will not start before `mark`, of the neighbour `other`, is done. */
+/** The next instruction of `stage` will not start before `mark`, of the neighbour `other`, is done.
+ */
 void tr_builder_await(tr_builder *builder, tr_stage stage, tr_stage other, tr_mark mark);
 void tr_builder_emit(tr_builder *builder, tr_stage stage, tr_insn insn);
 /** Emits a loop over these micro-ops, of which there are at most uop_capacity. */

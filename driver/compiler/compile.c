@@ -58,7 +58,8 @@ static tr_slot *fetch_block(lowering *self, tr_memory memory, const thread *tile
                                       block_name(self->tiling, memory, tile->numbers), &fresh);
     if (fresh) {
         tr_builder_await(builder, TR_STAGE_LOAD, TR_STAGE_COMPUTE, slot->read);
-        (memory == TR_MEM_INP ? tr_step_load_inputs : tr_step_load_weights)(&self->step, builder, slot->base);
+        (memory == TR_MEM_INP ? tr_step_load_inputs : tr_step_load_weights)(&self->step, builder,
+                                                                            slot->base);
         slot->written = builder->last[TR_STAGE_LOAD];
     }
     return slot;
@@ -71,12 +72,14 @@ static uint32_t bias_base(const tr_tiling *tiling) {
 static void fetch_bias(lowering *self, tr_range blocks) {
     const tr_layout *layout = self->tiling->layout;
     if (!layout->layer.bias) return;
-    if (self->tiling->bias_entries == layout->out_blocks) blocks = (tr_range){0, layout->out_blocks};
+    if (self->tiling->bias_entries == layout->out_blocks)
+        blocks = (tr_range){0, layout->out_blocks};
     if (self->bias_on_chip.count && self->bias_on_chip.first == blocks.first) return;
     self->bias_on_chip = blocks;
-    const tr_nest nest = {.base = {bias_base(self->tiling), (int64_t)tr_layout_base(layout, TR_BIAS) + blocks.first},
-                          .loops = {{blocks.count, {1, 1}}},
-                          .depth = 1};
+    const tr_nest nest = {
+        .base = {bias_base(self->tiling), (int64_t)tr_layout_base(layout, TR_BIAS) + blocks.first},
+        .loops = {{blocks.count, {1, 1}}},
+        .depth = 1};
     tr_emit_transfer(&self->builder, TR_MEM_ACC, nest);
 }
 
@@ -90,7 +93,8 @@ static tr_acc_tile acc_tile_of(const lowering *self, const thread *tile) {
                          .block_stride = pixels,
                          .entries = rows * pixels,
                          .entry_stride = rows > 1 ? blocks : 1,
-                         .bias = bias_base(self->tiling) + ranges[TR_DIM_OUT].first - self->bias_on_chip.first};
+                         .bias = bias_base(self->tiling) + ranges[TR_DIM_OUT].first -
+                                 self->bias_on_chip.first};
 }
 
 static void begin_tile(lowering *self, thread *tile) {
@@ -106,9 +110,12 @@ static void begin_tile(lowering *self, thread *tile) {
 static void accumulate(lowering *self, const thread *tile) {
     if (!tr_step_has_work(&self->step)) return;
     tr_builder *builder = &self->builder;
-    tr_slot *input = fetch_block(self, TR_MEM_INP, tile), *weight = fetch_block(self, TR_MEM_WGT, tile);
-    tr_builder_await(builder, TR_STAGE_COMPUTE, TR_STAGE_LOAD, TR_MAX(input->written, weight->written));
-    const uint32_t *numbers = tile->numbers, bases[] = {tile->slot->base, input->base, weight->base};
+    tr_slot *input = fetch_block(self, TR_MEM_INP, tile),
+            *weight = fetch_block(self, TR_MEM_WGT, tile);
+    tr_builder_await(builder, TR_STAGE_COMPUTE, TR_STAGE_LOAD,
+                     TR_MAX(input->written, weight->written));
+    const uint32_t *numbers = tile->numbers,
+                   bases[] = {tile->slot->base, input->base, weight->base};
     const bool first = !numbers[TR_DIM_IN] && !numbers[TR_DIM_TAP_Y] && !numbers[TR_DIM_TAP_X];
     tr_step_multiply(&self->step, &self->emitter, bases, first && tile->overwrites);
     input->read = weight->read = builder->last[TR_STAGE_COMPUTE];
@@ -143,7 +150,8 @@ static tr_status interleave(lowering *self, thread *threads, uint32_t count) {
             TR_TRY(tr_step_plan(&self->step, tile->numbers, self->builder.err));
             if (first) begin_tile(self, tile);
             accumulate(self, tile);
-            more = next_position(tile->numbers, step_dims, TR_COUNT(step_dims), self->tiling->count, NULL);
+            more = next_position(tile->numbers, step_dims, TR_COUNT(step_dims), self->tiling->count,
+                                 NULL);
             if (!more) end_tile(self, tile);
         }
     return self->builder.status;
@@ -172,7 +180,8 @@ static tr_status lower(lowering *self) {
 }
 
 static uint64_t stream_room(const tr_layout *layout) {
-    const uint64_t memory = tr_hw_memory_bytes(&layout->hw), used = tr_add(layout->end, ALIGNMENT_SLACK);
+    const uint64_t memory = tr_hw_memory_bytes(&layout->hw),
+                   used = tr_add(layout->end, ALIGNMENT_SLACK);
     return memory > used ? TR_MIN(memory - used, MAX_STREAM_BYTES) : 0;
 }
 
@@ -202,14 +211,18 @@ static uint64_t most_stream_bytes(const tr_tiling *tiling) {
     const uint32_t *size = tiling->size;
     const uint64_t taps = (uint64_t)size[TR_DIM_TAP_Y] * size[TR_DIM_TAP_X];
     const uint64_t products = tr_mul3(tiling->acc.entries, size[TR_DIM_IN], taps);
-    const uint64_t capacity = TR_MIN(tr_hw_depth(&tiling->layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS);
+    const uint64_t capacity =
+        TR_MIN(tr_hw_depth(&tiling->layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS);
     const uint64_t nests = taps * tiling->runs * (tiling->portable ? size[TR_DIM_IN] : 4);
     const uint64_t gemms = TR_MIN(products, nests + 4 * products / capacity);
     const uint64_t loads = (uint64_t)tiling->inp.entries + tiling->wgt.entries;
-    const uint64_t per_step = tr_add(TR_INSN_BYTES * (loads + 2 * gemms), tr_mul(products, TR_UOP_BYTES));
-    const uint64_t passes = (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
+    const uint64_t per_step =
+        tr_add(TR_INSN_BYTES * (loads + 2 * gemms), tr_mul(products, TR_UOP_BYTES));
+    const uint64_t passes =
+        (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
     const uint64_t per_tile = TR_INSN_BYTES * (tiling->acc.entries + 3 * passes);
-    return tr_mul(tr_tiling_tiles(tiling) + 1, tr_add(per_tile, tr_mul(tr_tiling_steps(tiling), per_step)));
+    return tr_mul(tr_tiling_tiles(tiling) + 1,
+                  tr_add(per_tile, tr_mul(tr_tiling_steps(tiling), per_step)));
 }
 
 tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
@@ -217,7 +230,8 @@ tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
     if (most_stream_bytes(tiling) <= room) return TR_OK;
     const uint64_t steps = tr_mul(tr_tiling_tiles(tiling), tr_tiling_steps(tiling));
     if (steps > room / TR_INSN_BYTES)
-        return TR_FAIL(err, TR_ERR_ILLEGAL, "its %" PRIu64 " steps are more than the %" PRIu64 " instructions that fit",
+        return TR_FAIL(err, TR_ERR_ILLEGAL,
+                       "its %" PRIu64 " steps are more than the %" PRIu64 " instructions that fit",
                        steps, room / TR_INSN_BYTES);
     tr_plan plan = {0};
     const tr_status status = tr_compile(tiling, &plan, err);
@@ -228,7 +242,9 @@ tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
 tr_status tr_compile_check_layer(const tr_layout *layout, bool portable, tr_error *err) {
     const tr_hw *hw = &layout->hw;
     if (stream_room(layout) == 0)
-        return TR_FAIL(err, TR_ERR_ILLEGAL, "its packed tensors need %" PRIu64 " bytes of device memory, %" PRIu64 " present",
+        return TR_FAIL(err, TR_ERR_ILLEGAL,
+                       "its packed tensors need %" PRIu64 " bytes of device memory, %" PRIu64
+                       " present",
                        layout->end, tr_hw_memory_bytes(hw));
     if (portable && tr_hw_depth(hw, TR_MEM_ACC) > tr_hw_depth(hw, TR_MEM_INP))
         return TR_FAIL(err, TR_ERR_ILLEGAL, "no portable code exists for this hardware: %s",

@@ -3,7 +3,8 @@
 #include "base/arith.h"
 #include "driver/compiler/compile.h"
 
-/* In the order of the space. An uneven knob gives a tile size that does not divide the axis, or 0. */
+/* In the order of the space. An uneven knob gives a tile size that does not divide the axis, or 0.
+ */
 static const struct axis_knobs {
     tr_dim dim;
     const char *tile, *uneven;
@@ -15,7 +16,8 @@ static const struct axis_knobs {
 
 enum { AXES = TR_COUNT(axes) };
 
-static const char out_threads[] = "oc_nthread", row_threads[] = "h_nthread", schedule[] = "schedule";
+static const char out_threads[] = "oc_nthread", row_threads[] = "h_nthread",
+                  schedule[] = "schedule";
 
 /* tile_b is in the convolution spaces too, but has no effect there. */
 static bool is_tiled(const tr_layout *layout, tr_dim dim) {
@@ -29,11 +31,13 @@ static bool is_near(uint32_t size, const uint32_t *others, uint32_t count) {
 }
 
 /* Sizes that cut the axis into nearly equal parts, where no other choice is within 30%. */
-static void add_uneven(tr_space *space, const char *name, uint32_t extent, const tr_knob *divisors) {
+static void add_uneven(tr_space *space, const char *name, uint32_t extent,
+                       const tr_knob *divisors) {
     uint32_t sizes[TR_MAX_CHOICES] = {0}, count = 1;
     for (uint32_t parts = 2; parts < extent; parts++) {
         const uint32_t size = (uint32_t)tr_ceil_div(extent, parts);
-        if (!is_near(size, sizes + count - 1, 1) && !is_near(size, divisors->choices, divisors->count))
+        if (!is_near(size, sizes + count - 1, 1) &&
+            !is_near(size, divisors->choices, divisors->count))
             sizes[count++] = size;
     }
     tr_space_add_choices(space, name, sizes, count);
@@ -41,13 +45,15 @@ static void add_uneven(tr_space *space, const char *name, uint32_t extent, const
 
 void tr_knobs_space(const tr_layout *layout, tr_space *space) {
     static const uint32_t threads[] = {1, 2};
-    static const uint32_t schedules[] = {TR_SCHEDULE_THREADS, TR_SCHEDULE_KEEP_WEIGHTS, TR_SCHEDULE_KEEP_INPUTS};
+    static const uint32_t schedules[] = {TR_SCHEDULE_THREADS, TR_SCHEDULE_KEEP_WEIGHTS,
+                                         TR_SCHEDULE_KEEP_INPUTS};
     space->knob_count = 0;
     for (const struct axis_knobs *axis = axes; axis < axes + AXES; axis++)
         if (is_tiled(layout, axis->dim) || axis->dim == TR_DIM_BATCH)
             tr_space_add_split(space, axis->tile, tr_dim_extent(layout, axis->dim));
     tr_space_add_choices(space, out_threads, threads, TR_COUNT(threads));
-    if (layout->layer.op->spatial) tr_space_add_choices(space, row_threads, threads, TR_COUNT(threads));
+    if (layout->layer.op->spatial)
+        tr_space_add_choices(space, row_threads, threads, TR_COUNT(threads));
     space->upstream_knobs = space->knob_count;
 
     tr_space_add_choices(space, schedule, schedules, TR_COUNT(schedules));
@@ -70,14 +76,17 @@ tr_status tr_knobs_tiling(const tr_layout *layout, const tr_space *space, const 
                              .schedule = (tr_schedule)tr_config_get(space, config, schedule, 0)};
     for (const struct axis_knobs *axis = axes; axis < axes + AXES; axis++) {
         const uint32_t uneven = tr_config_get(space, config, axis->uneven, 0);
-        const uint32_t even = is_tiled(layout, axis->dim) ? tr_config_get(space, config, axis->tile, 1) : 1;
+        const uint32_t even =
+            is_tiled(layout, axis->dim) ? tr_config_get(space, config, axis->tile, 1) : 1;
         if (uneven && (even != 1 || choice.schedule == TR_SCHEDULE_THREADS))
-            return TR_FAIL(err, TR_ERR_ILLEGAL, "%s needs %s=1 and a schedule other than 0", axis->uneven, axis->tile);
+            return TR_FAIL(err, TR_ERR_ILLEGAL, "%s needs %s=1 and a schedule other than 0",
+                           axis->uneven, axis->tile);
         choice.size[axis->dim] = uneven ? uneven : even;
     }
     choice.threads[TR_DIM_OUT] = tr_config_get(space, config, out_threads, 1);
     choice.threads[TR_DIM_Y] = tr_config_get(space, config, row_threads, 1);
-    if (choice.schedule != TR_SCHEDULE_THREADS && choice.threads[TR_DIM_OUT] * choice.threads[TR_DIM_Y] > 1)
+    if (choice.schedule != TR_SCHEDULE_THREADS &&
+        choice.threads[TR_DIM_OUT] * choice.threads[TR_DIM_Y] > 1)
         return TR_FAIL(err, TR_ERR_ILLEGAL, "virtual threads need schedule=0");
     return make_tiling(layout, &choice, portable, tiling, err);
 }
@@ -111,7 +120,8 @@ static void list_schedules(walk *self, bool uneven) {
         self->choice.schedule = ways[way].schedule;
         self->choice.threads[TR_DIM_OUT] = ways[way].out_threads;
         self->choice.threads[TR_DIM_Y] = ways[way].row_threads;
-        bool wanted = make_tiling(self->layout, &self->choice, self->portable, &seen[count], NULL) == TR_OK;
+        bool wanted =
+            make_tiling(self->layout, &self->choice, self->portable, &seen[count], NULL) == TR_OK;
         for (uint32_t earlier = 0; wanted && earlier < count; earlier++)
             wanted = !tr_tiling_same_code(&seen[earlier], &seen[count]);
         if (!wanted) continue;
@@ -131,7 +141,8 @@ static void list_sizes(walk *self, const struct axis_knobs *axis, bool uneven) {
         list_schedules(self, uneven);
         return;
     }
-    const uint32_t knobs[] = {tr_space_find(self->space, axis->tile), tr_space_find(self->space, axis->uneven)};
+    const uint32_t knobs[] = {tr_space_find(self->space, axis->tile),
+                              tr_space_find(self->space, axis->uneven)};
     for (uint32_t kind = 0; kind < TR_COUNT(knobs); kind++) {
         const tr_knob *knob = &self->space->knobs[knobs[kind]];
         for (uint32_t choice = kind; choice < knob->count; choice++) {
@@ -144,6 +155,7 @@ static void list_sizes(walk *self, const struct axis_knobs *axis, bool uneven) {
 
 void tr_knobs_list_legal(const tr_layout *layout, const tr_space *space, bool portable,
                          tr_buffer *indices) {
-    walk self = {layout, space, portable, indices, tr_space_config(space, 0), {.threads = {1, 1, 1, 1}}};
+    walk self = {
+        layout, space, portable, indices, tr_space_config(space, 0), {.threads = {1, 1, 1, 1}}};
     list_sizes(&self, axes, false);
 }

@@ -1,4 +1,5 @@
-/* The accelerator's knobs: AutoTVM's, then ours, whose first choices leave AutoTVM's meaning alone. */
+/* The accelerator's knobs: AutoTVM's, then ours, whose first choices leave AutoTVM's meaning alone.
+ */
 #pragma once
 
 #include "driver/compiler/tiling.h"

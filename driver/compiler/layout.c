@@ -6,10 +6,12 @@ enum { PAGE_BYTES = 4096 };
 
 static const tr_memory memory_of[TR_ROLE_COUNT] = {TR_MEM_INP, TR_MEM_WGT, TR_MEM_ACC, TR_MEM_OUT};
 
-/* The input block that holds the first (`end` 0) or last (1) channel of an output channel's group. */
+/* The input block that holds the first (`end` 0) or last (1) channel of an output channel's group.
+ */
 static uint32_t group_edge(const tr_layout *layout, uint32_t out_channel, uint32_t end) {
     const tr_workload *layer = &layout->layer;
-    const uint32_t group = TR_MIN(out_channel, layer->out_channels - 1) / (layer->out_channels / layer->groups);
+    const uint32_t group =
+        TR_MIN(out_channel, layer->out_channels - 1) / (layer->out_channels / layer->groups);
     return ((group + end) * (layer->in_channels / layer->groups) - end) / tr_hw_block(&layout->hw);
 }
 
@@ -26,7 +28,8 @@ void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw
                           .in_blocks = (uint32_t)tr_ceil_div(layer->in_channels, block),
                           .out_blocks = (uint32_t)tr_ceil_div(layer->out_channels, block)};
     for (uint32_t out = 0; out < layer->out_channels; out += block) {
-        const uint32_t span = group_edge(layout, out + block - 1, 1) - group_edge(layout, out, 0) + 1;
+        const uint32_t span =
+            group_edge(layout, out + block - 1, 1) - group_edge(layout, out, 0) + 1;
         layout->span = TR_MAX(layout->span, span);
     }
 
@@ -58,7 +61,8 @@ static void move_activations(const tr_layout *layout, const tr_tensor *shape, co
     const size_t pixels = tr_tensor_bytes(shape) / shape->shape[0] / channels;
     for (size_t n = 0, plain = 0; n < shape->shape[0]; n++)
         for (size_t c = 0; c < channels; c++) {
-            size_t packed = ((n / rows * blocks + c / block) * pixels * rows + n % rows) * block + c % block;
+            size_t packed =
+                ((n / rows * blocks + c / block) * pixels * rows + n % rows) * block + c % block;
             for (size_t pixel = 0; pixel < pixels; pixel++, plain++, packed += rows * block)
                 to[packing ? packed : plain] = from[packing ? plain : packed];
         }
@@ -68,15 +72,18 @@ static void pack_weights(const tr_layout *layout, const int8_t *plain, int8_t *p
     const tr_workload *layer = &layout->layer;
     const size_t block = tr_hw_block(&layout->hw);
     const size_t taps = (size_t)layer->axes[TR_HEIGHT].kernel * layer->axes[TR_WIDTH].kernel;
-    const size_t inputs = layer->in_channels / layer->groups, outputs = layer->out_channels / layer->groups;
+    const size_t inputs = layer->in_channels / layer->groups,
+                 outputs = layer->out_channels / layer->groups;
     for (size_t out = 0; out < layer->out_channels; out++) {
         const size_t first = tr_layout_first_input(layout, (uint32_t)(out / block));
         for (size_t member = 0; member < inputs; member++) {
             const size_t in = out / outputs * inputs + member;
-            const size_t filter = layer->op->transposed ? in * outputs + out % outputs : out * inputs + member;
+            const size_t filter =
+                layer->op->transposed ? in * outputs + out % outputs : out * inputs + member;
             const size_t element = (out / block * layout->span + in / block - first) * taps;
             for (size_t tap = 0; tap < taps; tap++)
-                packed[((element + tap) * block + out % block) * block + in % block] = plain[filter * taps + tap];
+                packed[((element + tap) * block + out % block) * block + in % block] =
+                    plain[filter * taps + tap];
         }
     }
 }

@@ -1,6 +1,6 @@
-/* Where a layer's tensors lie in device memory, in VTA's packed layouts. With N, CI and CO in blocks:
- *   input [N][CI][H][W], weights [CO][span][KH][KW], bias [CO], output [N][CO][OH][OW]
- * of elements. Batch rows and channels that do not fill a block are padded with zeros. */
+/* Where a layer's tensors lie in device memory, in VTA's packed layouts. With N, CI and CO in
+ * blocks: input [N][CI][H][W], weights [CO][span][KH][KW], bias [CO], output [N][CO][OH][OW] of
+ * elements. Batch rows and channels that do not fill a block are padded with zeros. */
 #pragma once
 
 #include "driver/workload/workload.h"

@@ -23,8 +23,10 @@ static void simplify(tr_nest *nest, uint32_t max_extent) {
     for (uint32_t i = nest->depth; i-- > 0;)
         if (nest->loops[i].extent == 1) take_loop(nest, i);
     for (uint32_t pair = 0; pair < nest->depth * nest->depth; pair++) {
-        tr_loop *inner = &nest->loops[pair / nest->depth], *outer = &nest->loops[pair % nest->depth];
-        if (inner == outer || !continues(outer, inner) || (uint64_t)inner->extent * outer->extent > max_extent)
+        tr_loop *inner = &nest->loops[pair / nest->depth],
+                *outer = &nest->loops[pair % nest->depth];
+        if (inner == outer || !continues(outer, inner) ||
+            (uint64_t)inner->extent * outer->extent > max_extent)
             continue;
         inner->extent *= outer->extent;
         take_loop(nest, pair % nest->depth);
@@ -49,7 +51,8 @@ static uint64_t count_points(const tr_nest *nest) {
 static void locate(const tr_nest *nest, uint64_t point, int64_t index[TR_OPERAND_COUNT]) {
     for (tr_operand operand = 0; operand < TR_OPERAND_COUNT; operand++)
         index[operand] = nest->base[operand];
-    for (const tr_loop *loop = nest->loops; loop < nest->loops + nest->depth; point /= loop++->extent)
+    for (const tr_loop *loop = nest->loops; loop < nest->loops + nest->depth;
+         point /= loop++->extent)
         for (tr_operand operand = 0; operand < TR_OPERAND_COUNT; operand++)
             index[operand] += loop->stride[operand] * (int64_t)(point % loop->extent);
 }
@@ -64,13 +67,16 @@ static tr_loop take_transfer_loop(tr_nest *nest, int64_t on_chip, int64_t most_i
 
 void tr_emit_transfer(tr_builder *builder, tr_memory memory, tr_nest nest) {
     simplify(&nest, TR_MAX_SIZE);
-    const tr_loop x = take_transfer_loop(&nest, 1, 1), y = take_transfer_loop(&nest, x.extent, TR_MAX_SIZE);
+    const tr_loop x = take_transfer_loop(&nest, 1, 1),
+                  y = take_transfer_loop(&nest, x.extent, TR_MAX_SIZE);
     tr_insn insn = {.opcode = memory == TR_MEM_OUT ? TR_OP_STORE : TR_OP_LOAD,
                     .memory_type = memory,
                     .y_size = y.extent,
                     .x_size = x.extent,
                     .x_stride = y.extent > 1 ? (uint32_t)y.stride[TR_IN_DRAM] : x.extent};
-    const tr_stage stage = memory == TR_MEM_OUT ? TR_STAGE_STORE : memory == TR_MEM_ACC ? TR_STAGE_COMPUTE : TR_STAGE_LOAD;
+    const tr_stage stage = memory == TR_MEM_OUT   ? TR_STAGE_STORE
+                           : memory == TR_MEM_ACC ? TR_STAGE_COMPUTE
+                                                  : TR_STAGE_LOAD;
     for (uint64_t point = 0; point < count_points(&nest); point++) {
         int64_t index[TR_OPERAND_COUNT];
         locate(&nest, point, index);
@@ -88,8 +94,8 @@ static bool suits_hardware(const tr_loop *loop) {
     return loop->extent <= TR_MAX_ITER && loop->stride[TR_SRC] >= 0;
 }
 
-/* A GEMM as the hardware runs it: two loops, and the rest unrolled into micro-ops with the loops that
- * reduce outermost. */
+/* A GEMM as the hardware runs it: two loops, and the rest unrolled into micro-ops with the loops
+ * that reduce outermost. */
 typedef struct {
     uint32_t outer_at, inner_at; /* In the nest; its depth for none. */
     tr_loop outer, inner;
@@ -133,7 +139,8 @@ static bool choose_arrangement(const tr_nest *nest, bool spaced, arrangement *be
     uint32_t best_outer = 0, best_inner = 0;
     for (uint32_t outer = 0; outer <= nest->depth; outer++)
         for (uint32_t inner = 0; inner <= nest->depth; inner++) {
-            const uint64_t covered = extent_in_hardware(nest, outer) * extent_in_hardware(nest, inner);
+            const uint64_t covered =
+                extent_in_hardware(nest, outer) * extent_in_hardware(nest, inner);
             if (covered <= most || (outer == inner && outer < nest->depth) ||
                 (spaced && reuse_distance(nest, outer, inner) < TR_PORTABLE_STEP_DISTANCE))
                 continue;
@@ -156,9 +163,11 @@ static void emit_arranged(tr_gemm_emitter *emitter, const arrangement *plan, tr_
     for (uint32_t u = 0; u < count; u++) {
         int64_t index[TR_OPERAND_COUNT];
         locate(&plan->unrolled, u, index);
-        uops[u] = (tr_uop){{(uint32_t)index[TR_DST], (uint32_t)index[TR_SRC], (uint32_t)index[TR_WGT]}};
+        uops[u] =
+            (tr_uop){{(uint32_t)index[TR_DST], (uint32_t)index[TR_SRC], (uint32_t)index[TR_WGT]}};
     }
-    tr_insn insn = {.opcode = opcode, .iter_out = plan->outer.extent, .iter_in = plan->inner.extent};
+    tr_insn insn = {
+        .opcode = opcode, .iter_out = plan->outer.extent, .iter_in = plan->inner.extent};
     for (tr_operand operand = 0; operand < TR_OPERAND_COUNT; operand++) {
         insn.factor_out[operand] = (uint32_t)plan->outer.stride[operand];
         insn.factor_in[operand] = (uint32_t)plan->inner.stride[operand];
@@ -170,8 +179,10 @@ static void emit_arranged(tr_gemm_emitter *emitter, const arrangement *plan, tr_
 static tr_loop *loop_to_halve(tr_nest *nest, const arrangement *plan) {
     tr_loop *longest = NULL;
     for (uint32_t i = 0; i < nest->depth; i++) {
-        const bool helps = plan ? i != plan->outer_at && i != plan->inner_at : reduces(&nest->loops[i]);
-        if (helps && (!longest || nest->loops[i].extent > longest->extent)) longest = &nest->loops[i];
+        const bool helps =
+            plan ? i != plan->outer_at && i != plan->inner_at : reduces(&nest->loops[i]);
+        if (helps && (!longest || nest->loops[i].extent > longest->extent))
+            longest = &nest->loops[i];
     }
     return longest;
 }
@@ -185,8 +196,8 @@ static void emit_products(tr_gemm_emitter *emitter, tr_nest nest, tr_opcode opco
         emit_arranged(emitter, &plan, opcode);
         return;
     }
-    /* Too many micro-ops, or too few accumulators to space the steps out. Halve a loop: the pipeline
-     * drains between instructions. */
+    /* Too many micro-ops, or too few accumulators to space the steps out. Halve a loop: the
+     * pipeline drains between instructions. */
     tr_loop *halved = loop_to_halve(&nest, arranged ? &plan : NULL);
     assert(halved);
     const uint32_t whole = halved->extent;

@@ -25,7 +25,7 @@ void tr_emit_transfer(tr_builder *builder, tr_memory memory, tr_nest nest);
 
 typedef struct {
     tr_builder *builder;
-    bool spaced; /* Keep steps on one accumulator 3 apart, as upstream's hardware needs. */
+    bool spaced;    /* Keep steps on one accumulator 3 apart, as upstream's hardware needs. */
     tr_buffer uops; /* Scratch space; free it. */
 } tr_gemm_emitter;
 

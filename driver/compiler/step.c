@@ -1,6 +1,7 @@
 /* On chip, inputs are [batch row][run][input block][window y][window x], weights are
- * [output block][input block][tap y][tap x], and the tile is [batch row][output block][y][x]. A run is
- * a stretch of output blocks that read the same input blocks; without groups there is just one. */
+ * [output block][input block][tap y][tap x], and the tile is [batch row][output block][y][x]. A run
+ * is a stretch of output blocks that read the same input blocks; without groups there is just one.
+ */
 #include "driver/compiler/step.h"
 
 #include "base/arith.h"
@@ -9,7 +10,8 @@ tr_status tr_step_plan(tr_step *step, const uint32_t numbers[TR_DIM_COUNT], tr_e
     tr_range *ranges = step->ranges;
     for (tr_dim dim = 0; dim < TR_DIM_COUNT; dim++)
         ranges[dim] = tr_tiling_range(step->tiling, dim, numbers[dim]);
-    const uint32_t rows = ranges[TR_DIM_BATCH].count, first = TR_MIN(ranges[TR_DIM_ROWS].first, rows);
+    const uint32_t rows = ranges[TR_DIM_BATCH].count,
+                   first = TR_MIN(ranges[TR_DIM_ROWS].first, rows);
     ranges[TR_DIM_ROWS].count = TR_MIN(ranges[TR_DIM_ROWS].count, rows - first);
     for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++) {
         const tr_axis_cut cut = tr_tiling_cut(step->tiling, axis);
@@ -20,7 +22,8 @@ tr_status tr_step_plan(tr_step *step, const uint32_t numbers[TR_DIM_COUNT], tr_e
 }
 
 bool tr_step_has_work(const tr_step *step) {
-    return step->ranges[TR_DIM_ROWS].count && step->windows[TR_HEIGHT].extent && step->windows[TR_WIDTH].extent;
+    return step->ranges[TR_DIM_ROWS].count && step->windows[TR_HEIGHT].extent &&
+           step->windows[TR_WIDTH].extent;
 }
 
 bool tr_step_covers_tile(const tr_step *step) {
@@ -48,9 +51,11 @@ static uint32_t run_length(const tr_step *step, uint32_t block) {
 
 /* Start from {0}. */
 static bool next_stretch(const tr_step *step, stretch *at) {
-    const uint32_t blocks = step->ranges[TR_DIM_OUT].count, block = at->block + at->runs * at->length;
+    const uint32_t blocks = step->ranges[TR_DIM_OUT].count,
+                   block = at->block + at->runs * at->length;
     if (block == blocks) return false;
-    *at = (stretch){block, at->run + at->runs, 1, run_length(step, block), first_input_of(step, block), 0};
+    *at = (stretch){
+        block, at->run + at->runs, 1, run_length(step, block), first_input_of(step, block), 0};
     for (uint32_t next = block + at->length; next < blocks && run_length(step, next) == at->length;
          next += at->length) {
         const uint32_t distance = first_input_of(step, next) - at->first_input;
@@ -74,11 +79,14 @@ static input_strides strides_on_chip(const tr_step *step) {
 void tr_step_load_inputs(const tr_step *step, tr_builder *builder, uint32_t base) {
     const tr_layout *layout = step->tiling->layout;
     const tr_range *ranges = step->ranges;
-    const tr_buffer *ys = &step->windows[TR_HEIGHT].segments, *xs = &step->windows[TR_WIDTH].segments;
+    const tr_buffer *ys = &step->windows[TR_HEIGHT].segments,
+                    *xs = &step->windows[TR_WIDTH].segments;
     const input_strides chip = strides_on_chip(step);
     const int64_t width = layout->layer.axes[TR_WIDTH].size;
-    const int64_t plane = width * layout->layer.axes[TR_HEIGHT].size, image = plane * layout->in_blocks;
-    const int64_t origin = (int64_t)tr_layout_base(layout, TR_INPUT) + ranges[TR_DIM_IN].first * plane +
+    const int64_t plane = width * layout->layer.axes[TR_HEIGHT].size,
+                  image = plane * layout->in_blocks;
+    const int64_t origin = (int64_t)tr_layout_base(layout, TR_INPUT) +
+                           ranges[TR_DIM_IN].first * plane +
                            (ranges[TR_DIM_BATCH].first + ranges[TR_DIM_ROWS].first) * image;
     for (stretch at = {0}; next_stretch(step, &at);)
         for (size_t i = 0; i < TR_LENGTH(*ys, tr_segment); i++)
@@ -109,8 +117,8 @@ void tr_step_load_weights(const tr_step *step, tr_builder *builder, uint32_t bas
     tr_emit_transfer(builder, TR_MEM_WGT, nest);
 }
 
-static tr_nest products_of(const tr_step *step, const uint32_t bases[TR_OPERAND_COUNT], const stretch *at,
-                           const tr_band *y, const tr_band *x) {
+static tr_nest products_of(const tr_step *step, const uint32_t bases[TR_OPERAND_COUNT],
+                           const stretch *at, const tr_band *y, const tr_band *x) {
     const tr_range *ranges = step->ranges;
     const tr_window *wy = &step->windows[TR_HEIGHT], *wx = &step->windows[TR_WIDTH];
     const input_strides inp = strides_on_chip(step);
@@ -118,19 +126,19 @@ static tr_nest products_of(const tr_step *step, const uint32_t bases[TR_OPERAND_
     const int64_t acc_row = acc_block * ranges[TR_DIM_OUT].count;
     const int64_t wgt_y = ranges[TR_DIM_TAP_X].count, wgt_in = wgt_y * ranges[TR_DIM_TAP_Y].count;
     const int64_t wgt_out = wgt_in * ranges[TR_DIM_IN].count;
-    return (tr_nest){
-        .base = {bases[TR_DST] + ranges[TR_DIM_ROWS].first * acc_row + at->block * acc_block + y->out * acc_y + x->out,
-                 bases[TR_SRC] + at->run * inp.run + y->in * inp.y + x->in,
-                 bases[TR_WGT] + at->block * wgt_out + y->tap * wgt_y + x->tap},
-        .loops = {{y->outs, {wy->out_step * acc_y, wy->in_step * inp.y, 0}},
-                  {x->outs, {wx->out_step, wx->in_step, 0}},
-                  {ranges[TR_DIM_ROWS].count, {acc_row, inp.row, 0}},
-                  {at->length, {acc_block, 0, wgt_out}},
-                  {at->runs, {at->length * acc_block, inp.run, at->length * wgt_out}},
-                  {ranges[TR_DIM_IN].count, {0, inp.block, wgt_in}},
-                  {y->taps, {0, y->in_per_tap * inp.y, wy->tap_step * wgt_y}},
-                  {x->taps, {0, x->in_per_tap, wx->tap_step}}},
-        .depth = TR_MAX_LOOPS};
+    return (tr_nest){.base = {bases[TR_DST] + ranges[TR_DIM_ROWS].first * acc_row +
+                                  at->block * acc_block + y->out * acc_y + x->out,
+                              bases[TR_SRC] + at->run * inp.run + y->in * inp.y + x->in,
+                              bases[TR_WGT] + at->block * wgt_out + y->tap * wgt_y + x->tap},
+                     .loops = {{y->outs, {wy->out_step * acc_y, wy->in_step * inp.y, 0}},
+                               {x->outs, {wx->out_step, wx->in_step, 0}},
+                               {ranges[TR_DIM_ROWS].count, {acc_row, inp.row, 0}},
+                               {at->length, {acc_block, 0, wgt_out}},
+                               {at->runs, {at->length * acc_block, inp.run, at->length * wgt_out}},
+                               {ranges[TR_DIM_IN].count, {0, inp.block, wgt_in}},
+                               {y->taps, {0, y->in_per_tap * inp.y, wy->tap_step * wgt_y}},
+                               {x->taps, {0, x->in_per_tap, wx->tap_step}}},
+                     .depth = TR_MAX_LOOPS};
 }
 
 void tr_step_multiply(const tr_step *step, tr_gemm_emitter *emitter,

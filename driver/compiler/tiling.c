@@ -60,8 +60,8 @@ static uint32_t capacity_of(const tr_hw *hw, tr_memory memory) {
     return TR_MIN(tr_hw_depth(hw, memory), TR_MAX_SIZE);
 }
 
-/* The smallest tile needs an input and a weight entry for each tap. A kernel with more taps than that
- * allows is cut into parts small enough to be double-buffered. */
+/* The smallest tile needs an input and a weight entry for each tap. A kernel with more taps than
+ * that allows is cut into parts small enough to be double-buffered. */
 static void cut_kernel(tr_tiling *tiling) {
     const tr_hw *hw = &tiling->layout->hw;
     const uint32_t height = tiling->extent[TR_DIM_TAP_Y], width = tiling->extent[TR_DIM_TAP_X];
@@ -76,7 +76,8 @@ static void cut_kernel(tr_tiling *tiling) {
                 smallest.outs = 1;
                 inputs *= TR_MAX(tr_window_max_extent(&smallest), smallest.taps);
             }
-            const bool whole = tiling->size[TR_DIM_TAP_Y] == height && tiling->size[TR_DIM_TAP_X] == width;
+            const bool whole =
+                tiling->size[TR_DIM_TAP_Y] == height && tiling->size[TR_DIM_TAP_X] == width;
             if (inputs <= (whole ? room : room / 4) || tiling->size[dim] == 1) break;
             tiling->size[dim] = (tiling->size[dim] + 1) / 2;
         }
@@ -112,7 +113,8 @@ static tr_status share_out(tr_tiling *tiling, tr_memory memory, uint64_t entries
     const uint32_t present = capacity_of(&tiling->layout->hw, memory);
     const uint64_t blocks = distinct_blocks(tiling, memory);
     *slots = (tr_slots){slots_needed(tiling, blocks), (uint32_t)entries};
-    TR_TRY(check_room(memory == TR_MEM_INP ? "input" : "weight", tr_mul(slots->count, entries), "", present, err));
+    TR_TRY(check_room(memory == TR_MEM_INP ? "input" : "weight", tr_mul(slots->count, entries), "",
+                      present, err));
     if (tiling->schedule != TR_SCHEDULE_THREADS)
         slots->count = (uint32_t)TR_MIN(TR_MIN(blocks, TR_MAX_SLOTS), present / entries);
     return TR_OK;
@@ -126,7 +128,8 @@ static tr_status share_accumulators(tr_tiling *tiling, tr_error *err) {
     const uint64_t used = tr_mul(tiling->acc.count, entries);
     TR_TRY(check_room("accumulator", used, "", present, err));
     if (layout->layer.bias)
-        tiling->bias_entries = used + layout->out_blocks <= present ? layout->out_blocks : tiling->size[TR_DIM_OUT];
+        tiling->bias_entries =
+            used + layout->out_blocks <= present ? layout->out_blocks : tiling->size[TR_DIM_OUT];
     return check_room("accumulator", used + tiling->bias_entries, " with the bias", present, err);
 }
 
@@ -136,13 +139,16 @@ static tr_status share_inputs(tr_tiling *tiling, tr_error *err) {
         const tr_axis_cut cut = tr_tiling_cut(tiling, axis);
         per_row = tr_mul(per_row, tr_window_max_extent(&cut));
     }
-    /* Upstream loads one batch row at a time. We load as many as fit, so that they share weights. */
+    /* Upstream loads one batch row at a time. We load as many as fit, so that they share weights.
+     */
     const uint32_t rows = tiling->size[TR_DIM_BATCH];
     tiling->extent[TR_DIM_ROWS] = rows;
-    for (tiling->size[TR_DIM_ROWS] = rows;; tiling->size[TR_DIM_ROWS] = (tiling->size[TR_DIM_ROWS] + 1) / 2) {
+    for (tiling->size[TR_DIM_ROWS] = rows;;
+         tiling->size[TR_DIM_ROWS] = (tiling->size[TR_DIM_ROWS] + 1) / 2) {
         const uint32_t part = tiling->size[TR_DIM_ROWS];
         tiling->count[TR_DIM_ROWS] = (uint32_t)tr_ceil_div(rows, part);
-        const tr_status status = share_out(tiling, TR_MEM_INP, tr_mul(per_row, part), &tiling->inp, err);
+        const tr_status status =
+            share_out(tiling, TR_MEM_INP, tr_mul(per_row, part), &tiling->inp, err);
         if (!status || part == 1) return status;
     }
 }
@@ -167,7 +173,8 @@ tr_status tr_tiling_init(tr_tiling *tiling, const tr_layout *layout, const tr_ti
 
     TR_TRY(share_accumulators(tiling, err));
     TR_TRY(share_inputs(tiling, err));
-    return share_out(tiling, TR_MEM_WGT, product_of(tiling->size, TR_DIM_OUT, TR_DIM_ROWS), &tiling->wgt, err);
+    return share_out(tiling, TR_MEM_WGT, product_of(tiling->size, TR_DIM_OUT, TR_DIM_ROWS),
+                     &tiling->wgt, err);
 }
 
 /* The loops that really loop, outermost first, as digits. A dim's two loops count once where they
@@ -175,7 +182,8 @@ tr_status tr_tiling_init(tr_tiling *tiling, const tr_layout *layout, const tr_ti
 static uint64_t loop_signature(const tr_tiling *tiling) {
     uint64_t digits = 0;
     for (uint32_t level = 0; level < 2 * TR_TILE_DIMS + 1; level++) {
-        const tr_dim dim = level == TR_TILE_DIMS ? TR_DIM_IN : tiling->order[level % (TR_TILE_DIMS + 1)];
+        const tr_dim dim =
+            level == TR_TILE_DIMS ? TR_DIM_IN : tiling->order[level % (TR_TILE_DIMS + 1)];
         const bool loops = level < TR_TILE_DIMS    ? tiling->count[dim] > tiling->threads[dim]
                            : level == TR_TILE_DIMS ? tr_tiling_steps(tiling) > 1
                                                    : tiling->threads[dim] > 1;

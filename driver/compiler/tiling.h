@@ -1,8 +1,8 @@
 /* How a config cuts a layer into tiles, orders them and shares out the on-chip memories.
  *
- * A tile is a block of outputs that stays in ACC until it is stored. It is summed in steps, each with
- * one block of inputs and one of weights. Blocks live in slots, and a block that is still in its slot
- * is not loaded again. */
+ * A tile is a block of outputs that stays in ACC until it is stored. It is summed in steps, each
+ * with one block of inputs and one of weights. Blocks live in slots, and a block that is still in
+ * its slot is not loaded again. */
 #pragma once
 
 #include "driver/compiler/layout.h"
@@ -27,8 +27,9 @@ enum { TR_TILE_DIMS = TR_DIM_OUT + 1 };
 enum { TR_MAX_SLOTS = 128 };
 
 typedef enum {
-    TR_SCHEDULE_THREADS,      /* Upstream's loop nest; each virtual thread has one slot of each kind. */
-    TR_SCHEDULE_KEEP_WEIGHTS, /* Tile after tile, output channels outermost, with all slots that fit. */
+    TR_SCHEDULE_THREADS, /* Upstream's loop nest; each virtual thread has one slot of each kind. */
+    TR_SCHEDULE_KEEP_WEIGHTS, /* Tile after tile, output channels outermost, with all slots that
+                                 fit. */
     TR_SCHEDULE_KEEP_INPUTS,  /* The same with output channels innermost. */
     TR_SCHEDULE_COUNT
 } tr_schedule;

@@ -9,7 +9,8 @@ static uint32_t dense_extent(const tr_axis_cut *cut) {
                                                              : outs * axis->stride + reach));
 }
 
-/* Where a stride or dilation skips inputs, each tap gets its own copy of just those that it reads. */
+/* Where a stride or dilation skips inputs, each tap gets its own copy of just those that it reads.
+ */
 static bool gathers(const tr_axis_cut *cut) {
     return !cut->transposed && (uint64_t)cut->taps * cut->outs < dense_extent(cut);
 }
@@ -26,8 +27,9 @@ static uint32_t gcd(uint32_t a, uint32_t b) {
     return b ? gcd(b, a % b) : a;
 }
 
-/* A tap links position n of the coarse side to n x stride + offset of the fine side. The fine side is
- * the input, or for a transposed convolution the output. `in` is not yet relative to the window. */
+/* A tap links position n of the coarse side to n x stride + offset of the fine side. The fine side
+ * is the input, or for a transposed convolution the output. `in` is not yet relative to the window.
+ */
 static bool reach_of_tap(const tr_axis_cut *cut, tr_range outs, uint32_t tap, tr_band *band) {
     const tr_axis *axis = cut->axis;
     const tr_range ins = {0, axis->size};
@@ -59,13 +61,15 @@ static void add_to_bands(tr_window *window, const tr_band *single) {
     tr_buffer_append(&window->bands, single, sizeof *single);
 }
 
-/* Outputs that are equal modulo out_step form a phase. Each phase needs a band that reaches all of it. */
+/* Outputs that are equal modulo out_step form a phase. Each phase needs a band that reaches all of
+ * it. */
 static void mark_openers(tr_window *window, uint32_t outs) {
     tr_band *bands = TR_ITEMS(window->bands, tr_band);
     uint32_t reached = 0;
     for (size_t i = 0; i < TR_LENGTH(window->bands, tr_band); i++) {
         tr_band *band = &bands[i];
-        band->opens = band->out < window->out_step && band->out + band->outs * window->out_step >= outs;
+        band->opens =
+            band->out < window->out_step && band->out + band->outs * window->out_step >= outs;
         for (size_t earlier = 0; band->opens && earlier < i; earlier++)
             band->opens = !bands[earlier].opens || bands[earlier].out != band->out;
         if (band->opens) reached += band->outs;

@@ -1,5 +1,5 @@
-/* One axis of one tile: which inputs go on chip, and which taps meet which outputs. Taps that fall on
- * padding, and the zeros that a transposed convolution would insert, appear nowhere, so they are
+/* One axis of one tile: which inputs go on chip, and which taps meet which outputs. Taps that fall
+ * on padding, and the zeros that a transposed convolution would insert, appear nowhere, so they are
  * neither loaded nor multiplied. */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
  * first tap and the window's first on-chip input. */
 typedef struct {
     uint32_t tap, taps, out, outs;
-    uint32_t in;        /* For the first tap and output. */
+    uint32_t in; /* For the first tap and output. */
     int32_t in_per_tap;
     bool opens; /* The bands with this mark reach each output at most once. */
 } tr_band;
@@ -27,9 +27,9 @@ typedef struct {
 /** Start from {0}; it can be planned again and again. */
 typedef struct {
     tr_buffer bands, segments;
-    uint32_t extent; /* On chip. */
+    uint32_t extent;                      /* On chip. */
     uint32_t tap_step, out_step, in_step; /* Within a band. */
-    bool covers; /* The opening bands reach every output. */
+    bool covers;                          /* The opening bands reach every output. */
 } tr_window;
 
 /** How an axis is cut up. */

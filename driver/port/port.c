@@ -7,9 +7,9 @@
 #include "base/arith.h"
 #include "base/clock.h"
 
-const char *const tr_counter_names[] = {"multiplying",         "compute_waits_load", "compute_waits_store",
-                                        "compute_waits_fetch", "compute_loading",    "load_waits",
-                                        "store_waits"};
+const char *const tr_counter_names[] = {
+    "multiplying",     "compute_waits_load", "compute_waits_store", "compute_waits_fetch",
+    "compute_loading", "load_waits",         "store_waits"};
 
 static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim};
 
@@ -74,11 +74,13 @@ tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size
     return size ? port->driver->read(port->self, address, bytes, size, err) : TR_OK;
 }
 
-tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size, tr_error *err) {
+tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size,
+                       tr_error *err) {
     uint8_t block[1 << 14];
     memset(block, value, sizeof block);
     for (uint64_t done = 0; done < size; done += sizeof block)
-        TR_TRY(tr_port_write(port, address + done, block, (size_t)TR_MIN(size - done, sizeof block), err));
+        TR_TRY(tr_port_write(port, address + done, block, (size_t)TR_MIN(size - done, sizeof block),
+                             err));
     return TR_OK;
 }
 
@@ -86,7 +88,8 @@ static uint64_t count_steps(const tr_stream_stats *stats) {
     return tr_add(tr_add(stats->gemm_steps, stats->reset_steps), stats->alu_steps);
 }
 
-/* What the run would take if nothing overlapped and every burst paid the full latency, twice over. */
+/* What the run would take if nothing overlapped and every burst paid the full latency, twice over.
+ */
 static uint64_t cycle_limit(const tr_port *port, const tr_stream *stream,
                             const tr_stream_stats *stats) {
     const tr_hw *hw = &port->hw;
@@ -100,13 +103,15 @@ static uint64_t cycle_limit(const tr_port *port, const tr_stream *stream,
                             tr_mul(bus, slowdown)));
 }
 
-tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err) {
+tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report,
+                      tr_error *err) {
     *report = (tr_run_report){0};
     TR_TRY(tr_stream_check(stream, port->portable ? TR_CHECK_PORTABLE : TR_CHECK_PLAIN,
                            &report->stats, err));
     const tr_launch launch = {tr_port_insn_address(stream->data_bytes), stream->insn_count,
                               cycle_limit(port, stream, &report->stats)};
-    TR_TRY(tr_port_write(port, stream->known_address, stream->known, (size_t)stream->known_bytes, err));
+    TR_TRY(tr_port_write(port, stream->known_address, stream->known, (size_t)stream->known_bytes,
+                         err));
     TR_TRY(tr_port_write(port, launch.insn_address, stream->insns,
                          (size_t)stream->insn_count * TR_INSN_BYTES, err));
 

@@ -76,9 +76,10 @@ tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
 tr_status tr_port_write(tr_port *port, uint64_t address, const void *bytes, size_t size,
                         tr_error *err);
 tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size, tr_error *err);
-tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size, tr_error *err);
-/** Checks the stream, uploads its known memory and its instructions, and runs it. The instructions go
- * to tr_port_insn_address. After a fault the accelerator is reset. */
+tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size,
+                       tr_error *err);
+/** Checks the stream, uploads its known memory and its instructions, and runs it. The instructions
+ * go to tr_port_insn_address. After a fault the accelerator is reset. */
 tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err);
 /** Accepts {0}. */
 void tr_port_close(tr_port *port);

@@ -33,7 +33,9 @@ static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_err
 static tr_status rtl_identify(const tr_device_spec *spec, const char *argument, uint64_t *digest,
                               tr_error *err) {
     if (argument)
-        return TR_FAIL(err, TR_ERR_INPUT, "the rtl device takes nothing after a colon; for your own RTL use --rtl DIR");
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "the rtl device takes nothing after a colon; for your own RTL use --rtl DIR");
     tr_rtl_sources sources = {0};
     const tr_status status = tr_rtl_sources_read(spec->rtl_folder, &sources, err);
     *digest = sources.digest;
@@ -80,7 +82,8 @@ static tr_status rtl_read(void *port, uint64_t address, void *bytes, size_t size
     return TR_OK;
 }
 
-static tr_status rtl_run(void *port, const tr_launch *launch, tr_run_report *report, tr_error *err) {
+static tr_status rtl_run(void *port, const tr_launch *launch, tr_run_report *report,
+                         tr_error *err) {
     rtl_port *self = port;
     tr_harness_rewind(self->harness);
     TR_TRY(tr_vcr_run(&self->vcr, &self->hw, launch, report, err));

@@ -41,7 +41,8 @@ static tr_status sim_open(const tr_device_spec *spec, const char *argument, cons
     if (!self) return TR_NO_MEMORY(err);
     tr_isa_init(&self->isa, &spec->hw);
     tr_status status = tr_dram_open(&self->dram, tr_hw_memory_bytes(&spec->hw), err);
-    if (!status) status = tr_functional_open(&spec->hw, argument, spec->seed, &self->functional, err);
+    if (!status)
+        status = tr_functional_open(&spec->hw, argument, spec->seed, &self->functional, err);
     if (status)
         sim_close(self);
     else
@@ -62,7 +63,8 @@ static tr_status sim_read(void *port, uint64_t address, void *bytes, size_t size
     return TR_OK;
 }
 
-static tr_status sim_run(void *port, const tr_launch *launch, tr_run_report *report, tr_error *err) {
+static tr_status sim_run(void *port, const tr_launch *launch, tr_run_report *report,
+                         tr_error *err) {
     sim_port *self = port;
     const tr_stream stream = {.isa = &self->isa,
                               .insns = self->dram.bytes + launch->insn_address,

@@ -15,7 +15,8 @@ tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *er
         {"geometry", TR_VCR_GEOMETRY,
          hw->log_batch | hw->log_block << 8 | hw->log_bus_bits << 16 | hw->log_memory_bytes << 24},
         {"buffers", TR_VCR_BUFFERS,
-         hw->log_uop_bytes | hw->log_inp_bytes << 8 | hw->log_wgt_bytes << 16 | hw->log_acc_bytes << 24},
+         hw->log_uop_bytes | hw->log_inp_bytes << 8 | hw->log_wgt_bytes << 16 |
+             hw->log_acc_bytes << 24},
         {"capabilities", TR_VCR_CAPABILITIES,
          hw->mul | hw->extensions << 1 | hw->stall_counters << 2 |
              (uint32_t)__builtin_ctz(tr_hw_alu_lanes(hw)) << 7 |
@@ -25,9 +26,10 @@ tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *er
         uint32_t value;
         TR_TRY(vcr->read(vcr->bus, expected[i].offset, &value, err));
         if (value != expected[i].value)
-            return TR_FAIL(err, TR_ERR_DEVICE,
-                           "the core's %s register reads 0x%08x, but the hardware config needs 0x%08x",
-                           expected[i].name, value, expected[i].value);
+            return TR_FAIL(
+                err, TR_ERR_DEVICE,
+                "the core's %s register reads 0x%08x, but the hardware config needs 0x%08x",
+                expected[i].name, value, expected[i].value);
     }
     return TR_OK;
 }
@@ -49,10 +51,12 @@ static tr_status check_error(const tr_vcr *vcr, tr_error *err) {
         return TR_FAIL(err, TR_ERR_DEVICE, "the core stopped on %s",
                        causes[code < TR_COUNT(causes) ? code : 0]);
     TR_TRY(vcr->read(vcr->bus, TR_VCR_ERROR_INSN, &index, err));
-    return TR_FAIL(err, TR_ERR_DEVICE, "the core stopped at instruction %u: %s", index, causes[code]);
+    return TR_FAIL(err, TR_ERR_DEVICE, "the core stopped at instruction %u: %s", index,
+                   causes[code]);
 }
 
-static tr_status wait_for_finish(const tr_vcr *vcr, uint64_t limit, uint64_t *cycles, tr_error *err) {
+static tr_status wait_for_finish(const tr_vcr *vcr, uint64_t limit, uint64_t *cycles,
+                                 tr_error *err) {
     *cycles = 0;
     for (uint64_t waited = 0; waited <= limit; waited += POLL_CYCLES) {
         uint32_t control, count;

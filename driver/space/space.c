@@ -14,7 +14,8 @@ void tr_space_add_split(tr_space *space, const char *name, uint32_t extent) {
         if (extent % size == 0) knob->choices[knob->count++] = size;
 }
 
-void tr_space_add_choices(tr_space *space, const char *name, const uint32_t *choices, uint32_t count) {
+void tr_space_add_choices(tr_space *space, const char *name, const uint32_t *choices,
+                          uint32_t count) {
     tr_knob *knob = &space->knobs[space->knob_count++];
     *knob = (tr_knob){.name = name, .count = count};
     memcpy(knob->choices, choices, count * sizeof *choices);
@@ -63,7 +64,8 @@ uint32_t tr_space_find(const tr_space *space, const char *name) {
     return k;
 }
 
-uint32_t tr_config_get(const tr_space *space, const tr_config *config, const char *name, uint32_t absent) {
+uint32_t tr_config_get(const tr_space *space, const tr_config *config, const char *name,
+                       uint32_t absent) {
     const uint32_t k = tr_space_find(space, name);
     return k < space->knob_count ? config->values[k] : absent;
 }
@@ -83,7 +85,8 @@ tr_status tr_config_set(const tr_space *space, tr_config *config, const char *na
     tr_buffer options = {0};
     if (k < space->knob_count) {
         tr_knob_format_choices(&space->knobs[k], &options);
-        tr_error_set(err, "%s cannot be %" PRId64 "; its choices are %s", name, value, tr_buffer_text(&options));
+        tr_error_set(err, "%s cannot be %" PRId64 "; its choices are %s", name, value,
+                     tr_buffer_text(&options));
     } else {
         for (uint32_t other = 0; other < space->knob_count; other++)
             tr_buffer_list(&options, space->knobs[other].name);
@@ -98,7 +101,8 @@ static tr_status parse_pairs(const tr_space *space, char *text, tr_config *confi
     for (char *value; (value = tr_text_split(&text, ','));) {
         const char *name = tr_text_trim(tr_text_split(&value, '='));
         if (!value) return TR_FAIL(err, TR_ERR_INPUT, "expected KNOB=VALUE, not \"%.60s\"", name);
-        if (seen[tr_space_find(space, name)]) return TR_FAIL(err, TR_ERR_INPUT, "%s is given twice", name);
+        if (seen[tr_space_find(space, name)])
+            return TR_FAIL(err, TR_ERR_INPUT, "%s is given twice", name);
         seen[tr_space_find(space, name)] = true;
         int64_t number;
         TR_TRY(tr_text_integer(tr_text_trim(value), name, INT32_MIN, INT32_MAX, &number, err));
@@ -107,11 +111,13 @@ static tr_status parse_pairs(const tr_space *space, char *text, tr_config *confi
     return TR_OK;
 }
 
-tr_status tr_config_parse(const tr_space *space, const char *text, tr_config *config, tr_error *err) {
+tr_status tr_config_parse(const tr_space *space, const char *text, tr_config *config,
+                          tr_error *err) {
     *config = tr_space_config(space, 0);
     tr_buffer copy = {0};
     tr_buffer_printf(&copy, "%s", text);
-    const tr_status status = copy.failed ? TR_NO_MEMORY(err) : parse_pairs(space, copy.data, config, err);
+    const tr_status status =
+        copy.failed ? TR_NO_MEMORY(err) : parse_pairs(space, copy.data, config, err);
     tr_buffer_free(&copy);
     return status;
 }

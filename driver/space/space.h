@@ -1,5 +1,5 @@
-/* A space of configs: the product of some knobs' choices, indexed as in AutoTVM, with the first knob
- * changing fastest. */
+/* A space of configs: the product of some knobs' choices, indexed as in AutoTVM, with the first
+ * knob changing fastest. */
 #pragma once
 
 #include "base/json.h"
@@ -31,7 +31,8 @@ typedef struct {
 
 /** Adds a knob whose choices are the divisors of `extent`. */
 void tr_space_add_split(tr_space *space, const char *name, uint32_t extent);
-void tr_space_add_choices(tr_space *space, const char *name, const uint32_t *choices, uint32_t count);
+void tr_space_add_choices(tr_space *space, const char *name, const uint32_t *choices,
+                          uint32_t count);
 
 /** The number of the knob called `name`; knob_count if there is none. */
 uint32_t tr_space_find(const tr_space *space, const char *name);
@@ -43,12 +44,14 @@ tr_config tr_space_config(const tr_space *space, uint64_t index);
 uint64_t tr_space_index(const tr_space *space, const tr_config *config);
 
 /** The knob's value; `absent` if the space has no such knob. */
-uint32_t tr_config_get(const tr_space *space, const tr_config *config, const char *name, uint32_t absent);
+uint32_t tr_config_get(const tr_space *space, const tr_config *config, const char *name,
+                       uint32_t absent);
 /** Refuses an unknown knob, and a value that is not among its choices. */
 tr_status tr_config_set(const tr_space *space, tr_config *config, const char *name, int64_t value,
                         tr_error *err);
 /** Reads "tile_h=8,tile_w=56". Knobs left out take their first choice. */
-tr_status tr_config_parse(const tr_space *space, const char *text, tr_config *config, tr_error *err);
+tr_status tr_config_parse(const tr_space *space, const char *text, tr_config *config,
+                          tr_error *err);
 /** Writes that form. Our own knobs are left out at their first choice. */
 tr_config_text tr_config_format(const tr_space *space, const tr_config *config);
 /** An object with every knob. */

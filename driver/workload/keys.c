@@ -11,10 +11,40 @@ enum { MAX_SIZE = 1 << 20, MAX_WINDOW = 1 << 12, MAX_ELEMENTS = 1 << 29 };
 
 /* A key for the height is followed by its twin for the width. From GROUPS on, keys are spatial. */
 typedef enum {
-    NAME, OP, TASK, BATCH, IN_CHANNELS, OUT_CHANNELS, SHIFT, CLIP_MIN, CLIP_MAX, BIAS, BIAS_FIRST,
-    GROUPS, HEIGHT, WIDTH, KERNEL, KERNEL_H, KERNEL_W, STRIDE, STRIDE_H, STRIDE_W,
-    DILATION, DILATION_H, DILATION_W, OUTPUT_PADDING, OUTPUT_PADDING_H, OUTPUT_PADDING_W,
-    PAD, PAD_H, PAD_W, PAD_TOP, PAD_LEFT, PAD_BOTTOM, PAD_RIGHT, KEY_COUNT
+    NAME,
+    OP,
+    TASK,
+    BATCH,
+    IN_CHANNELS,
+    OUT_CHANNELS,
+    SHIFT,
+    CLIP_MIN,
+    CLIP_MAX,
+    BIAS,
+    BIAS_FIRST,
+    GROUPS,
+    HEIGHT,
+    WIDTH,
+    KERNEL,
+    KERNEL_H,
+    KERNEL_W,
+    STRIDE,
+    STRIDE_H,
+    STRIDE_W,
+    DILATION,
+    DILATION_H,
+    DILATION_W,
+    OUTPUT_PADDING,
+    OUTPUT_PADDING_H,
+    OUTPUT_PADDING_W,
+    PAD,
+    PAD_H,
+    PAD_W,
+    PAD_TOP,
+    PAD_LEFT,
+    PAD_BOTTOM,
+    PAD_RIGHT,
+    KEY_COUNT
 } key_id;
 
 static const struct {
@@ -77,11 +107,13 @@ const char *tr_key_suggest(const char *typed) {
 
 tr_status tr_workload_set_name(tr_workload *workload, const char *name, tr_error *err) {
     if (strlen(name) >= sizeof workload->name)
-        return TR_FAIL(err, TR_ERR_INPUT, "the name is longer than %zu bytes", sizeof workload->name - 1);
+        return TR_FAIL(err, TR_ERR_INPUT, "the name is longer than %zu bytes",
+                       sizeof workload->name - 1);
     for (const char *at = name; *at;) {
         const uint32_t character = tr_text_next_character(&at);
         if (character < ' ' || character == 0x7F)
-            return TR_FAIL(err, TR_ERR_INPUT, "the name holds a line break or another control character");
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "the name holds a line break or another control character");
         if (character == 0xFFFD)
             return TR_FAIL(err, TR_ERR_INPUT, "the name is not UTF-8; save the file as UTF-8");
     }
@@ -93,7 +125,8 @@ static tr_status set_operator(tr_workload *workload, const char *name, tr_error 
     const tr_operator *earlier = workload->op;
     TR_TRY(tr_operator_find(name, &workload->op, err));
     if (!earlier || earlier == workload->op) return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT, "op and task disagree: %s and %s", earlier->name, workload->op->name);
+    return TR_FAIL(err, TR_ERR_INPUT, "op and task disagree: %s and %s", earlier->name,
+                   workload->op->name);
 }
 
 tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_error *err) {
@@ -112,7 +145,8 @@ tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_e
         if (tr_text_same_name(value, "true") || tr_text_same_name(value, "yes")) value = "1";
         if (tr_text_same_name(value, "false") || tr_text_same_name(value, "no")) value = "0";
     }
-    return tr_text_integer(value, keys[id].name, keys[id].low, keys[id].high, &draft->values[id], err);
+    return tr_text_integer(value, keys[id].name, keys[id].low, keys[id].high, &draft->values[id],
+                           err);
 }
 
 static int32_t value_of(const tr_draft *draft, uint32_t key) {
@@ -158,13 +192,15 @@ static tr_status finish_axis(const tr_draft *draft, uint32_t which, tr_axis *axi
     int64_t out = (int64_t)(axis->size - 1) * axis->stride + window - pads + axis->output_padding;
     if (!draft->workload.op->transposed) {
         if (window > axis->size + pads)
-            return TR_FAIL(err, TR_ERR_INPUT, "the kernel spans %" PRId64 ", but the padded %s is only %" PRId64,
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "the kernel spans %" PRId64 ", but the padded %s is only %" PRId64,
                            window, name, axis->size + pads);
         out = (axis->size + pads - window) / axis->stride + 1;
     }
     if (out < 1 || out > MAX_SIZE)
-        return TR_FAIL(err, TR_ERR_INPUT, "the output %s would be %" PRId64 "; it must be from 1 to %d",
-                       name, out, MAX_SIZE);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "the output %s would be %" PRId64 "; it must be from 1 to %d", name, out,
+                       MAX_SIZE);
     axis->out_size = (uint32_t)out;
     return TR_OK;
 }
@@ -195,15 +231,18 @@ static void make_name(tr_workload *layer) {
 
 static tr_status check_sizes(const tr_workload *layer, tr_error *err) {
     if (layer->clip_min > layer->clip_max)
-        return TR_FAIL(err, TR_ERR_INPUT, "clip_min %d is above clip_max %d", layer->clip_min, layer->clip_max);
+        return TR_FAIL(err, TR_ERR_INPUT, "clip_min %d is above clip_max %d", layer->clip_min,
+                       layer->clip_max);
     if (layer->in_channels % layer->groups || layer->out_channels % layer->groups)
-        return TR_FAIL(err, TR_ERR_INPUT, "groups %u must divide in_channels %u and out_channels %u",
-                       layer->groups, layer->in_channels, layer->out_channels);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "groups %u must divide in_channels %u and out_channels %u", layer->groups,
+                       layer->in_channels, layer->out_channels);
     tr_tensor tensors[TR_ROLE_COUNT];
     layer->op->describe(layer, tensors);
     for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
         if (tr_tensor_count(&tensors[role]) > MAX_ELEMENTS)
-            return TR_FAIL(err, TR_ERR_INPUT, "a tensor of shape %s is larger than the limit of %d elements",
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "a tensor of shape %s is larger than the limit of %d elements",
                            tr_tensor_shape_text(&tensors[role]).text, MAX_ELEMENTS);
     return TR_OK;
 }
@@ -242,7 +281,8 @@ static tr_status parse_pairs(char *text, tr_workload *workload, tr_error *err) {
 tr_status tr_workload_parse(const char *text, tr_workload *workload, tr_error *err) {
     tr_buffer copy = {0};
     tr_buffer_printf(&copy, "%s", text);
-    const tr_status status = copy.failed ? TR_NO_MEMORY(err) : parse_pairs(copy.data, workload, err);
+    const tr_status status =
+        copy.failed ? TR_NO_MEMORY(err) : parse_pairs(copy.data, workload, err);
     tr_buffer_free(&copy);
     return status;
 }
@@ -252,7 +292,8 @@ typedef struct {
     int64_t value;
 } pair;
 
-/* Records are matched by this list, so it may grow only by keys that are left out at their default. */
+/* Records are matched by this list, so it may grow only by keys that are left out at their default.
+ */
 static size_t list_pairs(const tr_workload *layer, pair pairs[KEY_COUNT]) {
     const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
     const pair all[] = {{BATCH, layer->batch},

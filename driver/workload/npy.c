@@ -74,7 +74,8 @@ static tr_status check_shape(const array *from, const tr_tensor *wanted, tr_erro
     }
     if (same && *at == ')') return TR_OK;
     return TR_FAIL(err, TR_ERR_INPUT, "its shape is %.*s, but the workload needs %s",
-                   (int)TR_MIN(strcspn(shape, ")") + 1, 80), shape, tr_tensor_shape_text(wanted).text);
+                   (int)TR_MIN(strcspn(shape, ")") + 1, 80), shape,
+                   tr_tensor_shape_text(wanted).text);
 }
 
 /* An unsigned value past INT64_MAX sticks there; it is out of range either way. */
@@ -107,8 +108,8 @@ static tr_status parse(const tr_buffer *file, tr_tensor *tensor, tr_error *err) 
     for (size_t i = 0; i < count; i++) {
         const int64_t value = value_at(&from, from.fortran_order ? fortran_index(tensor, i) : i);
         if (value != (wide ? (int32_t)value : (int8_t)value))
-            return TR_FAIL(err, TR_ERR_INPUT, "element %zu is %" PRId64 ", which does not fit %s", i,
-                           value, wide ? "int32" : "int8");
+            return TR_FAIL(err, TR_ERR_INPUT, "element %zu is %" PRId64 ", which does not fit %s",
+                           i, value, wide ? "int32" : "int8");
         if (wide)
             ((int32_t *)tensor->data)[i] = (int32_t)value;
         else
@@ -131,8 +132,8 @@ tr_status tr_npy_read(const char *path, tr_tensor *tensor, tr_error *err) {
 tr_status tr_npy_write(const char *path, const tr_tensor *tensor, tr_error *err) {
     enum { DATA_START = 2 * HEADER_ALIGNMENT, HEADER_BYTES = DATA_START - MAGIC_BYTES - 4 };
     tr_buffer file = {0};
-    tr_buffer_printf(&file, "%s%c%c%c%c{'descr': '%s', 'fortran_order': False, 'shape': %s, }", magic,
-                     1, 0, HEADER_BYTES, 0, tensor->dtype == TR_INT32 ? "<i4" : "|i1",
+    tr_buffer_printf(&file, "%s%c%c%c%c{'descr': '%s', 'fortran_order': False, 'shape': %s, }",
+                     magic, 1, 0, HEADER_BYTES, 0, tensor->dtype == TR_INT32 ? "<i4" : "|i1",
                      tr_tensor_shape_text(tensor).text);
     tr_buffer_printf(&file, "%*s\n", DATA_START - 1 - (int)file.size, "");
     tr_buffer_append(&file, tensor->data, tr_tensor_bytes(tensor));

@@ -11,10 +11,13 @@ static void describe(const tr_workload *layer, tr_tensor *tensors) {
     const uint32_t rank = layer->op->spatial ? 4 : 2;
     const uint32_t whole = layer->op->transposed ? layer->in_channels : layer->out_channels;
     const uint32_t grouped = layer->op->transposed ? layer->out_channels : layer->in_channels;
-    tensors[TR_INPUT] = (tr_tensor){TR_INT8, rank, {layer->batch, layer->in_channels, h->size, w->size}, NULL};
-    tensors[TR_WEIGHTS] = (tr_tensor){TR_INT8, rank, {whole, grouped / layer->groups, h->kernel, w->kernel}, NULL};
+    tensors[TR_INPUT] =
+        (tr_tensor){TR_INT8, rank, {layer->batch, layer->in_channels, h->size, w->size}, NULL};
+    tensors[TR_WEIGHTS] =
+        (tr_tensor){TR_INT8, rank, {whole, grouped / layer->groups, h->kernel, w->kernel}, NULL};
     tensors[TR_BIAS] = (tr_tensor){TR_INT32, layer->bias, {layer->out_channels}, NULL};
-    tensors[TR_OUTPUT] = (tr_tensor){TR_INT8, rank, {layer->batch, layer->out_channels, h->out_size, w->out_size}, NULL};
+    tensors[TR_OUTPUT] = (tr_tensor){
+        TR_INT8, rank, {layer->batch, layer->out_channels, h->out_size, w->out_size}, NULL};
 }
 
 static uint64_t count_macs(const tr_workload *layer) {
@@ -24,8 +27,9 @@ static uint64_t count_macs(const tr_workload *layer) {
     return macs;
 }
 
-#define INT8_LAYER \
-    .describe = describe, .generate = tr_layer_generate, .reference = tr_layer_reference, .macs = count_macs
+#define INT8_LAYER                                                                        \
+    .describe = describe, .generate = tr_layer_generate, .reference = tr_layer_reference, \
+    .macs = count_macs
 
 static const tr_operator operators[] = {
     {.name = "dense", .task = "dense_packed.vta", INT8_LAYER},

@@ -29,10 +29,11 @@ tr_status tr_problem_check(const tr_problem *problem, const tr_tensor *output, t
         at[axis] = rest % output->shape[axis];
     char pixel[64] = "";
     if (output->rank == TR_MAX_RANK) snprintf(pixel, sizeof pixel, " y=%zu x=%zu", at[2], at[3]);
-    return TR_FAIL(err, TR_ERR_MISMATCH,
-                   "differs from the CPU reference in %zu of %zu outputs; first at [n=%zu c=%zu%s]: "
-                   "device %d, reference %d",
-                   wrong, count, at[0], at[1], pixel, got[first], wanted[first]);
+    return TR_FAIL(
+        err, TR_ERR_MISMATCH,
+        "differs from the CPU reference in %zu of %zu outputs; first at [n=%zu c=%zu%s]: "
+        "device %d, reference %d",
+        wrong, count, at[0], at[1], pixel, got[first], wanted[first]);
 }
 
 uint8_t tr_problem_poison(const tr_problem *problem) {

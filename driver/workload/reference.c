@@ -6,9 +6,9 @@
 
 #include "base/arith.h"
 
-/* The layer is a matrix product per group: positions (batch, y, x) by terms (channel, ky, kx), times
- * terms by output channels. It is done in blocks. 1024 products of int8 sum to at most 2^24, up to
- * which float32 holds every integer, so each block is exact in any order of summing. */
+/* The layer is a matrix product per group: positions (batch, y, x) by terms (channel, ky, kx),
+ * times terms by output channels. It is done in blocks. 1024 products of int8 sum to at most 2^24,
+ * up to which float32 holds every integer, so each block is exact in any order of summing. */
 enum { TERMS = 1024, POSITIONS = 256, CHANNELS = 256 };
 
 typedef struct {
@@ -42,13 +42,16 @@ static void gather_patches(workspace *self, span positions, span terms) {
     for (size_t term = terms.first; term < terms.first + terms.count; term++) {
         const size_t channel = self->group * self->group_inputs + term / self->taps;
         const size_t ky = term % self->taps / w->kernel, kx = term % w->kernel;
-        size_t n = positions.first / self->pixels, oy = positions.first % self->pixels / w->out_size;
+        size_t n = positions.first / self->pixels,
+               oy = positions.first % self->pixels / w->out_size;
         size_t ox = positions.first % w->out_size;
         for (size_t i = 0; i < positions.count; i++) {
             const int64_t y = source_of(h, layer->op->transposed, oy, ky);
             const int64_t x = source_of(w, layer->op->transposed, ox, kx);
             const size_t plane = n * layer->in_channels + channel;
-            *to++ = y < 0 || x < 0 ? 0.0F : (float)input[(plane * h->size + (size_t)y) * w->size + (size_t)x];
+            *to++ = y < 0 || x < 0
+                        ? 0.0F
+                        : (float)input[(plane * h->size + (size_t)y) * w->size + (size_t)x];
             if (++ox < w->out_size) continue;
             ox = 0;
             if (++oy < h->out_size) continue;
@@ -64,9 +67,11 @@ static void gather_weights(workspace *self, span channels, span terms) {
     float *to = self->weights;
     for (size_t out = channels.first; out < channels.first + channels.count; out++)
         for (size_t term = terms.first; term < terms.first + terms.count; term++)
-            *to++ = (float)weights[self->layer->op->transposed
-                                ? (term / self->taps * self->group_outputs + out) * self->taps + term % self->taps
-                                : out * self->group_inputs * self->taps + term];
+            *to++ =
+                (float)weights[self->layer->op->transposed
+                                   ? (term / self->taps * self->group_outputs + out) * self->taps +
+                                         term % self->taps
+                                   : out * self->group_inputs * self->taps + term];
 }
 
 static int8_t finish(const tr_workload *layer, uint32_t sum, uint32_t bias) {
@@ -81,13 +86,15 @@ static span block_of(size_t first, size_t total, size_t most) {
 
 static void compute_block(workspace *self, span positions, span channels) {
     const tr_workload *layer = self->layer;
-    const size_t all_terms = self->group_inputs * self->taps, size = channels.count * positions.count;
+    const size_t all_terms = self->group_inputs * self->taps,
+                 size = channels.count * positions.count;
     memset(self->sums, 0, size * sizeof *self->sums);
     for (size_t first = 0; first < all_terms; first += TERMS) {
         const span terms = block_of(first, all_terms, TERMS);
         gather_patches(self, positions, terms);
         gather_weights(self, channels, terms);
-        const blasint m = (blasint)channels.count, n = (blasint)positions.count, k = (blasint)terms.count;
+        const blasint m = (blasint)channels.count, n = (blasint)positions.count,
+                      k = (blasint)terms.count;
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, self->weights, k,
                     self->patches, n, 0, self->products, n);
         for (size_t i = 0; i < size; i++)
@@ -96,9 +103,11 @@ static void compute_block(workspace *self, span positions, span channels) {
     const int32_t *bias = self->tensors[TR_BIAS].data;
     int8_t *output = self->tensors[TR_OUTPUT].data;
     for (size_t i = 0; i < size; i++) {
-        const size_t channel = self->group * self->group_outputs + channels.first + i / positions.count;
+        const size_t channel =
+            self->group * self->group_outputs + channels.first + i / positions.count;
         const size_t position = positions.first + i % positions.count;
-        output[(position / self->pixels * layer->out_channels + channel) * self->pixels + position % self->pixels] =
+        output[(position / self->pixels * layer->out_channels + channel) * self->pixels +
+               position % self->pixels] =
             finish(layer, self->sums[i], layer->bias ? (uint32_t)bias[channel] : 0);
     }
 }

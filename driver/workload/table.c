@@ -27,7 +27,9 @@ static tr_status sort_columns(char *const *names, size_t count, tr_buffer *ignor
         const char *near = tr_key_suggest(names[i]);
         for (size_t other = 0; near && other < count; other++)
             if (tr_text_same_name(names[other], near)) near = NULL;
-        if (near) return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%s\"; did you mean %s?", names[i], near);
+        if (near)
+            return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%s\"; did you mean %s?", names[i],
+                           near);
         tr_buffer_list(ignored, names[i]);
     }
     return TR_OK;
@@ -72,7 +74,8 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
     for (size_t i = 0; i < row->count && !status; i++) {
         if (!*row->cells[i]) continue;
         if (i >= columns)
-            status = TR_FAIL(err, TR_ERR_INPUT, "the row has %zu cells, but the header only %zu", row->count, columns);
+            status = TR_FAIL(err, TR_ERR_INPUT, "the row has %zu cells, but the header only %zu",
+                             row->count, columns);
         else if (keys[i])
             status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), err);
     }
@@ -108,8 +111,10 @@ tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes 
     for (; !(delimiter = header_delimiter(text)); line++) {
         text = strchr(text, '\n');
         if (!text++ || line == MAX_TITLE_LINES)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "%s:1: no header row; it names the columns, such as op,in_channels,out_channels", path);
+            return TR_FAIL(
+                err, TR_ERR_INPUT,
+                "%s:1: no header row; it names the columns, such as op,in_channels,out_channels",
+                path);
     }
     csv_reader self = {.table = table};
     const size_t before = table->size;
@@ -122,7 +127,8 @@ static tr_status sort_members(const cJSON *row, tr_buffer *ignored, tr_error *er
     tr_buffer names = {0}, extra = {0};
     for (const cJSON *member = row->child; member; member = member->next)
         tr_buffer_append(&names, &member->string, sizeof member->string);
-    const tr_status status = sort_columns(TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
+    const tr_status status =
+        sort_columns(TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
     if (extra.size && ignored->size < 500 && !strstr(tr_buffer_text(ignored), extra.data))
         tr_buffer_list(ignored, extra.data);
     tr_buffer_free(&names);
@@ -133,7 +139,8 @@ static tr_status sort_members(const cJSON *row, tr_buffer *ignored, tr_error *er
 static tr_status read_json_row(const tr_json_file *file, const cJSON *row, tr_buffer *ignored,
                                tr_buffer *table, tr_error *err) {
     if (!cJSON_IsObject(row))
-        return tr_json_file_locate(file, row, TR_FAIL(err, TR_ERR_INPUT, "a workload must be an object of keys"), err);
+        return tr_json_file_locate(
+            file, row, TR_FAIL(err, TR_ERR_INPUT, "a workload must be an object of keys"), err);
     TR_TRY(tr_json_file_locate(file, row, sort_members(row, ignored, err), err));
     tr_draft draft = {0};
     for (const cJSON *member = row->child; member; member = member->next) {
@@ -141,7 +148,8 @@ static tr_status read_json_row(const tr_json_file *file, const cJSON *row, tr_bu
         tr_buffer value = {0};
         tr_json_scalar_text(&value, member);
         const tr_status status =
-            value.size ? tr_draft_set(&draft, member->string, tr_text_trim(value.data), err) : TR_OK;
+            value.size ? tr_draft_set(&draft, member->string, tr_text_trim(value.data), err)
+                       : TR_OK;
         tr_buffer_free(&value);
         TR_TRY(tr_json_file_locate(file, member, status, err));
     }
@@ -156,7 +164,8 @@ tr_status tr_table_parse_json(const tr_json_file *file, const tr_notes *notes, t
     const size_t before = table->size;
     tr_status status = TR_OK;
     if (!cJSON_IsArray(rows)) status = read_json_row(file, rows, &ignored, table, err);
-    for (const cJSON *row = cJSON_IsArray(rows) ? rows->child : NULL; row && !status; row = row->next)
+    for (const cJSON *row = cJSON_IsArray(rows) ? rows->child : NULL; row && !status;
+         row = row->next)
         status = read_json_row(file, row, &ignored, table, err);
     return finish_table(status, file->path, &ignored, table->size > before, notes, err);
 }

@@ -25,7 +25,7 @@ typedef struct {
     tr_footprint footprint;
     tr_uop *uops;
     cell *cells[DRAM + 1];
-    bool *stale_out;                 /* Upstream's OUT differs from ACC here. */
+    bool *stale_out;               /* Upstream's OUT differs from ACC here. */
     uint64_t dram_first, dram_end; /* The span of all stores, in OUT elements. */
     tr_stamp current;
     tr_stage stage;
@@ -64,7 +64,8 @@ static tr_status write_cell(checker *self, uint32_t memory, uint64_t index, tr_e
     cell *history = &self->cells[memory][index];
     for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
         if (!tr_order_precedes(&self->order, history->readers[stage], stage, self->stage))
-            return report_race(self, memory, index, "writes", history->readers[stage], "reads", err);
+            return report_race(self, memory, index, "writes", history->readers[stage], "reads",
+                               err);
     history->writer = self->current;
     return TR_OK;
 }
@@ -156,11 +157,13 @@ static tr_status visit(void *context, uint32_t index, const tr_insn *insn, tr_st
     TR_TRY(tr_order_advance(&self->order, index, insn, stage, err));
     if (insn->opcode == TR_OP_FINISH && self->current != self->stream->insn_count)
         return TR_FAIL(err, TR_ERR_STREAM, "finish must be the last instruction");
-    TR_TRY(tr_insn_is_transfer(insn) ? check_transfer(self, insn, err) : check_loop(self, insn, err));
+    TR_TRY(tr_insn_is_transfer(insn) ? check_transfer(self, insn, err)
+                                     : check_loop(self, insn, err));
     if (self->mode == TR_CHECK_PLAIN) return TR_OK;
     const tr_features crowded = self->order.max_tokens > TR_PORTABLE_TOKENS;
     return note_features(
-        self, tr_insn_features(self->hw, insn, self->uops) | crowded << TR_FEATURE_MANY_TOKENS, err);
+        self, tr_insn_features(self->hw, insn, self->uops) | crowded << TR_FEATURE_MANY_TOKENS,
+        err);
 }
 
 /* Only DRAM that something stores to can be raced on. */
@@ -173,7 +176,8 @@ static void find_stored_span(checker *self) {
         tr_insn_decode(self->stream->isa, bytes, &insn);
         if (!insn.x_size || !insn.y_size || tr_stream_check_transfer(self->stream, &insn, NULL))
             continue;
-        const uint64_t end = insn.dram_base + (uint64_t)(insn.y_size - 1) * insn.x_stride + insn.x_size;
+        const uint64_t end =
+            insn.dram_base + (uint64_t)(insn.y_size - 1) * insn.x_stride + insn.x_size;
         self->dram_first = TR_MIN(self->dram_first, insn.dram_base);
         self->dram_end = TR_MAX(self->dram_end, end);
     }

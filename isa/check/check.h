@@ -9,7 +9,7 @@ typedef struct {
     uint64_t reset_steps, alu_steps;
     uint64_t read_bytes, write_bytes; /* Moved by LOAD and STORE. */
     uint64_t rows, pad_elements;
-    uint64_t max_tokens; /* On one counter, under any schedule. */
+    uint64_t max_tokens;  /* On one counter, under any schedule. */
     tr_features features; /* Not looked for by TR_CHECK_PLAIN. */
 } tr_stream_stats;
 

@@ -20,7 +20,8 @@ tr_status tr_order_advance(tr_order *order, uint32_t index, const tr_insn *insn,
         if (!tr_insn_pushes(insn, stage, link)) continue;
         tr_buffer_append(&order->sent[link], clock, sizeof *clock);
         TR_TRY(tr_buffer_status(&order->sent[link], err));
-        const uint32_t waiting = (uint32_t)TR_LENGTH(order->sent[link], tr_clock) - clock->pops[link];
+        const uint32_t waiting =
+            (uint32_t)TR_LENGTH(order->sent[link], tr_clock) - clock->pops[link];
         order->max_tokens = TR_MAX(order->max_tokens, waiting);
     }
     return TR_OK;
@@ -30,7 +31,8 @@ tr_status tr_order_check_end(const tr_order *order, const tr_stream *stream, tr_
     for (tr_link link = 0; link < TR_LINK_COUNT; link++) {
         const uint32_t taken = order->clocks[tr_link_receiver(link)].pops[link];
         if (taken == TR_LENGTH(order->sent[link], tr_clock)) continue;
-        const tr_stamp sender = TR_ITEMS(order->sent[link], tr_clock)[taken].latest[tr_link_sender(link)];
+        const tr_stamp sender =
+            TR_ITEMS(order->sent[link], tr_clock)[taken].latest[tr_link_sender(link)];
         return TR_FAIL(err, TR_ERR_STREAM,
                        "%s: the %s stage never takes its token, which would be left over for the "
                        "next run",

@@ -16,7 +16,8 @@ const tr_feature_text tr_feature_texts[] = {
     {"no_rows", "Chisel does not finish a transfer with y_size 0; use x_size 0"},
     {"empty_loop", "Chisel runs an empty loop 16384 times"},
     {"deep_acc", "HLS misreads a micro-op's wgt when acc is deeper than inp"},
-    {"stale_out", "upstream's hardware stores stale data after an acc load or a reset; add 0 first"},
+    {"stale_out",
+     "upstream's hardware stores stale data after an acc load or a reset; add 0 first"},
     {"many_tokens", "Chisel loses tokens when more than 255 wait"},
 };
 
@@ -52,7 +53,8 @@ static bool has_close_steps(const tr_insn *insn, const tr_uop *uops) {
         for (uint32_t inner = 0, next_inner; inner < insn->iter_in; inner = next_inner) {
             for (const tr_uop *uop = uops + insn->uop_bgn; uop < uops + insn->uop_end; uop++) {
                 const uint32_t dst = tr_insn_index(insn, uop, TR_DST, outer, inner);
-                const uint32_t src = uses_src ? tr_insn_index(insn, uop, TR_SRC, outer, inner) : dst;
+                const uint32_t src =
+                    uses_src ? tr_insn_index(insn, uop, TR_SRC, outer, inner) : dst;
                 if (dst == last || dst == before_last || src == last || src == before_last)
                     return true;
                 before_last = last;

@@ -24,7 +24,8 @@ static void *element_at(const tr_functional *sim, tr_memory memory, size_t index
 }
 
 /* Writes `count` elements in their DRAM form to the chip. */
-static void put(tr_functional *sim, tr_memory type, size_t index, const int8_t *from, size_t count) {
+static void put(tr_functional *sim, tr_memory type, size_t index, const int8_t *from,
+                size_t count) {
     void *to = element_at(sim, tr_memory_on_chip(type), index);
     if (type == TR_MEM_INP) sim->kernel->pack_inp(to, from, count * sim->lanes);
     if (type == TR_MEM_ACC) memcpy(to, from, count * sim->element_bytes[TR_MEM_ACC]);
@@ -41,7 +42,8 @@ static void load(tr_functional *sim, const tr_insn *insn) {
     for (uint32_t y = 0; y < insn->y_size; y++) {
         for (; next < tr_insn_row_index(insn, y); next++)
             put(sim, type, next, sim->zeros, 1);
-        put(sim, type, next, (const int8_t *)sim->dram->bytes + tr_insn_row_address(&sim->hw, insn, y),
+        put(sim, type, next,
+            (const int8_t *)sim->dram->bytes + tr_insn_row_address(&sim->hw, insn, y),
             insn->x_size);
         next += insn->x_size;
     }
@@ -106,7 +108,8 @@ static tr_status execute(void *context, uint32_t index, const tr_insn *insn, tr_
     tr_uop *uops = element_at(sim, TR_MEM_UOP, 0);
     if (tr_insn_area(insn) > 0) {
         TR_TRY(tr_stream_check_transfer(sim->stream, insn, err));
-        if (insn->memory_type == TR_MEM_UOP) return tr_stream_load_uops(sim->stream, insn, uops, err);
+        if (insn->memory_type == TR_MEM_UOP)
+            return tr_stream_load_uops(sim->stream, insn, uops, err);
         (insn->opcode == TR_OP_LOAD ? load : store)(sim, insn);
     } else if (tr_insn_steps(insn) > 0) {
         TR_TRY(tr_stream_check_loop(sim->stream, insn, uops, err));

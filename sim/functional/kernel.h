@@ -9,7 +9,7 @@ typedef struct {
     int32_t *acc;
     const void *inp, *wgt;
     uint32_t block;
-    uint32_t count[2];                /* Two nested loops, outer first. */
+    uint32_t count[2];               /* Two nested loops, outer first. */
     size_t acc_step[2], inp_step[2]; /* In scalars. */
 } tr_product_run;
 

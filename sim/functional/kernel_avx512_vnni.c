@@ -24,9 +24,9 @@ TARGET static void pack_inp(void *packed, const int8_t *scalars, size_t count) {
 
 TARGET static void pack_wgt(void *packed, const int8_t *element, uint32_t block) {
     int8_t *quads = packed;
-    const __m512i rows = _mm512_mullo_epi32(
-        _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
-        _mm512_set1_epi32((int32_t)block));
+    const __m512i rows =
+        _mm512_mullo_epi32(_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+                           _mm512_set1_epi32((int32_t)block));
     for (size_t out = 0; out < block; out += LANES) {
         __m512i excess = _mm512_setzero_si512();
         for (size_t in = 0; in < block; in += 4) {
@@ -50,8 +50,8 @@ TARGET TR_KERNEL_INLINE void multiply_part(tr_product_run run, size_t in, size_t
     TR_FOR_EACH_ROW(run, acc, inp) {
         __m512i sum = _mm512_add_epi32(correction, _mm512_loadu_si512(run.acc + acc + out));
         for (size_t quad = 0; quad < QUADS; quad++)
-            sum = _mm512_dpbusd_epi32(sum, _mm512_set1_epi32(tr_load_int32(inputs + inp + 4 * quad)),
-                                      weights[quad]);
+            sum = _mm512_dpbusd_epi32(
+                sum, _mm512_set1_epi32(tr_load_int32(inputs + inp + 4 * quad)), weights[quad]);
         _mm512_storeu_si512(run.acc + acc + out, sum);
     }
 }

@@ -16,7 +16,8 @@ TARGET static void pack_wgt(void *packed, const int8_t *element, uint32_t block)
 }
 
 /* `pairs` pairs of input channels for one vector of outputs, with their weights in registers. */
-TARGET TR_KERNEL_INLINE void multiply_part(tr_product_run run, size_t in, size_t out, size_t pairs) {
+TARGET TR_KERNEL_INLINE void multiply_part(tr_product_run run, size_t in, size_t out,
+                                           size_t pairs) {
     const int16_t *inputs = (const int16_t *)run.inp + in;
     vector weights[8];
     for (size_t pair = 0; pair < pairs; pair++)
@@ -41,9 +42,9 @@ TARGET static void alu(const tr_insn *insn, const tr_uop *uops, int32_t *acc, ui
     tr_alu_run(insn, uops, acc, lanes);
 }
 
-#define PAIRS_KERNEL(kernel_name)                                                           \
-    {                                                                                       \
-        .name = (kernel_name), .min_block = VECTOR_LANES, .cpu_supports = cpu_supports,     \
-        .inp_scalar_bytes = sizeof(int16_t), .wgt_element_bytes = tr_wide_wgt_bytes,        \
-        .pack_inp = pack_inp, .pack_wgt = pack_wgt, .multiply = multiply, .alu = alu        \
+#define PAIRS_KERNEL(kernel_name)                                                       \
+    {                                                                                   \
+        .name = (kernel_name), .min_block = VECTOR_LANES, .cpu_supports = cpu_supports, \
+        .inp_scalar_bytes = sizeof(int16_t), .wgt_element_bytes = tr_wide_wgt_bytes,    \
+        .pack_inp = pack_inp, .pack_wgt = pack_wgt, .multiply = multiply, .alu = alu    \
     }

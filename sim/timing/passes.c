@@ -20,13 +20,15 @@ static bool is_plain_sweep(const tr_insn *insn, const tr_uop *uop) {
 
 typedef struct {
     uint64_t cycles;
-    uint64_t in_flight[2]; /* What the last two cycles' passes will write, plus one; 0 for nothing. */
+    uint64_t
+        in_flight[2]; /* What the last two cycles' passes will write, plus one; 0 for nothing. */
     bool interlocked;
 } pipeline;
 
 static void pass(pipeline *self, uint64_t place, bool writes) {
     for (bool waits = true; waits; self->cycles++) {
-        waits = self->interlocked && (self->in_flight[0] == place + 1 || self->in_flight[1] == place + 1);
+        waits = self->interlocked &&
+                (self->in_flight[0] == place + 1 || self->in_flight[1] == place + 1);
         self->in_flight[1] = self->in_flight[0];
         self->in_flight[0] = writes && !waits ? place + 1 : 0;
     }
@@ -41,7 +43,8 @@ static uint64_t walk_steps(const tr_insn *insn, const tr_uop *uops, uint64_t gro
                 const uint64_t dst = tr_insn_index(insn, uop, TR_DST, outer, inner);
                 const uint64_t src = tr_insn_index(insn, uop, TR_SRC, outer, inner);
                 for (uint64_t group = 0; group < groups; group++) {
-                    if (tr_insn_reads_acc_src(insn) && held != src) pass(&line, src * groups + group, false);
+                    if (tr_insn_reads_acc_src(insn) && held != src)
+                        pass(&line, src * groups + group, false);
                     pass(&line, dst * groups + group, true);
                 }
                 held = groups == 1 && dst != src ? src : UINT64_MAX;

@@ -1,4 +1,5 @@
-/* The cycles that the steps of one loop instruction occupy ACC's read port. It mirrors tr_passes.sv. */
+/* The cycles that the steps of one loop instruction occupy ACC's read port. It mirrors
+ * tr_passes.sv. */
 #pragma once
 
 #include "isa/insn.h"

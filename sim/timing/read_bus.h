@@ -38,11 +38,13 @@ static inline uint64_t tr_read_bus_grant(tr_read_bus *bus, uint64_t now, uint32_
     bus->free = TR_MAX(first + 1, reader_free) + chunks - 1;
     bus->beats += beats;
     bus->history[bus->bursts++ % TR_BUS_HISTORY] = (tr_granted_burst){
-        bus->beats, beats > 1 ? bus->free - TR_MIN(chunks_per_beat, chunks - 1) : first, chunks_per_beat};
+        bus->beats, beats > 1 ? bus->free - TR_MIN(chunks_per_beat, chunks - 1) : first,
+        chunks_per_beat};
 
     uint64_t blocked_until = now;
     if (bus->bursts >= bus->outstanding) {
-        const uint64_t answered = bus->history[(bus->bursts - bus->outstanding) % TR_BUS_HISTORY].answered;
+        const uint64_t answered =
+            bus->history[(bus->bursts - bus->outstanding) % TR_BUS_HISTORY].answered;
         blocked_until = TR_MAX(blocked_until, answered);
     }
     if (bus->beats >= bus->window) {

@@ -18,22 +18,28 @@ bool tr_reader_start(tr_reader *reader, const tr_hw *hw, const tr_insn *insn, ui
         return false;
     }
     reader->log_bus_bytes = hw->log_bus_bits - 3;
-    reader->log_chunk_bytes = TR_MIN(reader->log_bus_bytes, tr_hw_log_element_bytes(hw, (tr_memory)insn->memory_type));
+    reader->log_chunk_bytes =
+        TR_MIN(reader->log_bus_bytes, tr_hw_log_element_bytes(hw, (tr_memory)insn->memory_type));
     reader->fills = fill_start + 1 + (uint64_t)insn->y_pad_0 * tr_insn_pitch(insn);
     /* The last instruction's final row may still be going out. */
     begin_row(reader, hw, TR_MAX(ask_start + 2, reader->asks) - 1);
     return true;
 }
 
-bool tr_reader_run(tr_reader *reader, const tr_hw *hw, tr_read_bus *bus, uint64_t now, uint64_t until) {
+bool tr_reader_run(tr_reader *reader, const tr_hw *hw, tr_read_bus *bus, uint64_t now,
+                   uint64_t until) {
     const tr_insn *insn = reader->insn;
     const uint32_t log_bus = reader->log_bus_bytes, log_chunk = reader->log_chunk_bytes;
     do {
-        const uint64_t boundary = (reader->address | (((uint64_t)TR_BURST_BEATS << log_bus) - 1)) + 1;
+        const uint64_t boundary =
+            (reader->address | (((uint64_t)TR_BURST_BEATS << log_bus) - 1)) + 1;
         const uint64_t end = TR_MIN(boundary, reader->row_end);
-        const uint32_t beats = (uint32_t)(((end - 1) >> log_bus) - (reader->address >> log_bus) + 1);
+        const uint32_t beats =
+            (uint32_t)(((end - 1) >> log_bus) - (reader->address >> log_bus) + 1);
         const uint32_t chunks = (uint32_t)((end - reader->address) >> log_chunk);
-        reader->fills = tr_read_bus_grant(bus, now, beats, chunks, 1U << (log_bus - log_chunk), reader->fills) + 1;
+        reader->fills =
+            tr_read_bus_grant(bus, now, beats, chunks, 1U << (log_bus - log_chunk), reader->fills) +
+            1;
         reader->address = end;
         reader->asks = now + 1;
         if (end == reader->row_end) {

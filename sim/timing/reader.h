@@ -18,7 +18,8 @@ bool tr_reader_start(tr_reader *reader, const tr_hw *hw, const tr_insn *insn, ui
                      uint64_t fill_start);
 /** Grants its bursts, the first in cycle `now`, for as long as they would be granted before cycle
  * `until`. Returns whether any remain. */
-bool tr_reader_run(tr_reader *reader, const tr_hw *hw, tr_read_bus *bus, uint64_t now, uint64_t until);
+bool tr_reader_run(tr_reader *reader, const tr_hw *hw, tr_read_bus *bus, uint64_t now,
+                   uint64_t until);
 
 /** Once the load is over: the cycles in which its two sides retire. */
 static inline uint64_t tr_reader_asked(const tr_reader *reader) {

@@ -58,12 +58,14 @@ typedef struct {
 static bool deal(model *self) {
     const uint32_t before = self->dealt, capacity = self->hw->queue_depth + self->buffered;
     for (; self->dealt < self->fetched; self->dealt++) {
-        stage_model *stage = &self->stages[tr_insn_stage(tr_stream_bytes(self->stream, self->dealt))];
+        stage_model *stage =
+            &self->stages[tr_insn_stage(tr_stream_bytes(self->stream, self->dealt))];
         if (stage->dealt - stage->done == capacity) break;
         uint64_t now = TR_MAX(self->arrival[self->dealt % FETCH_RING], self->deal_free);
         if (stage->dealt >= capacity)
             now = TR_MAX(now, stage->queue[(stage->dealt - capacity) & self->ring_mask].left + 1);
-        stage->queue[stage->dealt++ & self->ring_mask] = (queue_entry){self->dealt, now + 1 + self->buffered, 0};
+        stage->queue[stage->dealt++ & self->ring_mask] =
+            (queue_entry){self->dealt, now + 1 + self->buffered, 0};
         self->dealt_at[self->dealt % FETCH_RING] = now;
         self->deal_free = now + 1;
     }
@@ -73,9 +75,11 @@ static bool deal(model *self) {
 /* Fetch asks once it holds no more than one burst, or with single registers, nothing. */
 static uint64_t fetch_asks(const model *self) {
     const uint32_t may_hold = self->buffered ? self->burst : 0;
-    if (self->fetched == self->stream->insn_count || self->fetched - self->dealt > may_hold) return NEVER;
+    if (self->fetched == self->stream->insn_count || self->fetched - self->dealt > may_hold)
+        return NEVER;
     if (self->fetched <= may_hold) return self->fetch_free;
-    return TR_MAX(self->fetch_free, self->dealt_at[(self->fetched - may_hold - 1) % FETCH_RING] + 1);
+    return TR_MAX(self->fetch_free,
+                  self->dealt_at[(self->fetched - may_hold - 1) % FETCH_RING] + 1);
 }
 
 static void grant_fetch(model *self, uint64_t now) {
@@ -83,7 +87,8 @@ static void grant_fetch(model *self, uint64_t now) {
     const uint32_t beats = TR_INSN_BYTES / tr_hw_bus_bytes(self->hw);
     const uint64_t last = tr_read_bus_grant(&self->bus, now, count * beats, count * beats, 1, 0);
     for (uint64_t left = count; left-- > 0;)
-        self->arrival[self->fetched++ % FETCH_RING] = last - left * beats + (self->buffered ? 3 : 1);
+        self->arrival[self->fetched++ % FETCH_RING] =
+            last - left * beats + (self->buffered ? 3 : 1);
     self->fetch_free = last + 1;
 }
 
@@ -105,7 +110,8 @@ static void retire(model *self, tr_stage which, uint64_t left, uint64_t last) {
 static void retire_load(model *self, tr_stage which) {
     const tr_reader *reader = &self->stages[which].reader;
     const bool overlaps = which == TR_STAGE_LOAD && self->buffered;
-    retire(self, which, overlaps ? tr_reader_asked(reader) : tr_reader_filled(reader), tr_reader_filled(reader));
+    retire(self, which, overlaps ? tr_reader_asked(reader) : tr_reader_filled(reader),
+           tr_reader_filled(reader));
 }
 
 static void start_load(model *self, tr_stage which, uint64_t now) {
@@ -114,7 +120,8 @@ static void start_load(model *self, tr_stage which, uint64_t now) {
     if (which == TR_STAGE_LOAD && self->buffered) {
         const uint32_t in_flight = TR_MIN(self->hw->queue_depth, LOAD_OVERLAP) + 1;
         const uint64_t previous = stage->done ? self->filled[(stage->done - 1) % LOAD_RING] + 1 : 0;
-        if (stage->done >= in_flight) now = TR_MAX(now, self->filled[(stage->done - in_flight) % LOAD_RING] + 1);
+        if (stage->done >= in_flight)
+            now = TR_MAX(now, self->filled[(stage->done - in_flight) % LOAD_RING] + 1);
         fill_start = TR_MAX(now + 2, previous);
         stage->timed.start = TR_MAX(now, previous);
     }
@@ -134,7 +141,8 @@ static uint64_t cycles_of_work(const model *self, const tr_insn *insn) {
 static bool take_tokens(model *self, tr_stage which) {
     stage_model *stage = &self->stages[which];
     const queue_entry *head = &stage->queue[stage->done & self->ring_mask];
-    if (!stage->decoded) tr_insn_decode(self->stream->isa, tr_stream_bytes(self->stream, head->index), &stage->insn);
+    if (!stage->decoded)
+        tr_insn_decode(self->stream->isa, tr_stream_bytes(self->stream, head->index), &stage->insn);
     stage->decoded = true;
     stage->timed = (tr_timed_insn){.index = head->index,
                                    .stage = which,
@@ -143,7 +151,8 @@ static bool take_tokens(model *self, tr_stage which) {
                                    .start = TR_MAX(head->visible, stage->free)};
     if (!stage->insn.pop_prev && !stage->insn.pop_next) return true;
     for (tr_link link = 0; link < TR_LINK_COUNT; link++)
-        if (tr_insn_pops(&stage->insn, which, link) && self->taken[link] == TR_LENGTH(self->tokens[link], uint64_t))
+        if (tr_insn_pops(&stage->insn, which, link) &&
+            self->taken[link] == TR_LENGTH(self->tokens[link], uint64_t))
             return false;
     for (tr_link link = 0; link < TR_LINK_COUNT; link++) {
         if (!tr_insn_pops(&stage->insn, which, link)) continue;
@@ -164,7 +173,8 @@ static tr_status run_stage(model *self, tr_stage which, bool *progress, tr_error
             retire(self, which, last, last);
             continue;
         }
-        if (insn->memory_type == TR_MEM_UOP) TR_TRY(tr_stream_load_uops(self->stream, insn, self->uops, err));
+        if (insn->memory_type == TR_MEM_UOP)
+            TR_TRY(tr_stream_load_uops(self->stream, insn, self->uops, err));
         start_load(self, which, stage->timed.start);
     }
     return TR_OK;
@@ -178,7 +188,8 @@ static uint64_t stage_asks(const model *self, tr_stage which) {
 static bool arbitrate(model *self) {
     for (;;) {
         const uint64_t compute = stage_asks(self, TR_STAGE_COMPUTE), fetch = fetch_asks(self);
-        const uint64_t urgent = TR_MIN(compute, fetch), earliest = TR_MIN(urgent, stage_asks(self, TR_STAGE_LOAD));
+        const uint64_t urgent = TR_MIN(compute, fetch),
+                       earliest = TR_MIN(urgent, stage_asks(self, TR_STAGE_LOAD));
         if (earliest == NEVER) return false;
         const uint64_t now = TR_MAX(earliest, self->bus.next_grant);
         if (compute > now && fetch <= now) {
@@ -186,7 +197,8 @@ static bool arbitrate(model *self) {
             return true;
         }
         const tr_stage which = compute <= now ? TR_STAGE_COMPUTE : TR_STAGE_LOAD;
-        if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now, which == TR_STAGE_LOAD ? urgent : NEVER)) {
+        if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now,
+                           which == TR_STAGE_LOAD ? urgent : NEVER)) {
             retire_load(self, which);
             return true;
         }
@@ -211,14 +223,15 @@ tr_status tr_timing_predict(const tr_stream *stream, const tr_timing_observer *o
                             uint64_t *cycles, tr_error *err) {
     const tr_hw *hw = &stream->isa->hw;
     const size_t ring = 2 * (size_t)hw->queue_depth;
-    model self = {.stream = stream,
-                  .hw = hw,
-                  .observer = observer,
-                  .uops = calloc(tr_hw_depth(hw, TR_MEM_UOP), sizeof(tr_uop)),
-                  .ring_mask = (uint32_t)ring - 1,
-                  .buffered = hw->queue_depth > 1,
-                  .burst = hw->queue_depth > 1 ? TR_BURST_BEATS * tr_hw_bus_bytes(hw) / TR_INSN_BYTES : 1,
-                  .fetch_free = 1};
+    model self = {
+        .stream = stream,
+        .hw = hw,
+        .observer = observer,
+        .uops = calloc(tr_hw_depth(hw, TR_MEM_UOP), sizeof(tr_uop)),
+        .ring_mask = (uint32_t)ring - 1,
+        .buffered = hw->queue_depth > 1,
+        .burst = hw->queue_depth > 1 ? TR_BURST_BEATS * tr_hw_bus_bytes(hw) / TR_INSN_BYTES : 1,
+        .fetch_free = 1};
     tr_read_bus_init(&self.bus, hw);
     queue_entry *queues = calloc(TR_STAGE_COUNT * ring, sizeof *queues);
     for (tr_stage stage = 0; queues && stage < TR_STAGE_COUNT; stage++)

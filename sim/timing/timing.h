@@ -9,9 +9,9 @@ typedef struct {
     uint32_t index;
     tr_stage stage;
     const tr_insn *insn;
-    uint64_t fetched;                 /* When it could have started, had its stage been free. */
+    uint64_t fetched;                /* When it could have started, had its stage been free. */
     uint64_t tokens[TR_STAGE_COUNT]; /* When the token from each stage came; 0 if it takes none. */
-    uint64_t start, end;              /* It is at work from `start` up to, but not in, `end`. */
+    uint64_t start, end;             /* It is at work from `start` up to, but not in, `end`. */
 } tr_timed_insn;
 
 /** Sees each stage's instructions in order. */
@@ -20,7 +20,7 @@ typedef struct {
     void *context;
 } tr_timing_observer;
 
-/** The stream must be one that the checker accepts, and start on a burst boundary. `observer` may be
- * NULL. */
+/** The stream must be one that the checker accepts, and start on a burst boundary. `observer` may
+ * be NULL. */
 tr_status tr_timing_predict(const tr_stream *stream, const tr_timing_observer *observer,
                             uint64_t *cycles, tr_error *err);

@@ -5,7 +5,7 @@
 
 enum { RESPONSE_OKAY = 0, RESPONSE_DECODE_ERROR = 3, BURST_INCR = 1, PAGE_BYTES = 4096 };
 
-#define VIOLATION(memory, err, format, ...)                                                  \
+#define VIOLATION(memory, err, format, ...)                                                     \
     TR_FAIL(err, TR_ERR_DEVICE, "AXI violation in cycle %" PRIu64 ": " format, (memory)->cycle, \
             __VA_ARGS__)
 
@@ -60,7 +60,8 @@ static tr_status drive_response(tr_axi_memory *memory, tr_core_inputs *in, tr_er
                  memory->beats_tail - memory->beats_head >= burst->beats &&
                  (memory->stall_percent == 0 || tr_random_below(&memory->random, 16) == 0);
     if (!in->bvalid) return TR_OK;
-    const bool mapped = burst->address + (uint64_t)burst->beats * memory->bus_bytes <= memory->dram->size;
+    const bool mapped =
+        burst->address + (uint64_t)burst->beats * memory->bus_bytes <= memory->dram->size;
     in->bresp = mapped ? RESPONSE_OKAY : RESPONSE_DECODE_ERROR;
     for (uint32_t n = 0; n < burst->beats; n++) {
         const tr_axi_write_beat *beat = &memory->beats[memory->beats_head++ % TR_AXI_WRITE_BEATS];
@@ -78,7 +79,8 @@ static tr_status drive_response(tr_axi_memory *memory, tr_core_inputs *in, tr_er
 
 tr_status tr_axi_memory_drive(tr_axi_memory *memory, tr_core_inputs *in, tr_error *err) {
     in->arready = is_ready(memory, memory->open_reads < TR_AXI_BURSTS, memory->waiting.arvalid);
-    in->awready = is_ready(memory, length_of(&memory->writes) < TR_AXI_BURSTS, memory->waiting.awvalid);
+    in->awready =
+        is_ready(memory, length_of(&memory->writes) < TR_AXI_BURSTS, memory->waiting.awvalid);
     in->wready = is_ready(memory, memory->beats_tail - memory->beats_head < TR_AXI_WRITE_BEATS,
                           memory->waiting.wvalid);
     if (!memory->read_held) drive_read(memory, in);
@@ -99,14 +101,16 @@ static tr_status accept(tr_axi_memory *memory, const char *channel, const tr_axi
     return TR_OK;
 }
 
-static tr_status check_held(const tr_axi_memory *memory, const tr_core_outputs *out, tr_error *err) {
+static tr_status check_held(const tr_axi_memory *memory, const tr_core_outputs *out,
+                            tr_error *err) {
     const tr_core_outputs *old = &memory->waiting;
     const char *changed = NULL;
     if (old->arvalid && (!out->arvalid || memcmp(&old->ar, &out->ar, sizeof out->ar) != 0))
         changed = "AR";
     if (old->awvalid && (!out->awvalid || memcmp(&old->aw, &out->aw, sizeof out->aw) != 0))
         changed = "AW";
-    if (old->wvalid && (!out->wvalid || memcmp(&old->w, &out->w, sizeof out->w) != 0)) changed = "W";
+    if (old->wvalid && (!out->wvalid || memcmp(&old->w, &out->w, sizeof out->w) != 0))
+        changed = "W";
     return changed ? VIOLATION(memory, err, "the %s channel changed before READY", changed) : TR_OK;
 }
 
@@ -118,7 +122,8 @@ tr_status tr_axi_memory_observe(tr_axi_memory *memory, const tr_core_inputs *in,
         memory->open_reads++;
     }
     if (out->awvalid && in->awready) TR_TRY(accept(memory, "AW", &out->aw, &memory->writes, err));
-    if (out->wvalid && in->wready) memory->beats[memory->beats_tail++ % TR_AXI_WRITE_BEATS] = out->w;
+    if (out->wvalid && in->wready)
+        memory->beats[memory->beats_tail++ % TR_AXI_WRITE_BEATS] = out->w;
     if (in->rvalid && out->rready) {
         tr_axi_burst *burst = first_of(&memory->reads[in->rid]);
         burst->address += memory->bus_bytes;

@@ -97,7 +97,8 @@ class Model {
         out.s_rvalid = core.s_rvalid_o;
         out.s_rdata = core.s_rdata_o;
         out.arvalid = core.m_arvalid_o;
-        out.ar = {core.m_araddr_o, core.m_arlen_o, core.m_arsize_o, core.m_arburst_o, core.m_arid_o};
+        out.ar = {core.m_araddr_o, core.m_arlen_o, core.m_arsize_o, core.m_arburst_o,
+                  core.m_arid_o};
         out.rready = core.m_rready_o;
         out.awvalid = core.m_awvalid_o;
         out.aw = {core.m_awaddr_o, core.m_awlen_o, core.m_awsize_o, core.m_awburst_o, 0};

@@ -18,11 +18,40 @@ static const char harness_folder[] = "sim/verilator/";
 
 /* --x-initial unique lets the harness start every register and memory as noise. */
 static const char *const fixed_arguments[] = {
-    "verilator", "--cc", "--exe", "--build", "-j", "0", "--top-module", "tr_core", "--Mdir", "obj",
-    "-o", "model.so", "-O3", "--x-assign", "fast", "--x-initial", "unique", "--no-timing",
-    "--unroll-count", "65536", "--unroll-stmts", "10000000", "-Wno-fatal", "-Wno-lint", "-Wno-style",
-    "-CFLAGS", "-fPIC -fvisibility=hidden -DVL_USER_FATAL -DVL_USER_FINISH", "-LDFLAGS", "-shared",
-    "-MAKEFLAGS", "OPT_FAST=-O3", "-MAKEFLAGS", "OPT_GLOBAL=-O1", "shim.cpp"};
+    "verilator",
+    "--cc",
+    "--exe",
+    "--build",
+    "-j",
+    "0",
+    "--top-module",
+    "tr_core",
+    "--Mdir",
+    "obj",
+    "-o",
+    "model.so",
+    "-O3",
+    "--x-assign",
+    "fast",
+    "--x-initial",
+    "unique",
+    "--no-timing",
+    "--unroll-count",
+    "65536",
+    "--unroll-stmts",
+    "10000000",
+    "-Wno-fatal",
+    "-Wno-lint",
+    "-Wno-style",
+    "-CFLAGS",
+    "-fPIC -fvisibility=hidden -DVL_USER_FATAL -DVL_USER_FINISH",
+    "-LDFLAGS",
+    "-shared",
+    "-MAKEFLAGS",
+    "OPT_FAST=-O3",
+    "-MAKEFLAGS",
+    "OPT_GLOBAL=-O1",
+    "shim.cpp"};
 
 typedef struct {
     const tr_model_recipe *recipe;
@@ -35,8 +64,9 @@ tr_status tr_verilator_version(tr_buffer *version, tr_error *err) {
     static const char *const command[] = {"verilator", "--version", NULL};
     bool succeeded = false;
     if (tr_process_run(command, NULL, version, &succeeded, NULL) || !succeeded)
-        return TR_FAIL(err, TR_ERR_SYSTEM,
-                       "the rtl device needs Verilator 5: install the packages verilator, g++ and make");
+        return TR_FAIL(
+            err, TR_ERR_SYSTEM,
+            "the rtl device needs Verilator 5: install the packages verilator, g++ and make");
     tr_buffer_truncate(version, strcspn(tr_buffer_text(version), "\n"));
     return TR_OK;
 }
@@ -49,7 +79,8 @@ static void list_arguments(build *self) {
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
     tr_rtl_parameters(&self->recipe->hw, parameters);
     for (size_t i = 0; i < TR_COUNT(parameters); i++)
-        tr_buffer_printf(&self->arguments, "-G%s=%u%c", parameters[i].name, parameters[i].value, '\0');
+        tr_buffer_printf(&self->arguments, "-G%s=%u%c", parameters[i].name, parameters[i].value,
+                         '\0');
     const tr_rtl_file *files = TR_ITEMS(self->sources.files, tr_rtl_file);
     for (size_t i = 0; i < TR_LENGTH(self->sources.files, tr_rtl_file); i++)
         if (!tr_path_has_suffix(files[i].name, "vh")) /* Headers are only included. */
@@ -104,7 +135,8 @@ static tr_status run_verilator(const build *self, const char *folder, tr_error *
     return status;
 }
 
-static tr_status build_in(const build *self, const char *folder, const char *library, tr_error *err) {
+static tr_status build_in(const build *self, const char *folder, const char *library,
+                          tr_error *err) {
     tr_path built;
     TR_TRY(tr_path_format(&built, err, "%s/obj/model.so", folder));
     TR_TRY(write_sources(self, folder, err));
@@ -126,7 +158,8 @@ static tr_status make_library(void *context, const char *library, tr_error *err)
     tr_path folder;
     TR_TRY(tr_path_format(&folder, err, "%s/tilerig-XXXXXX", parent));
     if (!mkdtemp(folder.text))
-        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a folder in %s: %s", parent, strerror(errno));
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a folder in %s: %s", parent,
+                       strerror(errno));
     const tr_status status = build_in(self, folder.text, library, err);
     tr_folder_remove(folder.text);
     return status;

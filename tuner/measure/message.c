@@ -24,7 +24,8 @@ tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err) {
     TR_TRY(tr_device_spec_from_json(tr_json_get(message, "device"), &job->device, err));
     TR_TRY(tr_workload_parse(tr_json_get_text(message, "workload"), &job->workload, err));
     TR_TRY(tr_json_integer(tr_json_get(message, "number"), "number", 1, UINT32_MAX, &number, err));
-    TR_TRY(tr_json_integer(tr_json_get(message, "repeat"), "repeat", 1, TR_MAX_REPEAT, &repeat, err));
+    TR_TRY(
+        tr_json_integer(tr_json_get(message, "repeat"), "repeat", 1, TR_MAX_REPEAT, &repeat, err));
     job->build = strtoull(tr_json_get_text(message, "build"), NULL, 16);
     job->index = tr_json_get_count(message, "index");
     job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat};
@@ -51,7 +52,8 @@ void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
     tr_error_set(&trial->error, "%s", tr_json_get_text(message, "error"));
     const cJSON *cost, *costs = tr_json_get(message, "costs");
     cJSON_ArrayForEach(cost, costs) {
-        if (trial->cost_count < TR_MAX_REPEAT) trial->costs[trial->cost_count++] = cost->valuedouble;
+        if (trial->cost_count < TR_MAX_REPEAT)
+            trial->costs[trial->cost_count++] = cost->valuedouble;
     }
     if (trial->error_number == TR_TRIAL_OK && trial->cost_count == 0) {
         trial->error_number = TR_TRIAL_UNKNOWN;

@@ -1,6 +1,7 @@
-/* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker answers
- * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get that
- * far it answers {"failed": STATUS, "error": TEXT}. */
+/* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker
+ * answers
+ * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get
+ * that far it answers {"failed": STATUS, "error": TEXT}. */
 #pragma once
 
 #include "tuner/measure/trial.h"
@@ -24,6 +25,6 @@ void tr_trial_from_json(const cJSON *message, tr_trial *trial);
 bool tr_message_send(int socket, cJSON *message);
 /** Waits for more bytes. False if the other side is gone. */
 bool tr_message_receive(int socket, tr_buffer *received);
-/** Takes the first whole line out of `received`; NULL if there is none. A line that is no JSON gives
- * an empty object. */
+/** Takes the first whole line out of `received`; NULL if there is none. A line that is no JSON
+ * gives an empty object. */
 cJSON *tr_message_take(tr_buffer *received);

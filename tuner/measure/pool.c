@@ -70,9 +70,13 @@ static void start_clock(const tr_pool *pool, worker *self, double extra_seconds)
 
 static tr_status send_job(const tr_pool *pool, worker *self, tr_error *err) {
     const tr_workload *workload = &self->job.workload;
-    if (self->process.pid == 0) TR_TRY(tr_process_start(pool->options.command, &self->process, err));
+    if (self->process.pid == 0)
+        TR_TRY(tr_process_start(pool->options.command, &self->process, err));
     const bool ready = strcmp(self->holds.text, tr_workload_format(workload).text) == 0;
-    start_clock(pool, self, ready ? 1 : preparation_seconds + (double)workload->op->macs(workload) / slowest_macs_per_second);
+    start_clock(pool, self,
+                ready ? 1
+                      : preparation_seconds +
+                            (double)workload->op->macs(workload) / slowest_macs_per_second);
     self->busy = true;
     self->started = false;
     self->attempts++;
@@ -93,15 +97,16 @@ tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err) {
 }
 
 /* A job that had not started is not to blame, and goes to a new worker. */
-static tr_status lose(const tr_pool *pool, worker *self, bool overran, tr_trial *trial, bool *finished,
-                      tr_error *err) {
+static tr_status lose(const tr_pool *pool, worker *self, bool overran, tr_trial *trial,
+                      bool *finished, tr_error *err) {
     tr_error ending;
     stop(self, &ending);
     if (!self->started && self->attempts < MAX_ATTEMPTS) return send_job(pool, self, err);
     self->busy = false;
     if (!self->started)
-        return TR_FAIL(err, TR_ERR_SYSTEM, "%d workers in a row failed before their trial began (%s)",
-                       MAX_ATTEMPTS, overran ? "no answer" : ending.text);
+        return TR_FAIL(err, TR_ERR_SYSTEM,
+                       "%d workers in a row failed before their trial began (%s)", MAX_ATTEMPTS,
+                       overran ? "no answer" : ending.text);
     *trial = (tr_trial){.index = self->job.index,
                         .error_number = overran ? TR_TRIAL_TIMED_OUT : TR_TRIAL_RUN_FAILED,
                         .worker_lost = true,
@@ -127,7 +132,8 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
     if (failure) return TR_FAIL(err, (tr_status)failure, "%s", tr_json_get_text(message, "error"));
     tr_trial_from_json(message, trial);
     trial->index = self->job.index;
-    self->holds = trial->error_number ? (tr_workload_text){""} : tr_workload_format(&self->job.workload);
+    self->holds =
+        trial->error_number ? (tr_workload_text){""} : tr_workload_format(&self->job.workload);
     *finished = true;
     return TR_OK;
 }
@@ -135,7 +141,8 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
 static tr_status attend(const tr_pool *pool, worker *self, bool readable, tr_trial *trial,
                         bool *finished, tr_error *err) {
     if (!readable)
-        return tr_clock_steady() > self->deadline ? lose(pool, self, true, trial, finished, err) : TR_OK;
+        return tr_clock_steady() > self->deadline ? lose(pool, self, true, trial, finished, err)
+                                                  : TR_OK;
     if (!tr_message_receive(self->process.channel, &self->received))
         return lose(pool, self, false, trial, finished, err);
     for (cJSON *message; self->busy && (message = tr_message_take(&self->received));) {
@@ -152,17 +159,21 @@ tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished, tr_error 
     double wait_ms = MOMENT_MS;
     for (size_t i = 0; i < count; i++) {
         const worker *each = &pool->workers[i];
-        pool->watched[i] = (struct pollfd){.fd = each->busy ? each->process.channel : -1, .events = POLLIN};
+        pool->watched[i] =
+            (struct pollfd){.fd = each->busy ? each->process.channel : -1, .events = POLLIN};
         if (each->busy) wait_ms = TR_MIN(wait_ms, 1000 * (each->deadline - now));
     }
     *finished = false;
     if (poll(pool->watched, count, (int)TR_MAX(wait_ms + 1, 0)) < 0)
-        return errno == EINTR ? TR_OK : TR_FAIL(err, TR_ERR_SYSTEM, "cannot wait for workers: %s", strerror(errno));
+        return errno == EINTR
+                   ? TR_OK
+                   : TR_FAIL(err, TR_ERR_SYSTEM, "cannot wait for workers: %s", strerror(errno));
     /* Starting somewhere else each time keeps a fast worker from hiding the others. */
     for (size_t seen = 0; seen < count && !*finished; seen++) {
         const size_t i = pool->next_heard++ % count;
         if (pool->workers[i].busy)
-            TR_TRY(attend(pool, &pool->workers[i], pool->watched[i].revents != 0, trial, finished, err));
+            TR_TRY(attend(pool, &pool->workers[i], pool->watched[i].revents != 0, trial, finished,
+                          err));
     }
     return TR_OK;
 }

@@ -1,4 +1,5 @@
-/* The tuner's side: worker processes, started when needed, and replaced when they die or overrun. */
+/* The tuner's side: worker processes, started when needed, and replaced when they die or overrun.
+ */
 #pragma once
 
 #include "tuner/measure/message.h"

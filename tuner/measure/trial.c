@@ -22,8 +22,9 @@ static int compare_costs(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static tr_status measure(const tr_device *device, const tr_problem *problem, const tr_config *config,
-                         tr_repeats repeats, tr_tensor *output, tr_trial *trial) {
+static tr_status measure(const tr_device *device, const tr_problem *problem,
+                         const tr_config *config, tr_repeats repeats, tr_tensor *output,
+                         tr_trial *trial) {
     tr_error *err = &trial->error;
     TR_TRY(device->backend->build(device->self, config, err));
     for (uint32_t cost = 0; cost < repeats.repeat; cost++)

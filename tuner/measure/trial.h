@@ -33,7 +33,8 @@ typedef struct {
     tr_run_report report; /* Of the last run. */
 } tr_trial;
 
-/** The device must hold the problem. `output` is shaped like the problem's. Every run is checked. */
+/** The device must hold the problem. `output` is shaped like the problem's. Every run is checked.
+ */
 void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem *problem,
                   const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial);
 /** The mean of its costs. */

@@ -38,14 +38,16 @@ static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_err
     if (!self->device.self) {
         TR_TRY(tr_target_describe(&job->device, &self->target, err));
         if (self->target.build != job->build)
-            return TR_FAIL(err, TR_ERR_INPUT, "the RTL or tilerig itself changed while tuning; start again");
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "the RTL or tilerig itself changed while tuning; start again");
         TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
     }
     if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
         TR_TRY(make_problem(self, job, err));
     if (job->index >= tr_space_size(&self->task.space))
         return TR_FAIL(err, TR_ERR_INPUT, "index %" PRIu64 " is outside the space", job->index);
-    if (!self->loaded) TR_TRY(self->device.backend->load(self->device.self, &self->task, &self->problem, err));
+    if (!self->loaded)
+        TR_TRY(self->device.backend->load(self->device.self, &self->task, &self->problem, err));
     return TR_OK;
 }
 
@@ -63,7 +65,8 @@ static bool answer(worker *self, int socket, const cJSON *message) {
     if (!tr_message_send(socket, reply)) return false;
     tr_trial trial;
     const tr_config config = tr_space_config(&self->task.space, job.index);
-    tr_trial_run(&self->device, &self->task, &self->problem, &config, job.repeats, &self->output, &trial);
+    tr_trial_run(&self->device, &self->task, &self->problem, &config, job.repeats, &self->output,
+                 &trial);
     self->loaded = trial.error_number == TR_TRIAL_OK; /* A faulty run may have written anywhere. */
     return tr_message_send(socket, tr_trial_to_json(&trial));
 }
@@ -74,7 +77,8 @@ void tr_worker_serve(int socket, tr_device_opener *open_device) {
     tr_buffer received = {0};
     for (bool connected = true; connected;) {
         cJSON *message = tr_message_take(&received);
-        connected = message ? answer(&self, socket, message) : tr_message_receive(socket, &received);
+        connected =
+            message ? answer(&self, socket, message) : tr_message_receive(socket, &received);
         cJSON_Delete(message);
     }
     tr_buffer_free(&received);

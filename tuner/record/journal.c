@@ -17,7 +17,8 @@ static tr_status find_tail(int fd, const char *path, off_t *start, tr_error *err
     while (*start > 0) {
         char block[1024];
         const size_t size = *start < (off_t)sizeof block ? (size_t)*start : sizeof block;
-        if (pread(fd, block, size, *start - (off_t)size) != (ssize_t)size) return cannot("read", path, err);
+        if (pread(fd, block, size, *start - (off_t)size) != (ssize_t)size)
+            return cannot("read", path, err);
         const char *newline = memrchr(block, '\n', size);
         *start -= (off_t)size - (newline ? newline - block + 1 : 0);
         if (newline) break;
@@ -36,7 +37,8 @@ static tr_status mend(int fd, const char *path, tr_error *err) {
     tr_record record = {0};
     lseek(fd, start, SEEK_SET);
     const tr_status status = tr_file_read_all(fd, path, UINT64_MAX, &tail, err);
-    const bool torn = !status && tr_record_parse(tail.data, tail.size, &record, NULL) == TR_LINE_DAMAGED;
+    const bool torn =
+        !status && tr_record_parse(tail.data, tail.size, &record, NULL) == TR_LINE_DAMAGED;
     tr_record_free(&record);
     tr_buffer_free(&tail);
     TR_TRY(status);

@@ -19,7 +19,8 @@ tr_status tr_log_pair_check(const tr_log_pair *logs, const tr_notes *notes, tr_e
     for (size_t i = 0; i < TR_COUNT(paths); i++) {
         TR_TRY(tr_file_check_writable(paths[i], err));
         if (!tr_path_exists(paths[i])) continue;
-        if (!tr_path_is_file(paths[i])) return TR_FAIL(err, TR_ERR_INPUT, "the log %s must be a regular file", paths[i]);
+        if (!tr_path_is_file(paths[i]))
+            return TR_FAIL(err, TR_ERR_INPUT, "the log %s must be a regular file", paths[i]);
         TR_TRY(tr_log_read(paths[i], &(tr_log_scan){.notes = notes}, err));
     }
     return TR_OK;
@@ -48,7 +49,8 @@ tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, 
 typedef struct {
     const tr_task *task;
     const tr_winner *winner;
-    tr_buffer before, best, after; /* The winner takes the place of the first record that it beats. */
+    tr_buffer before, best,
+        after; /* The winner takes the place of the first record that it beats. */
     double seconds;
     bool placed;
 } merge;
@@ -65,8 +67,10 @@ static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err
     }
     self->placed = true;
     tr_config config;
-    if (!record->error_number && record->seconds < self->seconds && tr_record_is_current(record, self->task, &config) &&
-        !self->winner->has_failed(self->winner->context, tr_space_index(&self->task->space, &config))) {
+    if (!record->error_number && record->seconds < self->seconds &&
+        tr_record_is_current(record, self->task, &config) &&
+        !self->winner->has_failed(self->winner->context,
+                                  tr_space_index(&self->task->space, &config))) {
         self->seconds = record->seconds;
         tr_buffer_truncate(&self->best, 0);
         tr_buffer_append(&self->best, line->text, line->length);
@@ -84,7 +88,8 @@ tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const t
     tr_status status = tr_log_read(path, &(tr_log_scan){.visit = sort_line, .context = &self}, err);
     tr_buffer_printf(&self.before, "%s\n", tr_buffer_text(&self.best));
     tr_buffer_append(&self.before, self.after.data, self.after.size);
-    if (!status && (self.before.failed || self.best.failed || self.after.failed)) status = TR_NO_MEMORY(err);
+    if (!status && (self.before.failed || self.best.failed || self.after.failed))
+        status = TR_NO_MEMORY(err);
     if (!status) status = tr_file_replace(path, self.before.data, self.before.size, err);
     close(lock);
     tr_buffer_free(&self.before);

@@ -1,4 +1,5 @@
-/* A tuning run's two files: FILE with the best record of each workload, and FILE.trials with all. */
+/* A tuning run's two files: FILE with the best record of each workload, and FILE.trials with all.
+ */
 #pragma once
 
 #include "base/file.h"
@@ -11,7 +12,8 @@ typedef struct {
 /** `path` may be NULL for BOARD.OP.log. */
 tr_status tr_log_pair_name(const char *path, const tr_target *target, const tr_workload *workload,
                            tr_log_pair *logs, tr_error *err);
-/** Changes nothing. Refuses files that cannot be written or are no logs, and notes damaged lines. */
+/** Changes nothing. Refuses files that cannot be written or are no logs, and notes damaged lines.
+ */
 tr_status tr_log_pair_check(const tr_log_pair *logs, const tr_notes *notes, tr_error *err);
 /** Renames both files, where they exist, to NAME.N.old with the first N that is free. */
 tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, tr_error *err);

@@ -13,31 +13,38 @@ typedef struct {
     size_t count;
 } search;
 
-static tr_distance measure_distance(const tr_record *record, const char *model, const tr_task *task) {
+static tr_distance measure_distance(const tr_record *record, const char *model,
+                                    const tr_task *task) {
     tr_config config;
     return (tr_distance){
         .other_geometry = !tr_path_has_suffix(model, tr_hw_geometry(&task->target.hw).text),
-        .other_hardware = strcmp(record->fingerprint, tr_hash_format(task->target.fingerprint).text) != 0,
+        .other_hardware =
+            strcmp(record->fingerprint, tr_hash_format(task->target.fingerprint).text) != 0,
         .other_mode = *record->workload && record->portable != task->target.portable,
         .other_workload = strcmp(record->workload, tr_workload_format(&task->workload).text) != 0,
         .predicted = record->predicted,
-        .older_build = tr_record_competes(record, task) && !tr_record_is_current(record, task, &config)};
+        .older_build =
+            tr_record_competes(record, task) && !tr_record_is_current(record, task, &config)};
 }
 
 static void consider(tr_lookup *lookup, const tr_log_line *line) {
     const tr_record *record = line->record;
     const tr_task *task = lookup->task;
-    tr_lookup found = {.task = task, .found = true, .line = line->number, .seconds = record->seconds};
+    tr_lookup found = {
+        .task = task, .found = true, .line = line->number, .seconds = record->seconds};
     tr_record_model(record, found.model, sizeof found.model);
     found.distance = measure_distance(record, found.model, task);
     const int order = memcmp(&found.distance, &lookup->distance, sizeof found.distance);
     if (lookup->found && (order > 0 || (order == 0 && found.seconds >= lookup->seconds))) return;
 
-    tr_status status = record->error_number
-                           ? TR_FAIL(&lookup->refusal, TR_ERR_INPUT, "it failed with error %" PRIu64, record->error_number)
-                           : tr_record_config(record, &task->space, &found.config, &lookup->refusal);
+    tr_status status =
+        record->error_number
+            ? TR_FAIL(&lookup->refusal, TR_ERR_INPUT, "it failed with error %" PRIu64,
+                      record->error_number)
+            : tr_record_config(record, &task->space, &found.config, &lookup->refusal);
     if (!status) status = task->target.backend->check(task, &found.config, &lookup->refusal);
-    tr_error_locate(&lookup->refusal, status, "line %zu is for these shapes, but cannot be used", line->number);
+    tr_error_locate(&lookup->refusal, status, "line %zu is for these shapes, but cannot be used",
+                    line->number);
     if (!status) *lookup = found;
 }
 

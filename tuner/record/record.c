@@ -15,24 +15,30 @@ static const double failed_cost = 1e9;
 static tr_status read_result(const cJSON *result, tr_record *record, tr_error *why) {
     const cJSON *costs = cJSON_GetArrayItem(result, 0), *cost;
     int64_t error_number;
-    TR_TRY(tr_json_integer(cJSON_GetArrayItem(result, 1), "the error number", 0, INT32_MAX, &error_number, why));
+    TR_TRY(tr_json_integer(cJSON_GetArrayItem(result, 1), "the error number", 0, INT32_MAX,
+                           &error_number, why));
     record->error_number = (uint64_t)error_number;
     if (error_number) return TR_OK;
     double count = 0;
     cJSON_ArrayForEach(cost, costs) {
         record->seconds += (cJSON_GetNumberValue(cost) - record->seconds) / ++count;
     }
-    return record->seconds > 0 && isfinite(record->seconds) ? TR_OK : TR_FAIL(why, TR_ERR_INPUT, "its costs are no times");
+    return record->seconds > 0 && isfinite(record->seconds)
+               ? TR_OK
+               : TR_FAIL(why, TR_ERR_INPUT, "its costs are no times");
 }
 
 static tr_status read_fields(tr_record *record, tr_error *why) {
-    const cJSON *input = tr_json_get(record->root, "input"), *config = tr_json_get(record->root, "config");
-    const cJSON *ours = tr_json_get(record->root, "tilerig"), *result = tr_json_get(record->root, "result");
+    const cJSON *input = tr_json_get(record->root, "input"),
+                *config = tr_json_get(record->root, "config");
+    const cJSON *ours = tr_json_get(record->root, "tilerig"),
+                *result = tr_json_get(record->root, "result");
     record->target = cJSON_GetStringValue(cJSON_GetArrayItem(input, 0));
     record->task = cJSON_GetStringValue(cJSON_GetArrayItem(input, 1));
     record->args = cJSON_GetArrayItem(input, 2);
     record->entity = tr_json_get(config, "entity");
-    if (!record->target || !record->task || !cJSON_IsArray(record->args) || !cJSON_IsArray(record->entity) || !cJSON_IsArray(result))
+    if (!record->target || !record->task || !cJSON_IsArray(record->args) ||
+        !cJSON_IsArray(record->entity) || !cJSON_IsArray(result))
         return TR_FAIL(why, TR_ERR_INPUT, "it lacks the input, config or result of a record");
     record->code_hash = tr_json_get_text(config, "code_hash");
     record->workload = tr_json_get_text(ours, "workload");
@@ -80,7 +86,8 @@ static target_text format_target(const tr_target *target) {
 static tr_hash_digits code_hash_of(const tr_task *task, const tr_config *config) {
     const tr_target *target = &task->target;
     uint64_t hash = tr_hash_text(tr_hash_number(target->build, target->fingerprint), target->model);
-    hash = tr_hash_text(tr_hash_number(hash, target->portable), tr_workload_format(&task->workload).text);
+    hash = tr_hash_text(tr_hash_number(hash, target->portable),
+                        tr_workload_format(&task->workload).text);
     return tr_hash_format(tr_hash_text(hash, tr_config_format(&task->space, config).text));
 }
 
@@ -104,7 +111,8 @@ static void add_config(cJSON *root, const tr_task *task, uint64_t index) {
         cJSON *item = cJSON_CreateArray();
         cJSON_AddItemToArray(item, cJSON_CreateString(knob->name));
         cJSON_AddItemToArray(item, cJSON_CreateString(knob->is_split ? "sp" : "ot"));
-        cJSON_AddItemToArray(item, knob->is_split ? cJSON_CreateIntArray(split, 2) : cJSON_CreateNumber(split[1]));
+        cJSON_AddItemToArray(item, knob->is_split ? cJSON_CreateIntArray(split, 2)
+                                                  : cJSON_CreateNumber(split[1]));
         cJSON_AddItemToArray(entity, item);
     }
 }
@@ -167,7 +175,8 @@ tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_co
 
 void tr_record_model(const tr_record *record, char *model, size_t size) {
     const char *option = strstr(record->target, " -model");
-    const char *value = option ? option + strlen(" -model") + strspn(option + strlen(" -model"), "= ") : "unknown";
+    const char *value =
+        option ? option + strlen(" -model") + strspn(option + strlen(" -model"), "= ") : "unknown";
     snprintf(model, size, "%.*s", (int)strcspn(value, " "), value);
 }
 
@@ -179,6 +188,7 @@ bool tr_record_competes(const tr_record *record, const tr_task *task) {
 }
 
 bool tr_record_is_current(const tr_record *record, const tr_task *task, tr_config *config) {
-    return tr_record_competes(record, task) && tr_record_config(record, &task->space, config, NULL) == TR_OK &&
+    return tr_record_competes(record, task) &&
+           tr_record_config(record, &task->space, config, NULL) == TR_OK &&
            strcmp(record->code_hash, code_hash_of(task, config).text) == 0;
 }

@@ -4,7 +4,8 @@
 #include "base/hash.h"
 #include "tuner/measure/trial.h"
 
-/** The strings and JSON items point into `root`. Those from `workload` on are empty unless it is ours. */
+/** The strings and JSON items point into `root`. Those from `workload` on are empty unless it is
+ * ours. */
 typedef struct {
     cJSON *root;
     const char *target, *task, *code_hash;
@@ -37,5 +38,6 @@ tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_co
 void tr_record_model(const tr_record *record, char *model, size_t size);
 /** Whether it is ours, and for this workload, target and mode. */
 bool tr_record_competes(const tr_record *record, const tr_task *task);
-/** Whether it also comes from this build, so that measuring `config` again would tell nothing new. */
+/** Whether it also comes from this build, so that measuring `config` again would tell nothing new.
+ */
 bool tr_record_is_current(const tr_record *record, const tr_task *task, tr_config *config);

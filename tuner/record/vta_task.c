@@ -16,7 +16,8 @@ static cJSON *list_of(const uint32_t *numbers, size_t count) {
     return list;
 }
 
-#define LIST(...) list_of((const uint32_t[]){__VA_ARGS__}, TR_COUNT(((const uint32_t[]){__VA_ARGS__})))
+#define LIST(...) \
+    list_of((const uint32_t[]){__VA_ARGS__}, TR_COUNT(((const uint32_t[]){__VA_ARGS__})))
 
 static cJSON *tensor_of(cJSON *shape) {
     cJSON *tensor = cJSON_CreateArray();
@@ -33,14 +34,17 @@ cJSON *tr_vta_args(const tr_workload *workload, const tr_hw *hw) {
     const uint32_t batch = tr_hw_batch(hw), block = tr_hw_block(hw);
     cJSON *args = cJSON_CreateArray();
     if (!workload->op->spatial) {
-        cJSON_AddItemToArray(args, tensor_of(LIST(packed.batch_blocks, packed.in_blocks, batch, block)));
+        cJSON_AddItemToArray(args,
+                             tensor_of(LIST(packed.batch_blocks, packed.in_blocks, batch, block)));
         cJSON_AddItemToArray(args, tensor_of(LIST(packed.out_blocks, packed.span, block, block)));
         cJSON_AddItemToArray(args, cJSON_CreateNull());
         cJSON_AddItemToArray(args, cJSON_CreateString("int32"));
         return args;
     }
-    cJSON_AddItemToArray(args, tensor_of(LIST(packed.batch_blocks, packed.in_blocks, h->size, w->size, batch, block)));
-    cJSON_AddItemToArray(args, tensor_of(LIST(packed.out_blocks, packed.span, h->kernel, w->kernel, block, block)));
+    cJSON_AddItemToArray(args, tensor_of(LIST(packed.batch_blocks, packed.in_blocks, h->size,
+                                              w->size, batch, block)));
+    cJSON_AddItemToArray(
+        args, tensor_of(LIST(packed.out_blocks, packed.span, h->kernel, w->kernel, block, block)));
     cJSON_AddItemToArray(args, LIST(h->stride, w->stride));
     cJSON_AddItemToArray(args, LIST(h->pad_before, w->pad_before, h->pad_after, w->pad_after));
     if (workload->op->transposed) {
@@ -51,7 +55,8 @@ cJSON *tr_vta_args(const tr_workload *workload, const tr_hw *hw) {
     char layout[32];
     snprintf(layout, sizeof layout, "NCHW%un%uc", batch, block);
     cJSON_AddItemToArray(args, LIST(h->dilation, w->dilation));
-    cJSON_AddItemToArray(args, workload->groups > 1 ? cJSON_CreateNumber(workload->groups) : cJSON_CreateString(layout));
+    cJSON_AddItemToArray(args, workload->groups > 1 ? cJSON_CreateNumber(workload->groups)
+                                                    : cJSON_CreateString(layout));
     cJSON_AddItemToArray(args, cJSON_CreateString("int32"));
     return args;
 }
@@ -63,7 +68,8 @@ bool tr_vta_is_task(const char *task) {
 
 enum { MAX_NUMBERS = 6 };
 
-static tr_status read_numbers(const cJSON *list, const char *what, int count, int64_t *numbers, tr_error *err) {
+static tr_status read_numbers(const cJSON *list, const char *what, int count, int64_t *numbers,
+                              tr_error *err) {
     if (!cJSON_IsArray(list) || cJSON_GetArraySize(list) != count)
         return TR_FAIL(err, TR_ERR_INPUT, "%s must be a list of %d numbers", what, count);
     for (int i = 0; i < count; i++)
@@ -78,7 +84,8 @@ static tr_status set(tr_draft *draft, const char *key, int64_t value, tr_error *
 }
 
 /* `keys` end in NULL. */
-static tr_status set_all(tr_draft *draft, const cJSON *list, const char *const *keys, tr_error *err) {
+static tr_status set_all(tr_draft *draft, const cJSON *list, const char *const *keys,
+                         tr_error *err) {
     int count = 0;
     while (keys[count])
         count++;
@@ -96,9 +103,13 @@ static tr_status read_window(tr_draft *draft, const char *task, const cJSON *arg
     const cJSON *padding = cJSON_GetArrayItem(args, 3), *fifth = cJSON_GetArrayItem(args, 5);
     TR_TRY(set_all(draft, cJSON_GetArrayItem(args, 2), KEYS("stride_h", "stride_w"), err));
     TR_TRY(set_all(draft, padding,
-                   cJSON_GetArraySize(padding) == 2 ? KEYS("pad_h", "pad_w") : KEYS("pad_top", "pad_left", "pad_bottom", "pad_right"), err));
+                   cJSON_GetArraySize(padding) == 2
+                       ? KEYS("pad_h", "pad_w")
+                       : KEYS("pad_top", "pad_left", "pad_bottom", "pad_right"),
+                   err));
     if (op->transposed)
-        return fifth ? set_all(draft, fifth, KEYS("output_padding_h", "output_padding_w"), err) : TR_OK;
+        return fifth ? set_all(draft, fifth, KEYS("output_padding_h", "output_padding_w"), err)
+                     : TR_OK;
     TR_TRY(set_all(draft, cJSON_GetArrayItem(args, 4), KEYS("dilation_h", "dilation_w"), err));
     if (strcmp(task, op->grouped_task) != 0) return TR_OK;
     int64_t groups;
@@ -111,8 +122,10 @@ tr_status tr_vta_task_read(const char *task, const cJSON *args, tr_vta_task *out
     TR_TRY(tr_draft_set(&draft, "task", task, err));
     const int rank = draft.workload.op->spatial ? 6 : 4;
     int64_t data[MAX_NUMBERS], weights[MAX_NUMBERS];
-    TR_TRY(read_numbers(cJSON_GetArrayItem(cJSON_GetArrayItem(args, 0), 1), "the data's shape", rank, data, err));
-    TR_TRY(read_numbers(cJSON_GetArrayItem(cJSON_GetArrayItem(args, 1), 1), "the weights' shape", rank, weights, err));
+    TR_TRY(read_numbers(cJSON_GetArrayItem(cJSON_GetArrayItem(args, 0), 1), "the data's shape",
+                        rank, data, err));
+    TR_TRY(read_numbers(cJSON_GetArrayItem(cJSON_GetArrayItem(args, 1), 1), "the weights' shape",
+                        rank, weights, err));
     out->batch = (uint32_t)data[rank - 2];
     out->block = (uint32_t)data[rank - 1];
     TR_TRY(set(&draft, "batch", data[0] * data[rank - 2], err));

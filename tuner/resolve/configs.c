@@ -13,25 +13,30 @@ static tr_status choose_given(const tr_config_request *request, tr_choice *choic
     else if (request->index < size)
         choice->config = tr_space_config(&task->space, request->index);
     else
-        return TR_FAIL(err, TR_ERR_INPUT, "index %" PRIu64 " is outside its space of %" PRIu64 " configs", request->index, size);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "index %" PRIu64 " is outside its space of %" PRIu64 " configs",
+                       request->index, size);
     const tr_status status = task->target.backend->check(task, &choice->config, err);
-    tr_error_locate(err, status, "%s is illegal", tr_config_format(&task->space, &choice->config).text);
+    tr_error_locate(err, status, "%s is illegal",
+                    tr_config_format(&task->space, &choice->config).text);
     return status == TR_ERR_ILLEGAL ? TR_ERR_INPUT : status;
 }
 
-static void adopt(const tr_lookup *found, const char *log, tr_choice *choice, const tr_notes *notes) {
+static void adopt(const tr_lookup *found, const char *log, tr_choice *choice,
+                  const tr_notes *notes) {
     const tr_distance *distance = &found->distance;
     const char *name = choice->task.workload.name;
     if (!found->found) {
-        tr_note(notes, "%s: %s has no working record for it, so the default config runs%s%s", name, log,
-                *found->refusal.text ? "; " : "", found->refusal.text);
+        tr_note(notes, "%s: %s has no working record for it, so the default config runs%s%s", name,
+                log, *found->refusal.text ? "; " : "", found->refusal.text);
         return;
     }
     choice->source = "log";
     choice->config = found->config;
     snprintf(choice->tuned_on, sizeof choice->tuned_on, "%s", found->model);
     if (distance->other_hardware)
-        tr_note(notes, "%s: the config at %s:%zu was tuned on other hardware (%s)", name, log, found->line, found->model);
+        tr_note(notes, "%s: the config at %s:%zu was tuned on other hardware (%s)", name, log,
+                found->line, found->model);
     else if (distance->other_mode || distance->other_workload || distance->older_build)
         tr_note(notes, "%s: the config at %s:%zu was tuned %s", name, log, found->line,
                 distance->other_mode       ? "with the other setting of --portable"
@@ -39,7 +44,8 @@ static void adopt(const tr_lookup *found, const char *log, tr_choice *choice, co
                                            : "on an older build of the compiler or RTL");
 }
 
-static tr_status choose_from_log(const char *log, tr_choice *choices, size_t count, const tr_notes *notes, tr_error *err) {
+static tr_status choose_from_log(const char *log, tr_choice *choices, size_t count,
+                                 const tr_notes *notes, tr_error *err) {
     tr_lookup *lookups = calloc(count, sizeof *lookups);
     if (!lookups) return TR_NO_MEMORY(err);
     for (size_t i = 0; i < count; i++)

@@ -19,7 +19,7 @@ typedef struct {
     tr_error error;
 } tr_choice;
 
-/** Each choice has its `task` set and the rest zero. An illegal index or knobs is TR_ERR_INPUT. A record from other
- * hardware, and a log that has none, are noted. */
+/** Each choice has its `task` set and the rest zero. An illegal index or knobs is TR_ERR_INPUT. A
+ * record from other hardware, and a log that has none, are noted. */
 tr_status tr_resolve_configs(const tr_config_request *request, tr_choice *choices, size_t count,
                              const tr_notes *notes, tr_error *err);

@@ -13,18 +13,20 @@
 enum { MAX_FILE_BYTES = 1 << 30, MAX_TABLE_BYTES = 64 << 20 };
 
 /* `row` is NULL for the whole table. */
-static tr_status from_built_in(const tr_built_in_table *table, const char *row, tr_buffer *workloads,
-                               tr_error *err) {
+static tr_status from_built_in(const tr_built_in_table *table, const char *row,
+                               tr_buffer *workloads, tr_error *err) {
     tr_buffer rows = {0}, names = {0};
     tr_status status = tr_table_parse_csv(table->csv, table->name, NULL, &rows, err);
     const size_t before = workloads->size;
     for (size_t i = 0; i < TR_LENGTH(rows, tr_workload); i++) {
         const tr_workload *workload = &TR_ITEMS(rows, tr_workload)[i];
-        if (!row || strcasecmp(row, workload->name) == 0) tr_buffer_append(workloads, workload, sizeof *workload);
+        if (!row || strcasecmp(row, workload->name) == 0)
+            tr_buffer_append(workloads, workload, sizeof *workload);
         tr_buffer_list(&names, workload->name);
     }
     if (!status && workloads->size == before)
-        status = TR_FAIL(err, TR_ERR_INPUT, "%s is no file and no row of %s: %s", row, table->name, tr_buffer_text(&names));
+        status = TR_FAIL(err, TR_ERR_INPUT, "%s is no file and no row of %s: %s", row, table->name,
+                         tr_buffer_text(&names));
     tr_buffer_free(&rows);
     tr_buffer_free(&names);
     return status;
@@ -64,24 +66,28 @@ static tr_status list_record(void *context, const tr_log_line *line, tr_error *e
     return tr_buffer_status(&self->seen, err);
 }
 
-static tr_status from_log(const tr_json_file *file, const tr_notes *notes, tr_buffer *workloads, tr_error *err) {
+static tr_status from_log(const tr_json_file *file, const tr_notes *notes, tr_buffer *workloads,
+                          tr_error *err) {
     log_listing listing = {.workloads = workloads};
     const tr_log_scan scan = {.visit = list_record, .context = &listing, .notes = notes};
     tr_status status = tr_log_read_text(file->path, &file->text, &scan, err);
     if (!status && listing.foreign)
-        tr_note(notes, "%s: skipping %zu records of tasks that are not VTA's", file->path, listing.foreign);
+        tr_note(notes, "%s: skipping %zu records of tasks that are not VTA's", file->path,
+                listing.foreign);
     if (!status && listing.seen.size == 0)
         status = TR_FAIL(err, TR_ERR_INPUT, "%s holds no VTA workloads in format 0.2", file->path);
     tr_buffer_free(&listing.seen);
     return status;
 }
 
-static tr_status from_file(tr_json_file *file, const tr_notes *notes, tr_buffer *workloads, tr_error *err) {
+static tr_status from_file(tr_json_file *file, const tr_notes *notes, tr_buffer *workloads,
+                           tr_error *err) {
     TR_TRY(tr_text_read(file->path, MAX_FILE_BYTES, &file->text, err));
     const char *text = tr_buffer_text(&file->text), first = text[strspn(text, " \t\n")];
     if (tr_log_recognise(text)) return from_log(file, notes, workloads, err);
     if (file->text.size > MAX_TABLE_BYTES)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s is larger than the limit of %d bytes for a table", file->path, MAX_TABLE_BYTES);
+        return TR_FAIL(err, TR_ERR_INPUT, "%s is larger than the limit of %d bytes for a table",
+                       file->path, MAX_TABLE_BYTES);
     if (tr_path_has_suffix(file->path, ".csv") || (first != '[' && first != '{'))
         return tr_table_parse_csv(text, file->path, notes, workloads, err);
     TR_TRY(tr_json_file_parse(file, err));
@@ -100,22 +106,28 @@ static tr_status unknown(const char *argument, tr_error *err) {
     tr_built_in_table table;
     for (size_t i = 0; tr_table_built_in(i, &table); i++)
         tr_buffer_list(&names, table.name);
-    tr_error_set(err, "%.200s is not a file, a built-in table (%s) or a workload such as dense:in_channels=256,out_channels=128",
+    tr_error_set(err,
+                 "%.200s is not a file, a built-in table (%s) or a workload such as "
+                 "dense:in_channels=256,out_channels=128",
                  argument, tr_buffer_text(&names));
     tr_buffer_free(&names);
     return TR_ERR_INPUT;
 }
 
-static tr_status resolve(const char *argument, const tr_notes *notes, tr_buffer *workloads, tr_error *err) {
+static tr_status resolve(const char *argument, const tr_notes *notes, tr_buffer *workloads,
+                         tr_error *err) {
     const bool is_file = tr_path_exists(argument) && !tr_path_is_folder(argument);
     tr_built_in_table table;
     for (size_t i = 0; tr_table_built_in(i, &table); i++) {
         const size_t length = strlen(table.name);
         if (strncasecmp(argument, table.name, length) != 0) continue;
         if (argument[length] == '\0') return from_built_in(&table, NULL, workloads, err);
-        if (argument[length] == '.' && !is_file) return from_built_in(&table, argument, workloads, err);
+        if (argument[length] == '.' && !is_file)
+            return from_built_in(&table, argument, workloads, err);
     }
-    if (!is_file) return strchr(argument, ':') ? from_inline(argument, workloads, err) : unknown(argument, err);
+    if (!is_file)
+        return strchr(argument, ':') ? from_inline(argument, workloads, err)
+                                     : unknown(argument, err);
     tr_json_file file = {.path = argument};
     const tr_status status = from_file(&file, notes, workloads, err);
     tr_json_file_free(&file);

@@ -22,4 +22,5 @@ static tr_status propose(void *search, size_t *position, tr_error *err) {
     return TR_OK;
 }
 
-const tr_strategy tr_strategy_grid = {.name = "grid", .open = open_grid, .propose = propose, .close = free};
+const tr_strategy tr_strategy_grid = {
+    .name = "grid", .open = open_grid, .propose = propose, .close = free};

@@ -32,4 +32,5 @@ static tr_status propose(void *search, size_t *position, tr_error *err) {
     return TR_OK;
 }
 
-const tr_strategy tr_strategy_random = {.name = "random", .open = open_shuffle, .propose = propose, .close = free};
+const tr_strategy tr_strategy_random = {
+    .name = "random", .open = open_shuffle, .propose = propose, .close = free};

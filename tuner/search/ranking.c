@@ -12,11 +12,13 @@ static int compare(const void *a, const void *b) {
 }
 
 tr_status tr_ranking_init(tr_ranking *ranking, const tr_search_input *input, tr_error *err) {
-    *ranking = (tr_ranking){.input = input, .candidates = calloc(input->count, sizeof(tr_candidate))};
+    *ranking =
+        (tr_ranking){.input = input, .candidates = calloc(input->count, sizeof(tr_candidate))};
     if (!ranking->candidates) return TR_NO_MEMORY(err);
     for (size_t i = 0; i < input->count; i++) {
         ranking->candidates[i].position = i;
-        TR_TRY(input->lower_bound(input->context, input->legal[i], &ranking->candidates[i].seconds, err));
+        TR_TRY(input->lower_bound(input->context, input->legal[i], &ranking->candidates[i].seconds,
+                                  err));
     }
     qsort(ranking->candidates, input->count, sizeof(tr_candidate), compare);
     return TR_OK;
@@ -28,7 +30,8 @@ tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err
     for (size_t i = ranking->handed; i < input->count; i++) {
         if (i == ranking->estimated) {
             if (best && all[i].seconds * (1 + tolerance) >= best->seconds) break;
-            TR_TRY(input->estimate(input->context, input->legal[all[i].position], &all[i].seconds, err));
+            TR_TRY(input->estimate(input->context, input->legal[all[i].position], &all[i].seconds,
+                                   err));
             ranking->estimated++;
         }
         if (!best || compare(&all[i], best) < 0) best = &all[i];

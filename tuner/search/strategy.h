@@ -8,7 +8,8 @@
 #include "base/error.h"
 
 /** Gives seconds for the config with this index. */
-typedef tr_status tr_cost_function(const void *context, uint64_t index, double *seconds, tr_error *err);
+typedef tr_status tr_cost_function(const void *context, uint64_t index, double *seconds,
+                                   tr_error *err);
 
 /** It must outlive the search. Configs are named by their position in `legal`. */
 typedef struct {

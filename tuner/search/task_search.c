@@ -16,7 +16,8 @@ static tr_status estimate(const void *context, uint64_t index, double *seconds, 
 }
 
 tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal, uint64_t seed) {
-    return (tr_search_input){TR_ITEMS(*legal, uint64_t), TR_LENGTH(*legal, uint64_t), seed, lower_bound, estimate, task};
+    return (tr_search_input){
+        TR_ITEMS(*legal, uint64_t), TR_LENGTH(*legal, uint64_t), seed, lower_bound, estimate, task};
 }
 
 tr_status tr_task_default_config(const tr_task *task, tr_config *config, tr_error *err) {
