@@ -33,8 +33,9 @@ function(find_sources variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-find_sources(embedded hw/core/*.sv boards/*/board.json driver/workload/tables/*.csv
-             sim/verilator/shim.cpp sim/verilator/pins.h)
+find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h)
+find_sources(embedded boards/*/board.json driver/workload/tables/*.csv)
+list(APPEND embedded ${model_sources})
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
@@ -61,3 +62,25 @@ find_sources(cli_sources cli/*.c)
 add_executable(tilerig ${cli_sources})
 target_compile_options(tilerig PRIVATE ${strict_warnings})
 target_link_libraries(tilerig PRIVATE libtilerig)
+
+# The default machine's model goes beside the program, so that a first run need not Verilate.
+find_program(VERILATOR verilator)
+add_custom_target(prebuilt ALL)
+if(TILERIG_PREBUILD_RTL AND VERILATOR AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(
+    OUTPUT prebuilt/check.txt
+    COMMAND ${CMAKE_COMMAND} -E rm -rf prebuilt
+    COMMAND ${CMAKE_COMMAND} -E make_directory prebuilt
+    COMMAND ${CMAKE_COMMAND} -E env TILERIG_CACHE=prebuilt $<TARGET_FILE:tilerig> run lstm >
+            prebuilt/running.txt
+    COMMAND ${CMAKE_COMMAND} -E rename prebuilt/running.txt prebuilt/check.txt
+    DEPENDS ${model_sources} sim/verilator/verilate.c sim/verilator/sources.c ${VERILATOR}
+    COMMENT "Verilating the default machine"
+    VERBATIM)
+  target_sources(prebuilt PRIVATE prebuilt/check.txt)
+  add_dependencies(prebuilt tilerig)
+endif()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

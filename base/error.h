@@ -52,4 +52,5 @@ void tr_note(const tr_notes *notes, const char *format, ...) TR_PRINTF(2);
         }                                             \
     } while (0)
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): it mistakes an array of pointers for a pointer.
 #define TR_COUNT(array) (sizeof(array) / sizeof *(array))

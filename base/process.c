@@ -27,11 +27,9 @@ static tr_status spawn(const char *const argv[], posix_spawn_file_actions_t *act
     if (own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     /* POSIX declares the strings writable but promises not to write them. */
-    const union {
-        const char *const *given;
-        char *const *declared;
-    } arguments = {argv};
-    const int cause = posix_spawnp(pid, argv[0], actions, &attributes, arguments.declared, environ);
+    char *const *arguments;
+    memcpy(&arguments, &argv, sizeof arguments);
+    const int cause = posix_spawnp(pid, argv[0], actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(actions);
     if (cause) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot run %s: %s", argv[0], strerror(cause));

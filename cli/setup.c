@@ -1,5 +1,6 @@
 #include "cli/setup.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -72,6 +73,7 @@ tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *er
     TR_TRY(cli_setup_tasks(args, setup, err));
     TR_TRY(apply_tensor_options(args, setup, err));
     const size_t count = TR_LENGTH(setup->workloads, tr_workload) * setup->device_count;
+    assert(count > 0);
     setup->choices = calloc(count, sizeof *setup->choices);
     if (!setup->choices) return TR_NO_MEMORY(err);
     for (size_t i = 0; i < count; i++)

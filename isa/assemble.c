@@ -59,7 +59,7 @@ static tr_status fix_config(assembler *self, tr_error *err) {
 /* Reads the rest of the line: NAME=VALUE, or NAME alone for 1. */
 static tr_status parse_fields(assembler *self, const tr_format *format, uint32_t first,
                               void *record, tr_error *err) {
-    const char *names[TR_MAX_FIELDS];
+    const char *names[TR_MAX_FIELDS] = {0};
     for (uint32_t i = first; i < format->count; i++)
         names[i - first] = format->fields[i].name;
     bool seen[TR_MAX_FIELDS] = {false};

@@ -25,6 +25,10 @@ static tr_status wait_cycles(void *bus, uint32_t cycles, tr_error *err) {
     return tr_harness_wait(bus, cycles, err);
 }
 
+tr_vcr tr_vcr_on_harness(tr_harness *harness) {
+    return (tr_vcr){write_register, read_register, wait_cycles, harness};
+}
+
 static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_error *err) {
     (void)spec;
     return tr_verilator_version(detail, err);
@@ -60,7 +64,7 @@ static tr_status rtl_open(const tr_device_spec *spec, const char *argument, cons
     tr_status status = tr_dram_open(&self->dram, tr_hw_memory_bytes(&spec->hw), err);
     if (!status) status = tr_harness_open(&options, &self->dram, notes, &self->harness, err);
     self->hw = spec->hw;
-    self->vcr = (tr_vcr){write_register, read_register, wait_cycles, self->harness};
+    self->vcr = tr_vcr_on_harness(self->harness);
     if (!status) status = tr_vcr_check_identity(&self->vcr, &self->hw, err);
     if (status)
         rtl_close(self);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/port/port.h"
+#include "sim/verilator/harness.h"
 
 enum {
     TR_VCR_CONTROL = 0x00,
@@ -30,6 +31,7 @@ typedef struct {
     void *bus;
 } tr_vcr;
 
+tr_vcr tr_vcr_on_harness(tr_harness *harness);
 /** Fails unless the identity registers describe `hw`. */
 tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *err);
 tr_status tr_vcr_run(const tr_vcr *vcr, const tr_hw *hw, const tr_launch *launch,

@@ -1,5 +1,6 @@
 #include "driver/workload/generate.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/arith.h"
@@ -11,6 +12,7 @@ static void fill(tr_tensor *tensor, tr_random *random, double mean, double varia
     const double reach = fmax(sqrt(3 * variance), 1), share = fmin(2 * variance, 1);
     int8_t *values = tensor->data;
     const size_t count = tr_tensor_bytes(tensor);
+    assert(count > 0);
     for (size_t i = 0; i < count; i++) {
         const double noise =
             share == 1 || tr_random_unit(random) < share ? 2 * tr_random_unit(random) - 1 : 0;

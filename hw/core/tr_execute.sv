@@ -127,7 +127,7 @@ module tr_execute #(
       );
     end else begin : gen_no_requant
       logic unused;
-      assign unused = ^{bias_first, shift, clip_min, clip_max};
+      assign unused = ^{bias_first, shift, clip_min, clip_max, writing[4]};
       assign from_requant = '0;
     end
     assign result = from_alu | from_requant;

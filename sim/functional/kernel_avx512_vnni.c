@@ -47,7 +47,7 @@ TARGET TR_KERNEL_INLINE void multiply_part(tr_product_run run, size_t in, size_t
     __m512i weights[QUADS];
     for (size_t quad = 0; quad < QUADS; quad++)
         weights[quad] = _mm512_loadu_si512(quads + (in + 4 * quad) * run.block);
-    TR_FOR_EACH_ROW(run, acc, inp) {
+    TR_FOR_EACH_ROW(run) {
         __m512i sum = _mm512_add_epi32(correction, _mm512_loadu_si512(run.acc + acc + out));
         for (size_t quad = 0; quad < QUADS; quad++)
             sum = _mm512_dpbusd_epi32(

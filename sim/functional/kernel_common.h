@@ -99,8 +99,8 @@ TR_KERNEL_INLINE int32_t tr_load_int32(const void *bytes) {
 }
 
 /* Runs the statement after it for each row of a tr_product_run, with `acc` and `inp` offsets. */
-#define TR_FOR_EACH_ROW(run, acc, inp)                                      \
+#define TR_FOR_EACH_ROW(run)                                                \
     for (size_t outer = 0; outer < (run).count[0]; outer++)                 \
         for (size_t left = (run).count[1], acc = outer * (run).acc_step[0], \
                     inp = outer * (run).inp_step[0];                        \
-             left > 0; left--, (acc) += (run).acc_step[1], (inp) += (run).inp_step[1])
+             left > 0; left--, acc += (run).acc_step[1], inp += (run).inp_step[1])

@@ -22,7 +22,7 @@ TARGET TR_KERNEL_INLINE void multiply_part(tr_product_run run, size_t in, size_t
     vector weights[8];
     for (size_t pair = 0; pair < pairs; pair++)
         weights[pair] = LOAD((const int16_t *)run.wgt + (in + 2 * pair) * run.block + 2 * out);
-    TR_FOR_EACH_ROW(run, acc, inp) {
+    TR_FOR_EACH_ROW(run) {
         vector sum = LOAD(run.acc + acc + out);
         for (size_t pair = 0; pair < pairs; pair++)
             sum = ADD(sum, MADD(weights[pair], BROADCAST(tr_load_int32(inputs + inp + 2 * pair))));

@@ -15,7 +15,7 @@ static void pack_inp(void *packed, const int8_t *scalars, size_t count) {
 static void multiply(const tr_product_run *shared) {
     const tr_product_run run = *shared;
     const int16_t *inputs = run.inp, *weights = run.wgt;
-    TR_FOR_EACH_ROW(run, acc, inp) {
+    TR_FOR_EACH_ROW(run) {
         for (size_t out = 0; out < run.block; out++) {
             int32_t dot = 0;
             for (size_t in = 0; in < run.block; in++)

@@ -234,8 +234,9 @@ tr_status tr_timing_predict(const tr_stream *stream, const tr_timing_observer *o
         .fetch_free = 1};
     tr_read_bus_init(&self.bus, hw);
     queue_entry *queues = calloc(TR_STAGE_COUNT * ring, sizeof *queues);
-    for (tr_stage stage = 0; queues && stage < TR_STAGE_COUNT; stage++)
-        self.stages[stage].queue = queues + stage * ring;
+    self.stages[TR_STAGE_LOAD].queue = queues;
+    self.stages[TR_STAGE_COMPUTE].queue = queues ? queues + ring : NULL;
+    self.stages[TR_STAGE_STORE].queue = queues ? queues + 2 * ring : NULL;
     const tr_status status = queues && self.uops ? simulate(&self, err) : TR_NO_MEMORY(err);
     *cycles = self.finish;
     for (tr_link link = 0; link < TR_LINK_COUNT; link++)

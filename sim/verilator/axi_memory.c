@@ -29,7 +29,7 @@ static bool is_ready(tr_axi_memory *memory, bool has_room, bool seen_valid) {
 
 static uint8_t choose_read(tr_axi_memory *memory) {
     uint8_t chosen = TR_AXI_IDS;
-    for (uint8_t id = 0; id < TR_AXI_IDS; id++) {
+    for (uint8_t id = 0; id < (uint8_t)TR_AXI_IDS; id++) {
         tr_axi_queue *queue = &memory->reads[id];
         if (length_of(queue) == 0 || first_of(queue)->due > memory->cycle) continue;
         if (chosen == TR_AXI_IDS || first_of(queue)->due < first_of(&memory->reads[chosen])->due ||

@@ -1,0 +1,26 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(NOT CMOCKA_FOUND)
+  message(WARNING "No tests: cmocka is missing (package libcmocka-dev)")
+  return()
+endif()
+set(TILERIG_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "The tests' Verilated models")
+
+find_sources(support support/*.c)
+list(TRANSFORM support PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC libtilerig PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
+                           PROGRAM="$<TARGET_FILE:tilerig>" TEST_CACHE="${TILERIG_TEST_CACHE}")
+
+find_sources(programs test_*.c)
+foreach(path IN LISTS programs)
+  string(REGEX REPLACE "^tests/(.*)/test_(.*)\\.c$" "\\1.\\2" name ${path})
+  add_executable(${name} ${PROJECT_SOURCE_DIR}/${path})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(${name} tilerig)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
+endforeach()
+
+# These spend their time in other programs, so the sanitizers have nothing to add.
+set_tests_properties(hw.synthesis PROPERTIES LABELS tools COST 100)

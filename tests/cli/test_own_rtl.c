@@ -1,0 +1,71 @@
+/* --rtl and --wave, on the smallest board, which Verilates fastest. */
+#include "base/file.h"
+#include "sim/verilator/sources.h"
+#include "tests/support/program.h"
+
+#define LAYER "dense:batch=3,in_channels=40,out_channels=12 --hw icebreaker"
+
+/* Writes a copy of the RTL, with one change, to `mine`. */
+static void edit_rtl(const char *name, const char *old, const char *new) {
+    tr_rtl_sources sources = {0};
+    assert_ok(tr_rtl_sources_read(NULL, &sources, &err));
+    assert_ok(tr_folder_make("mine/core", &err));
+    for (size_t i = 0; i < TR_LENGTH(sources.files, tr_rtl_file); i++) {
+        const tr_rtl_file *file = &TR_ITEMS(sources.files, tr_rtl_file)[i];
+        write_text(format("mine/core/%s", file->name), file->text.data);
+    }
+    tr_rtl_sources_free(&sources);
+    const char *path = format("mine/core/%s", name), *text = read_text(path);
+    const char *at = strstr(text, old);
+    require(at);
+    write_text(path, format("%.*s%s%s", (int)(at - text), text, new, at + strlen(old)));
+}
+
+static const struct edit {
+    const char *name, *file, *old, *new, *message;
+    int status;
+} edits[] = {
+    {"ECP5 multipliers", "tr_core.sv", "FamilyGeneric", "FamilyEcp5", "", 0},
+    {"Xilinx multipliers", "tr_core.sv", "FamilyGeneric", "FamilyXilinx", "", 0},
+    {"min and max swapped", "tr_pkg.sv", "AluMin = 0, AluMax = 1", "AluMin = 1, AluMax = 0",
+     "differs from the CPU reference", 1},
+    {"a hang", "tr_tokens.sv", "|count_q", "1'b0", "the core hung", 1},
+    {"a syntax error", "tr_tokens.sv", "endmodule", "end", "tr_tokens.sv:", 2},
+};
+
+static void is_simulated(void **state) {
+    const struct edit *row = *state;
+    edit_rtl(row->file, row->old, row->new);
+    assert_contains(tilerig(row->status, "run " LAYER " --rtl mine").err, row->message);
+    const outcome tuned = tilerig(row->status, "tune " LAYER " --rtl mine --tuner grid --trials 3");
+    assert_contains(tuned.err, row->message);
+    assert_int_equal(tr_path_exists("rtl.dense.log"), row->status == 0);
+}
+
+static void two_processes_verilate_once(void **state) {
+    (void)state;
+    setenv("TILERIG_CACHE", "a cache", true);
+    const pid_t other = start_tilerig("run " LAYER);
+    const outcome first = await_tilerig(start_tilerig("run " LAYER)), second = await_tilerig(other);
+    const outcome later = await_tilerig(start_tilerig("run " LAYER));
+    setenv("TILERIG_CACHE", TEST_CACHE, true);
+    require(first.status == 0 && second.status == 0 && later.status == 0);
+    assert_int_equal(count_parts(format("%s%s%s", first.err, second.err, later.err), "Verilating"),
+                     1);
+}
+
+static void writes_waves_without_changing_the_run(void **state) {
+    (void)state;
+    assert_string_equal(tilerig(0, "run " LAYER " --wave w.fst").out, tilerig(0, "run " LAYER).out);
+    tr_buffer wave = {0};
+    assert_ok(tr_file_read("w.fst", UINT32_MAX, &wave, &err));
+    require(wave.size > 10000 && memmem(wave.data, 330, "fstWriter", 9));
+    tr_buffer_free(&wave);
+}
+
+int main(void) {
+    ADD_ROWS(is_simulated, edits);
+    ADD(two_processes_verilate_once);
+    ADD(writes_waves_without_changing_the_run);
+    return run_added_tests();
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Verilator's lint on the core, at the corners of its parameters.
+set -euo pipefail
+cd "$(dirname "$0")/../../hw/core"
+
+sources=(tr_pkg.sv)
+for file in *.sv; do [[ $file == tr_pkg.sv ]] || sources+=("$file"); done
+
+while read -ra parameters; do
+    verilator --lint-only -Wall --top-module tr_core "${parameters[@]/#/-G}" "${sources[@]}"
+done <<'EOF'
+LogBlock=4
+LogBlock=2 LogUopBytes=10 LogInpBytes=10 LogWgtBytes=12 LogAccBytes=12 LogBusBits=5 AddrWidth=17 AluLanes=1 HasMul=0 HasExtensions=0 QueueDepth=1 OutstandingReads=1 TokenBits=8 HasStallCounters=0
+LogBatch=2 LogBlock=3 LogUopBytes=14 LogWgtBytes=14 LogAccBytes=16 LogBusBits=7 AddrWidth=32 AluLanes=8 Family=2
+LogBlock=1 LogUopBytes=6 LogInpBytes=6 LogWgtBytes=6 LogAccBytes=7 QueueDepth=2 AluLanes=2 Family=3
+EOF

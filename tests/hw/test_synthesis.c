@@ -1,0 +1,75 @@
+#include "base/process.h"
+#include "sim/verilator/sources.h"
+#include "tests/support/machines.h"
+
+static const char *run_tool(const char *const command[]) {
+    tr_buffer output = {0};
+    bool succeeded;
+    assert_ok(tr_process_run(command, NULL, &output, &succeeded, &err));
+    const char *text = format("%s", tr_buffer_text(&output));
+    tr_buffer_free(&output);
+    if (!succeeded) stop("%s failed:\n%s", command[0], text);
+    return text;
+}
+
+/* `flow` is a synth_ command, and `to_logic` its step that turns into logic the memories that got
+ * no block RAM. Returns the cell counts. */
+static const char *synthesise(const char *keys, int family, const char *flow,
+                              const char *to_logic) {
+    const tr_hw hw = hardware(keys);
+    tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
+    tr_rtl_sources sources = {0};
+    tr_buffer script = {0};
+    assert_ok(tr_rtl_sources_read(NULL, &sources, &err));
+    tr_buffer_printf(&script, "read_verilog -sv -defer");
+    for (size_t i = 0; i < TR_LENGTH(sources.files, tr_rtl_file); i++)
+        tr_buffer_printf(&script, " hw/core/%s", TR_ITEMS(sources.files, tr_rtl_file)[i].name);
+    tr_rtl_sources_free(&sources);
+    tr_rtl_parameters(&hw, parameters);
+    tr_buffer_printf(&script, "\nchparam -set Family %d", family);
+    for (size_t i = 0; i < TR_COUNT(parameters); i++)
+        tr_buffer_printf(&script, " -set %s %u", parameters[i].name, parameters[i].value);
+    tr_buffer_printf(&script,
+                     " $abstract\\tr_core\n"
+                     "%s -top tr_core -run :%s\n"
+                     "select -assert-none t:$dlatch t:$adlatch t:$dlatchsr t:$mem_v2\n"
+                     "%s -top tr_core -run %s:\n"
+                     "check -assert\ntee -o cells.txt stat\nwrite_json core.json\n",
+                     flow, to_logic, flow, to_logic);
+    write_text("core.ys", keep(script.data));
+    run_tool((const char *[]){"yosys", "-q", "core.ys", NULL});
+    return read_text("cells.txt");
+}
+
+static long count_of(const char *report, const char *cell) {
+    const char *found = strstr(report, cell);
+    if (!found) stop("no %s in:\n%s", cell, report);
+    const long count = strtol(found + strlen(cell), NULL, 10);
+    print_message("%s %ld\n", cell, count);
+    return count;
+}
+
+static void the_small_core_fits_an_up5k(void **state) {
+    (void)state;
+    synthesise("icebreaker", 1, "synth_ice40", "map_ffram");
+    const char *report = run_tool((const char *[]){"nextpnr-ice40", "--up5k", "--package", "sg48",
+                                                   "--pack-only", "--json", "core.json", NULL});
+    assert_in_range(count_of(report, "ICESTORM_LC:"), 1000, 4000);
+    assert_in_range(count_of(report, "ICESTORM_RAM:"), 1, 26);
+    assert_int_equal(count_of(report, "ICESTORM_DSP:"), 8);
+}
+
+static void the_default_core_synthesises_for_xilinx(void **state) {
+    (void)state;
+    const char *cells = synthesise("", 3, "synth_xilinx -flatten -noiopad", "map_ffram");
+    /* 448 KiB of buffers and 32 KiB of OUT, at 4 KiB of data a block. */
+    require(count_of(cells, "RAMB36E1") + count_of(cells, "RAMB18E1") / 2 >= 120);
+    require(count_of(cells, "DSP48E1") >= 128);
+    print_message("%s", cells);
+}
+
+int main(void) {
+    ADD(the_small_core_fits_an_up5k);
+    ADD(the_default_core_synthesises_for_xilinx);
+    return run_added_tests();
+}

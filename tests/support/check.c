@@ -1,0 +1,101 @@
+#include "tests/support/check.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+tr_error err;
+
+static tr_buffer tests, kept, remarks;
+static char scratch[PATH_MAX];
+
+void fail_at(const char *file, int line, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+    _fail(file, line);
+    abort();
+}
+
+void *keep(void *memory) {
+    require(memory);
+    tr_buffer_append(&kept, &memory, sizeof memory);
+    return memory;
+}
+
+static int enter_scratch(void **state) {
+    (void)state;
+    const char *parent = getenv("TMPDIR");
+    snprintf(scratch, sizeof scratch, "%s/tilerig-test-XXXXXX", parent ? parent : "/tmp");
+    return !mkdtemp(scratch) || chdir(scratch) || symlink(SOURCE_ROOT "/hw", "hw") ||
+           symlink(SOURCE_ROOT "/tests/vectors", "vectors");
+}
+
+static int leave_scratch(void **state) {
+    (void)state;
+    for (size_t i = 0; i < TR_LENGTH(kept, void *); i++)
+        free(TR_ITEMS(kept, void *)[i]);
+    tr_buffer_free(&kept);
+    tr_buffer_free(&remarks);
+    tr_folder_remove(scratch);
+    return chdir("/");
+}
+
+void add_test(const char *name, CMUnitTestFunction test, const void *state) {
+    const struct CMUnitTest added = {name, test, enter_scratch, leave_scratch, (void *)state};
+    tr_buffer_append(&tests, &added, sizeof added);
+}
+
+int run_added_tests(void) {
+    setenv("TILERIG_CACHE", TEST_CACHE, true);
+    if (getenv("TEST_FILTER")) cmocka_set_test_filter(getenv("TEST_FILTER"));
+    return _cmocka_run_group_tests("tests", TR_ITEMS(tests, struct CMUnitTest),
+                                   TR_LENGTH(tests, struct CMUnitTest), NULL, NULL) != 0;
+}
+
+char *format(const char *pattern, ...) {
+    char *text;
+    va_list args;
+    va_start(args, pattern);
+    const int length = vasprintf(&text, pattern, args);
+    va_end(args);
+    require(length >= 0);
+    return keep(text);
+}
+
+char *read_text(const char *path) {
+    tr_buffer text = {0};
+    assert_ok(tr_file_read(path, UINT32_MAX, &text, &err));
+    return keep(text.data ? text.data : strdup(""));
+}
+
+void write_text(const char *path, const char *text) {
+    assert_ok(tr_file_replace(path, text, strlen(text), &err));
+}
+
+size_t count_parts(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text += strlen(part))
+        count++;
+    return count;
+}
+
+void need_shared(void) {
+    const char *folder = getenv("TILERIG_SHARED");
+    if (!folder) folder = SOURCE_ROOT "/../shared";
+    if (!tr_path_is_folder(format("%s/vta", folder))) skip();
+    require(symlink(folder, "shared") == 0);
+}
+
+static void remember(void *context, const char *text) {
+    (void)context;
+    tr_buffer_printf(&remarks, "%s\n", text);
+}
+
+const tr_notes notes = {.say = remember};
+
+const char *noted(void) {
+    return tr_buffer_text(&remarks);
+}

@@ -1,0 +1,52 @@
+/* What every test program uses. Each test runs in a new folder, in which `vectors` and `hw` are
+ * links into the source tree. TEST_FILTER='pattern*' in the environment picks tests by name. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/buffer.h"
+
+/** For the calls under test to write to. */
+extern tr_error err;
+
+_Noreturn void fail_at(const char *file, int line, const char *format, ...) TR_PRINTF(3);
+#define stop(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
+#define require(condition) ((condition) ? (void)0 : stop("%s is false", #condition))
+#define assert_ok(call) ((call) == TR_OK ? (void)0 : stop("%s: %s", #call, err.text))
+#define assert_contains(text, part) \
+    (strstr(text, part) ? (void)0 : stop("\"%s\" is not in:\n%.2000s", part, text))
+#define assert_fails(call, status, part) \
+    (assert_int_equal(call, status), assert_contains(err.text, part))
+
+void add_test(const char *name, CMUnitTestFunction test, const void *state);
+#define ADD(test) add_test(#test, test, NULL)
+/** One test for each row of an array of structs with a `name`. */
+#define ADD_ROWS(test, rows)                    \
+    for (size_t i = 0; i < TR_COUNT(rows); i++) \
+    add_test((rows)[i].name, test, &(rows)[i])
+int run_added_tests(void);
+
+/** Hands `memory` over to be freed when the test ends. */
+void *keep(void *memory);
+/** These return memory that is freed when the test ends. */
+char *format(const char *pattern, ...) TR_PRINTF(1);
+char *read_text(const char *path);
+
+void write_text(const char *path, const char *text);
+size_t count_parts(const char *text, const char *part);
+
+/** Links `shared` to ../shared or $TILERIG_SHARED; skips the test if there is none. */
+void need_shared(void);
+
+/** Collects what the library remarks on; emptied before each test. */
+extern const tr_notes notes;
+const char *noted(void);

@@ -1,0 +1,70 @@
+#include "tests/support/program.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static bool redirect(int fd, const char *kind) {
+    char name[32];
+    snprintf(name, sizeof name, ".%s.%d", kind, (int)getpid());
+    return dup2(open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), fd) == fd;
+}
+
+pid_t start_tilerig(const char *words) {
+    char *argv[256] = {PROGRAM}, *rest = *words ? format("%s", words) : NULL;
+    for (size_t i = 1; i + 1 < TR_COUNT(argv) && (argv[i] = tr_text_split(&rest, ' ')); i++) {
+    }
+    const pid_t pid = fork();
+    require(pid >= 0);
+    if (pid > 0) return pid;
+    signal(SIGINT, SIG_DFL); /* A shell ignores it in what it starts in the background. */
+    if (redirect(STDOUT_FILENO, "out") && redirect(STDERR_FILENO, "err")) execv(PROGRAM, argv);
+    _exit(127);
+}
+
+outcome await_tilerig(pid_t pid) {
+    int how;
+    require(waitpid(pid, &how, 0) == pid);
+    return (outcome){WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how),
+                     read_text(format(".out.%d", (int)pid)),
+                     read_text(format(".err.%d", (int)pid))};
+}
+
+outcome tilerig(int status, const char *words) {
+    const outcome ended = await_tilerig(start_tilerig(words));
+    if (ended.status != status || strstr(ended.err, "Sanitizer") ||
+        strstr(ended.err, "runtime error"))
+        stop("tilerig %s: exit status %d, not %d\n%s%s", words, ended.status, status, ended.out,
+             ended.err);
+    return ended;
+}
+
+const cJSON *json_at(const char *lines, size_t line, const char *path) {
+    static cJSON *root;
+    const char *start = lines;
+    for (size_t skipped = 0; skipped < line; skipped++) {
+        start = strchr(start, '\n');
+        if (!start++) stop("no line %zu in:\n%s", line, lines);
+    }
+    cJSON_Delete(root);
+    const cJSON *item = root = cJSON_ParseWithLength(start, strcspn(start, "\n"));
+    char *rest = format("%s", path);
+    for (const char *key; (key = tr_text_split(&rest, '.'));)
+        item = cJSON_IsArray(item) ? cJSON_GetArrayItem(item, atoi(key)) : tr_json_get(item, key);
+    if (!item) stop("no %s on line %zu of:\n%s", path, line, lines);
+    return item;
+}
+
+double number_at(const char *lines, size_t line, const char *path) {
+    const cJSON *item = json_at(lines, line, path);
+    require(cJSON_IsNumber(item) || cJSON_IsBool(item));
+    return cJSON_IsBool(item) ? cJSON_IsTrue(item) : item->valuedouble;
+}
+
+const char *text_at(const char *lines, size_t line, const char *path) {
+    const cJSON *item = json_at(lines, line, path);
+    require(cJSON_IsString(item));
+    return format("%s", item->valuestring);
+}

@@ -1,0 +1,23 @@
+/* Runs the tilerig program as a user would. Command lines are split at spaces. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/json.h"
+#include "tests/support/check.h"
+
+typedef struct {
+    int status; /* The exit status, or 128 plus the signal. */
+    const char *out, *err;
+} outcome;
+
+pid_t start_tilerig(const char *words);
+outcome await_tilerig(pid_t pid);
+/** Fails the test unless the exit status is `status`. */
+outcome tilerig(int status, const char *words);
+
+/** The member at a path such as "best.cycles" of the JSON object on a line, counted from 0. Lasts
+ * until the next call. Fails the test if there is none. */
+const cJSON *json_at(const char *lines, size_t line, const char *path);
+double number_at(const char *lines, size_t line, const char *path);
+const char *text_at(const char *lines, size_t line, const char *path);

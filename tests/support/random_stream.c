@@ -1,0 +1,146 @@
+#include "tests/support/random_stream.h"
+
+#include "base/arith.h"
+#include "base/random.h"
+#include "driver/compiler/builder.h"
+#include "tests/support/check.h"
+
+enum { WINDOW = 48, INPUT_BYTES = 64 << 10, OUTPUT_BYTES = 16 << 10 };
+
+typedef struct {
+    const tr_hw *hw;
+    tr_random random;
+    tr_builder builder;
+    /* A small window of each memory, so that instructions collide often. */
+    uint32_t first[TR_MEM_ACC + 1], size[TR_MEM_ACC + 1];
+    tr_mark touched[TR_MEM_ACC + 1][WINDOW][TR_STAGE_COUNT][2]; /* The last reader and writer. */
+    tr_mark *pending[3 * WINDOW];
+    size_t pending_count;
+} generator;
+
+static uint32_t below(generator *self, uint32_t limit) {
+    return tr_random_below(&self->random, limit);
+}
+
+static void touch(generator *self, tr_stage stage, tr_memory memory, uint32_t index, bool writes) {
+    tr_mark(*marks)[2] = self->touched[memory][index - self->first[memory]];
+    for (tr_stage other = 0; other < TR_STAGE_COUNT; other++)
+        if (other != stage)
+            tr_builder_await(&self->builder, stage, other,
+                             TR_MAX(marks[other][true], writes ? marks[other][false] : 0));
+    if (marks[stage][writes] != UINT32_MAX)
+        self->pending[self->pending_count++] = &marks[stage][writes];
+    marks[stage][writes] = UINT32_MAX;
+}
+
+static void settle(generator *self, tr_stage stage) {
+    while (self->pending_count)
+        *self->pending[--self->pending_count] = self->builder.last[stage];
+}
+
+static void add_transfer(generator *self, tr_memory type, bool whole) {
+    const tr_memory memory = tr_memory_on_chip(type);
+    const bool store = type == TR_MEM_OUT;
+    const uint32_t room = self->size[memory], bytes = tr_hw_element_bytes(self->hw, type);
+    tr_insn insn = {.opcode = store ? TR_OP_STORE : TR_OP_LOAD, .memory_type = type};
+    do {
+        insn.x_size = whole ? room : below(self, 20);
+        insn.y_size = whole ? 1 : below(self, 5);
+        uint32_t *pads[] = {&insn.x_pad_0, &insn.x_pad_1, &insn.y_pad_0, &insn.y_pad_1};
+        for (size_t i = 0; i < TR_COUNT(pads); i++)
+            *pads[i] = store || whole || below(self, 4) ? 0 : below(self, 4);
+    } while (tr_insn_area(&insn) > room);
+    insn.x_stride = below(self, 30);
+    insn.sram_base = self->first[memory] + below(self, room - (uint32_t)tr_insn_area(&insn) + 1);
+    const uint32_t span = insn.y_size * insn.x_stride + insn.x_size;
+    insn.dram_base = store ? INPUT_BYTES / bytes + below(self, OUTPUT_BYTES / bytes - span)
+                           : below(self, INPUT_BYTES / bytes - span);
+    const tr_stage stage = store                  ? TR_STAGE_STORE
+                           : memory == TR_MEM_ACC ? TR_STAGE_COMPUTE
+                                                  : TR_STAGE_LOAD;
+    for (uint32_t i = 0; i < tr_insn_area(&insn); i++)
+        touch(self, stage, memory, insn.sram_base + i, !store);
+    tr_builder_emit(&self->builder, stage, insn);
+    settle(self, stage);
+}
+
+static tr_insn choose_operation(generator *self) {
+    const uint32_t kind = below(self, self->hw->extensions ? 10 : 7);
+    if (kind < 3) return (tr_insn){.opcode = TR_OP_GEMM, .reset = below(self, 8) == 0};
+    if (kind == 7) return (tr_insn){.opcode = TR_OP_GEMM_SET};
+    if (kind > 7)
+        return (tr_insn){.opcode = TR_OP_REQUANT,
+                         .use_bias = below(self, 2),
+                         .bias_first = below(self, 2),
+                         .shift = below(self, 32),
+                         .clip_min = (int32_t)below(self, 160) - 128,
+                         .clip_max = 127 - (int32_t)below(self, 160)};
+    const uint32_t op = below(self, self->hw->mul ? TR_ALU_COUNT : TR_ALU_MUL);
+    const uint32_t range = op == TR_ALU_SHR ? 63 : 65535;
+    return (tr_insn){.opcode = TR_OP_ALU,
+                     .alu_opcode = op,
+                     .use_imm = below(self, 2),
+                     .imm = (int32_t)below(self, range) - (int32_t)range / 2};
+}
+
+static void add_loop(generator *self) {
+    tr_insn insn = choose_operation(self);
+    tr_uop uops[4] = {0};
+    const uint32_t count = 1 + below(self, TR_COUNT(uops));
+    insn.iter_out = below(self, 16) ? 1 + below(self, 3) : 0;
+    insn.iter_in = 1 + below(self, 4);
+    for (tr_operand operand = 0; operand < TR_OPERAND_COUNT; operand++) {
+        const tr_memory memory = tr_operand_memory(&insn, operand);
+        if (memory == TR_MEM_COUNT) continue;
+        const uint32_t room = self->size[memory];
+        insn.factor_out[operand] = below(self, room / 8 + 1);
+        if (insn.opcode != TR_OP_REQUANT || operand == TR_DST)
+            insn.factor_in[operand] = below(self, room / 12 + 1);
+        const uint32_t spare = room - 2 * insn.factor_out[operand] - 3 * insn.factor_in[operand];
+        /* Close indices make steps depend on one another. */
+        const uint32_t spread = below(self, 2) ? spare : TR_MIN(spare, 3);
+        for (tr_uop *uop = uops; uop < uops + count; uop++) {
+            uop->index[operand] = self->first[memory] + below(self, spread);
+            for (uint32_t step = 0; step < insn.iter_out * insn.iter_in; step++)
+                touch(self, TR_STAGE_COMPUTE, memory,
+                      tr_insn_index(&insn, uop, operand, step / insn.iter_in, step % insn.iter_in),
+                      operand == TR_DST);
+        }
+    }
+    tr_builder_emit_loop(&self->builder, insn, uops, count);
+    settle(self, TR_STAGE_COMPUTE);
+}
+
+tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length) {
+    static const tr_memory transfers[] = {TR_MEM_WGT, TR_MEM_INP, TR_MEM_ACC,     TR_MEM_INP,
+                                          TR_MEM_OUT, TR_MEM_OUT, TR_MEM_ACC_8BIT};
+    generator *self = keep(calloc(1, sizeof *self));
+    tr_plan plan = {.uop_address = INPUT_BYTES + OUTPUT_BYTES};
+    self->hw = hw;
+    self->random.state = seed;
+    tr_isa_init(&plan.isa, hw);
+    tr_builder_init(&self->builder, &plan, false, UINT32_MAX, &err);
+    for (tr_memory memory = TR_MEM_WGT; memory <= TR_MEM_ACC; memory++) {
+        const uint32_t depth = tr_hw_depth(hw, memory), size = TR_MIN(depth, WINDOW);
+        self->size[memory] = size;
+        self->first[memory] = below(self, 2) ? depth - size : below(self, depth - size + 1);
+        add_transfer(self, memory, true);
+    }
+    for (uint32_t i = 0; i < length; i++) {
+        if (below(self, 5) < 2)
+            add_loop(self);
+        else
+            add_transfer(self, transfers[below(self, TR_COUNT(transfers))], false);
+    }
+    add_transfer(self, TR_MEM_OUT, true);
+    tr_builder_await(&self->builder, TR_STAGE_COMPUTE, TR_STAGE_LOAD,
+                     self->builder.last[TR_STAGE_LOAD]);
+    assert_ok(tr_builder_finish(&self->builder));
+
+    tr_case made = {.isa = plan.isa, .insns = plan.insns};
+    tr_random_fill(&self->random, tr_buffer_extend(&made.before, plan.uop_address),
+                   plan.uop_address);
+    tr_buffer_append(&made.before, plan.uops.data, plan.uops.size);
+    tr_buffer_free(&plan.uops);
+    return made;
+}
