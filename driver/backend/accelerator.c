@@ -6,6 +6,7 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "driver/compiler/bound.h"
+#include "driver/compiler/fit.h"
 #include "driver/compiler/knobs.h"
 #include "isa/hw_file.h"
 #include "sim/timing/timing.h"
@@ -46,7 +47,8 @@ tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_t
 
 static tr_status check(const tr_task *task, const tr_config *config, tr_error *err) {
     tr_tiled_task tiled;
-    return tr_accelerator_tile(task, config, &tiled, err);
+    TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+    return tr_compile_check_size(&tiled.tiling, err);
 }
 
 static tr_status list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {

@@ -2,40 +2,10 @@
 
 #include "base/arith.h"
 #include "driver/compiler/epilogue.h"
+#include "driver/compiler/totals.h"
 
 /* What the compute stage spends on a loop instruction besides its steps. */
 enum { LOOP_OVERHEAD = 6 };
-
-/* Sums over all the tiles and kernel parts along one axis. */
-typedef struct {
-    uint64_t products, bands, inputs;
-    uint64_t first_inputs;
-    bool has_gaps; /* Some window is all padding, so its loads never happen. */
-} axis_totals;
-
-static tr_status total_axis(const tr_tiling *tiling, uint32_t axis, axis_totals *totals,
-                            tr_error *err) {
-    const tr_axis_cut cut = tr_tiling_cut(tiling, axis);
-    const tr_dim outs = (tr_dim)(TR_DIM_Y + axis), taps = (tr_dim)(TR_DIM_TAP_Y + axis);
-    tr_window window = {0};
-    tr_status status = TR_OK;
-    *totals = (axis_totals){0};
-    for (uint64_t at = 0; !status && at < (uint64_t)tiling->count[outs] * tiling->count[taps];
-         at++) {
-        status = tr_window_plan(
-            &window, &cut, tr_tiling_range(tiling, outs, (uint32_t)(at / tiling->count[taps])),
-            tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps])), err);
-        const tr_band *bands = TR_ITEMS(window.bands, tr_band);
-        for (size_t i = 0; i < TR_LENGTH(window.bands, tr_band); i++)
-            totals->products += (uint64_t)bands[i].taps * bands[i].outs;
-        totals->bands += TR_LENGTH(window.bands, tr_band);
-        totals->inputs += window.extent;
-        totals->has_gaps |= window.extent == 0;
-        if (at == 0) totals->first_inputs = window.extent;
-    }
-    tr_window_free(&window);
-    return status;
-}
 
 /* How often each block is loaded: once more for each turn of a loop that does not change the blocks
  * and has more of them inside it than there are slots. */
@@ -69,9 +39,9 @@ tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_er
     const tr_layout *layout = tiling->layout;
     const tr_hw *hw = &layout->hw;
     const uint32_t *count = tiling->count;
-    axis_totals y, x;
-    TR_TRY(total_axis(tiling, TR_HEIGHT, &y, err));
-    TR_TRY(total_axis(tiling, TR_WIDTH, &x, err));
+    tr_axis_totals y, x;
+    TR_TRY(tr_tiling_total_axis(tiling, TR_HEIGHT, &y, err));
+    TR_TRY(tr_tiling_total_axis(tiling, TR_WIDTH, &x, err));
 
     const uint64_t planes = (uint64_t)layout->batch_blocks * layout->span;
     const uint64_t gemms =

@@ -1,17 +1,14 @@
 #include "driver/compiler/compile.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
 #include "driver/compiler/epilogue.h"
 #include "driver/compiler/slots.h"
 #include "driver/compiler/step.h"
-#include "isa/check/portable.h"
 
 enum {
-    MAX_STREAM_BYTES = 32 << 20, /* As in upstream's runtime. */
-    ALIGNMENT_SLACK = 256,       /* Between the micro-ops and the instructions. */
+    ALIGNMENT_SLACK = 256, /* Between the micro-ops and the instructions. */
     MAX_THREADS = 4,
 };
 
@@ -179,10 +176,10 @@ static tr_status lower(lowering *self) {
     return tr_builder_finish(&self->builder);
 }
 
-static uint64_t stream_room(const tr_layout *layout) {
+uint64_t tr_stream_room(const tr_layout *layout) {
     const uint64_t memory = tr_hw_memory_bytes(&layout->hw),
                    used = tr_add(layout->end, ALIGNMENT_SLACK);
-    return memory > used ? TR_MIN(memory - used, MAX_STREAM_BYTES) : 0;
+    return memory > used ? memory - used : 0;
 }
 
 tr_status tr_compile(const tr_tiling *tiling, tr_plan *plan, tr_error *err) {
@@ -191,7 +188,7 @@ tr_status tr_compile(const tr_tiling *tiling, tr_plan *plan, tr_error *err) {
     tr_isa_init(&plan->isa, &tiling->layout->hw);
     plan->uop_address = tiling->layout->end;
     self->tiling = tiling;
-    tr_builder_init(&self->builder, plan, tiling->portable, stream_room(tiling->layout), err);
+    tr_builder_init(&self->builder, plan, tiling->portable, tr_stream_room(tiling->layout), err);
     self->emitter = (tr_gemm_emitter){.builder = &self->builder, .spaced = tiling->portable};
     self->step = (tr_step){.tiling = tiling};
     tr_slot_pool_init(&self->inputs, tiling->inp);
@@ -204,52 +201,6 @@ tr_status tr_compile(const tr_tiling *tiling, tr_plan *plan, tr_error *err) {
     tr_buffer_free(&self->emitter.uops);
     free(self);
     return status;
-}
-
-/* Generous limits on what one step and one tile can emit. */
-static uint64_t most_stream_bytes(const tr_tiling *tiling) {
-    const uint32_t *size = tiling->size;
-    const uint64_t taps = (uint64_t)size[TR_DIM_TAP_Y] * size[TR_DIM_TAP_X];
-    const uint64_t products = tr_mul3(tiling->acc.entries, size[TR_DIM_IN], taps);
-    const uint64_t capacity =
-        TR_MIN(tr_hw_depth(&tiling->layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS);
-    const uint64_t nests = taps * tiling->runs * (tiling->portable ? size[TR_DIM_IN] : 4);
-    const uint64_t gemms = TR_MIN(products, nests + 4 * products / capacity);
-    const uint64_t loads = (uint64_t)tiling->inp.entries + tiling->wgt.entries;
-    const uint64_t per_step =
-        tr_add(TR_INSN_BYTES * (loads + 2 * gemms), tr_mul(products, TR_UOP_BYTES));
-    const uint64_t passes =
-        (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
-    const uint64_t per_tile = TR_INSN_BYTES * (tiling->acc.entries + 3 * passes);
-    return tr_mul(tr_tiling_tiles(tiling) + 1,
-                  tr_add(per_tile, tr_mul(tr_tiling_steps(tiling), per_step)));
-}
-
-tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
-    const uint64_t room = stream_room(tiling->layout);
-    if (most_stream_bytes(tiling) <= room) return TR_OK;
-    const uint64_t steps = tr_mul(tr_tiling_tiles(tiling), tr_tiling_steps(tiling));
-    if (steps > room / TR_INSN_BYTES)
-        return TR_FAIL(err, TR_ERR_ILLEGAL,
-                       "its %" PRIu64 " steps are more than the %" PRIu64 " instructions that fit",
-                       steps, room / TR_INSN_BYTES);
-    tr_plan plan = {0};
-    const tr_status status = tr_compile(tiling, &plan, err);
-    tr_plan_free(&plan);
-    return status;
-}
-
-tr_status tr_compile_check_layer(const tr_layout *layout, bool portable, tr_error *err) {
-    const tr_hw *hw = &layout->hw;
-    if (stream_room(layout) == 0)
-        return TR_FAIL(err, TR_ERR_ILLEGAL,
-                       "its packed tensors need %" PRIu64 " bytes of device memory, %" PRIu64
-                       " present",
-                       layout->end, tr_hw_memory_bytes(hw));
-    if (portable && tr_hw_depth(hw, TR_MEM_ACC) > tr_hw_depth(hw, TR_MEM_INP))
-        return TR_FAIL(err, TR_ERR_ILLEGAL, "no portable code exists for this hardware: %s",
-                       tr_feature_texts[TR_FEATURE_DEEP_ACC].consequence);
-    return TR_OK;
 }
 
 tr_stream tr_plan_stream(const tr_plan *plan) {

@@ -1,7 +1,7 @@
 #include "driver/compiler/knobs.h"
 
 #include "base/arith.h"
-#include "driver/compiler/compile.h"
+#include "driver/compiler/fit.h"
 
 /* In the order of the space. An uneven knob gives a tile size that does not divide the axis, or 0.
  */
@@ -66,8 +66,7 @@ void tr_knobs_space(const tr_layout *layout, tr_space *space) {
 static tr_status make_tiling(const tr_layout *layout, const tr_tile_choice *choice, bool portable,
                              tr_tiling *tiling, tr_error *err) {
     TR_TRY(tr_compile_check_layer(layout, portable, err));
-    TR_TRY(tr_tiling_init(tiling, layout, choice, portable, err));
-    return tr_compile_check_size(tiling, err);
+    return tr_tiling_init(tiling, layout, choice, portable, err);
 }
 
 tr_status tr_knobs_tiling(const tr_layout *layout, const tr_space *space, const tr_config *config,
@@ -124,7 +123,7 @@ static void list_schedules(walk *self, bool uneven) {
             make_tiling(self->layout, &self->choice, self->portable, &seen[count], NULL) == TR_OK;
         for (uint32_t earlier = 0; wanted && earlier < count; earlier++)
             wanted = !tr_tiling_same_code(&seen[earlier], &seen[count]);
-        if (!wanted) continue;
+        if (!wanted || tr_compile_check_size(&seen[count], NULL)) continue;
         set_knob(self, schedule, ways[way].schedule);
         set_knob(self, out_threads, ways[way].out_threads);
         set_knob(self, row_threads, ways[way].row_threads);

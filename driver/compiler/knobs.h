@@ -6,7 +6,8 @@
 #include "driver/space/space.h"
 
 void tr_knobs_space(const tr_layout *layout, tr_space *space);
-/** TR_ERR_ILLEGAL, with the reason, if the hardware cannot run the config. */
+/** TR_ERR_ILLEGAL, with the reason, if the config does not fit on chip. Whether its stream fits
+ * in memory is for tr_compile_check_size to say. */
 tr_status tr_knobs_tiling(const tr_layout *layout, const tr_space *space, const tr_config *config,
                           bool portable, tr_tiling *tiling, tr_error *err);
 

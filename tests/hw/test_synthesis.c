@@ -12,10 +12,9 @@ static const char *run_tool(const char *const command[]) {
     return text;
 }
 
-/* `flow` is a synth_ command, and `to_logic` its step that turns into logic the memories that got
- * no block RAM. Returns the cell counts. */
-static const char *synthesise(const char *keys, int family, const char *flow,
-                              const char *to_logic) {
+/* `flow` is a synth_ command. Its step map_ffram would turn into logic the memories that got no
+ * RAM; without `whole` it stops there. Returns the cell counts. */
+static const char *synthesise(const char *keys, int family, const char *flow, bool whole) {
     const tr_hw hw = hardware(keys);
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
     tr_rtl_sources sources = {0};
@@ -29,13 +28,13 @@ static const char *synthesise(const char *keys, int family, const char *flow,
     tr_buffer_printf(&script, "\nchparam -set Family %d", family);
     for (size_t i = 0; i < TR_COUNT(parameters); i++)
         tr_buffer_printf(&script, " -set %s %u", parameters[i].name, parameters[i].value);
-    tr_buffer_printf(&script,
-                     " $abstract\\tr_core\n"
-                     "%s -top tr_core -run :%s\n"
-                     "select -assert-none t:$dlatch t:$adlatch t:$dlatchsr t:$mem_v2\n"
-                     "%s -top tr_core -run %s:\n"
-                     "check -assert\ntee -o cells.txt stat\nwrite_json core.json\n",
-                     flow, to_logic, flow, to_logic);
+    tr_buffer_printf(&script, " $abstract\\tr_core\n%s -top tr_core -run :map_ffram\n", flow);
+    tr_buffer_printf(&script, "select -assert-none t:$dlatch t:$adlatch t:$dlatchsr t:$mem_v2\n");
+    if (whole)
+        tr_buffer_printf(&script,
+                         "%s -top tr_core -run map_ffram:\ncheck -assert\nwrite_json core.json\n",
+                         flow);
+    tr_buffer_printf(&script, "tee -o cells.txt stat\n");
     write_text("core.ys", keep(script.data));
     run_tool((const char *[]){"yosys", "-q", "core.ys", NULL});
     return read_text("cells.txt");
@@ -51,7 +50,7 @@ static long count_of(const char *report, const char *cell) {
 
 static void the_small_core_fits_an_up5k(void **state) {
     (void)state;
-    synthesise("icebreaker", 1, "synth_ice40", "map_ffram");
+    synthesise("icebreaker", 1, "synth_ice40", true);
     const char *report = run_tool((const char *[]){"nextpnr-ice40", "--up5k", "--package", "sg48",
                                                    "--pack-only", "--json", "core.json", NULL});
     assert_in_range(count_of(report, "ICESTORM_LC:"), 1000, 4000);
@@ -61,7 +60,9 @@ static void the_small_core_fits_an_up5k(void **state) {
 
 static void the_default_core_synthesises_for_xilinx(void **state) {
     (void)state;
-    const char *cells = synthesise("", 3, "synth_xilinx -flatten -noiopad", "map_ffram");
+    /* Mapping its logic to LUTs takes minutes, and changes none of these counts. */
+    const char *cells =
+        synthesise("", 3, "synth_xilinx -flatten -noiopad", getenv("WHOLE_SYNTHESIS"));
     /* 448 KiB of buffers and 32 KiB of OUT, at 4 KiB of data a block. */
     require(count_of(cells, "RAMB36E1") + count_of(cells, "RAMB18E1") / 2 >= 120);
     require(count_of(cells, "DSP48E1") >= 128);

@@ -88,7 +88,8 @@ static tr_status from_file(tr_json_file *file, const tr_notes *notes, tr_buffer 
     if (file->text.size > MAX_TABLE_BYTES)
         return TR_FAIL(err, TR_ERR_INPUT, "%s is larger than the limit of %d bytes for a table",
                        file->path, MAX_TABLE_BYTES);
-    if (tr_path_has_suffix(file->path, ".csv") || (first != '[' && first != '{'))
+    const bool is_json = tr_path_has_suffix(file->path, ".json") || first == '[' || first == '{';
+    if (tr_path_has_suffix(file->path, ".csv") || !is_json)
         return tr_table_parse_csv(text, file->path, notes, workloads, err);
     TR_TRY(tr_json_file_parse(file, err));
     return tr_table_parse_json(file, notes, workloads, err);

@@ -1,0 +1,15 @@
+/* Sums over all the tiles and kernel parts along one axis, from which a stream's work follows
+ * without compiling it. */
+#pragma once
+
+#include "driver/compiler/tiling.h"
+
+typedef struct {
+    uint64_t products, bands, inputs;
+    uint64_t pieces; /* Stretches of inputs that lie side by side in DRAM. */
+    uint64_t first_inputs;
+    bool has_gaps; /* Some window is all padding, so its loads never happen. */
+} tr_axis_totals;
+
+tr_status tr_tiling_total_axis(const tr_tiling *tiling, uint32_t axis, tr_axis_totals *totals,
+                               tr_error *err);
