@@ -81,6 +81,15 @@ if(TILERIG_PREBUILD_RTL AND VERILATOR AND NOT CMAKE_CROSSCOMPILING)
   add_dependencies(prebuilt tilerig)
 endif()
 
+find_sources(bench_sources bench/*.c)
+add_executable(bench EXCLUDE_FROM_ALL ${bench_sources} tests/support/random_layer.c)
+set_target_properties(bench PROPERTIES OUTPUT_NAME tilerig-bench)
+target_link_libraries(bench PRIVATE libtilerig)
+target_compile_definitions(bench PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
+                           PROGRAM="$<TARGET_FILE:tilerig>")
+set_source_files_properties(${bench_sources} PROPERTIES COMPILE_OPTIONS "${strict_warnings}")
+add_dependencies(bench tilerig prebuilt)
+
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

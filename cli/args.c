@@ -14,9 +14,9 @@ static const struct option {
     const char *value, *help; /* No value: a switch. */
     int64_t low, high, usual; /* A whole number if `high` is not 0. */
 } options[OPT_COUNT] = {
-    [OPT_TUNER] = {"tuner", .value = "NAME", .help = "random (default) or grid"},
+    [OPT_TUNER] = {"tuner", .value = "NAME", .help = "model (default), random or grid"},
     [OPT_TRIALS] = {"trials", 0, "N",
-                    "stop after N trials, resumed ones included (default: all legal configs)", 1,
+                    "stop after N trials, resumed ones included (model: 32; others: all)", 1,
                     MAX_COUNT, 0},
     [OPT_EARLY_STOPPING] = {"early-stopping", 0, "N", "stop after N trials without a new best", 1,
                             MAX_COUNT, 0},
@@ -38,6 +38,16 @@ static const struct option {
     [OPT_MIN_REPEAT_MS] = {"min-repeat-ms", 0, "MS",
                            "AutoTVM's guard against timer noise; counted cycles have none", 0,
                            MAX_COUNT, 0},
+    [OPT_EXPLAIN] = {"explain",
+                     .help = "print cycles by cause, bytes, buffer use and the roofline"},
+    [OPT_TRACE] = {"trace", .value = "FILE", .help = "write the stages' timeline, for Perfetto"},
+    [OPT_BASELINE] = {"baseline", .value = "FILE",
+                      .help = "fail if slower than in this output of --json or --csv, or log"},
+    [OPT_TOLERANCE] = {"tolerance", .value = "PERCENT",
+                       .help = "the slowdown that --baseline lets pass (0)"},
+    [OPT_JUNIT] = {"junit", .value = "FILE", .help = "write the results as JUnit XML"},
+    [OPT_FAILURES] = {"failures", .value = "DIR",
+                      .help = "where a failure's case folder goes (tilerig-failures)"},
     [OPT_FOLDER] = {"out", 'o', .value = "DIR", .help = "the case folder to write"},
     [OPT_LIST] = {"list", .help = "list the legal configs, and why upstream's others are not"},
     [OPT_NO_DATA] = {"no-data", .help = "only the instructions and micro-ops"},
@@ -116,6 +126,14 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
         if (*end || !(args->timeout_seconds > 0 && args->timeout_seconds <= 1e9))
             return TR_FAIL(err, TR_ERR_INPUT,
                            "%s must be a number of seconds above 0, not \"%.40s\"", name, value);
+    }
+    if (id == OPT_TOLERANCE) {
+        char *end;
+        args->tolerance_percent = strtod(args->text[id], &end);
+        if (end == value || end[*end == '%'] ||
+            !(args->tolerance_percent >= 0 && args->tolerance_percent <= 1e6))
+            return TR_FAIL(err, TR_ERR_INPUT, "%s must be a percentage of 0 or more, not \"%.40s\"",
+                           name, value);
     }
     return option->high ? tr_text_integer(args->text[id], name, option->low, option->high,
                                           &args->number[id], err)

@@ -22,6 +22,12 @@ typedef enum {
     OPT_NUMBER,
     OPT_REPEAT,
     OPT_MIN_REPEAT_MS,
+    OPT_EXPLAIN,
+    OPT_TRACE,
+    OPT_BASELINE,
+    OPT_TOLERANCE,
+    OPT_JUNIT,
+    OPT_FAILURES,
     OPT_FOLDER,
     OPT_LIST,
     OPT_NO_DATA,
@@ -52,7 +58,7 @@ enum { CLI_MAX_DEVICES = 64 };
 typedef struct {
     const char *text[OPT_COUNT]; /* NULL if not given; "" for a switch. */
     int64_t number[OPT_COUNT];   /* For whole-number options, their default if not given. */
-    double timeout_seconds;
+    double timeout_seconds, tolerance_percent;
     const char *devices[CLI_MAX_DEVICES];
     size_t device_count; /* At least 1. */
     char **operands;

@@ -25,7 +25,8 @@ static void add_duration(tr_buffer *text, double seconds) {
 }
 
 static void show(const cli_progress *progress, const tr_tune_state *state, bool finished) {
-    const uint64_t done = state->resumed + state->measured, planned = TR_MAX(state->planned, done);
+    const uint64_t done = state->resumed + state->measured,
+                   planned = finished && state->settled ? done : TR_MAX(state->planned, done);
     const double elapsed = tr_clock_steady() - progress->started;
     const bool bar = cli_console_is_terminal() && !finished;
     tr_buffer text = {0};

@@ -1,25 +1,25 @@
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/explain.h"
+#include "cli/gate.h"
 #include "cli/report.h"
 #include "cli/setup.h"
 #include "cli/trial_row.h"
+#include "driver/backend/accelerator.h"
 #include "driver/workload/npy.h"
+#include "sim/timing/trace.h"
 
-static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
-                                     {"device", "device", CELL_TEXT},
-                                     {"correct", "exact", CELL_TEXT},
-                                     {"cycles", "cycles", CELL_COUNT},
-                                     {"seconds", "ms", CELL_MILLISECONDS},
-                                     {"macs", NULL, CELL_COUNT},
-                                     {"gops", "GOPS", CELL_DECIMAL},
-                                     {"utilization", "busy", CELL_PERCENT},
-                                     {"index", "index", CELL_TEXT},
-                                     {"knobs", NULL, CELL_TEXT},
-                                     {"config", "knobs", CELL_TEXT},
-                                     {"predicted", NULL, CELL_TEXT},
-                                     {"source", NULL, CELL_TEXT},
-                                     {"tuned_on", NULL, CELL_TEXT},
-                                     {"error", NULL, CELL_TEXT}};
+static const cli_column columns[] = {
+    {"workload", "workload", CELL_TEXT},  {"device", "device", CELL_TEXT},
+    {"correct", "exact", CELL_TEXT},      {"cycles", "cycles", CELL_COUNT},
+    {"seconds", "ms", CELL_MILLISECONDS}, {"macs", NULL, CELL_COUNT},
+    {"gops", "GOPS", CELL_DECIMAL},       {"utilization", "busy", CELL_PERCENT},
+    {"index", "index", CELL_TEXT},        {"knobs", NULL, CELL_TEXT},
+    {"config", "knobs", CELL_TEXT},       {"predicted", NULL, CELL_TEXT},
+    {"source", NULL, CELL_TEXT},          {"tuned_on", NULL, CELL_TEXT},
+    {"error", NULL, CELL_TEXT},           {"baseline_cycles", "baseline", CELL_COUNT},
+    {"change", "change", CELL_PERCENT},   {"case", NULL, CELL_TEXT}};
 
 typedef struct {
     const cli_args *args;
@@ -28,7 +28,9 @@ typedef struct {
     cli_report report;
     tr_problem problem;
     tr_tensor output;
-    bool failed;
+    cli_gate gate;
+    tr_trace trace;
+    tr_buffer explanations; /* Printed after the table. */
 } runner;
 
 static tr_status prepare_problem(runner *self, const tr_workload *workload, tr_error *err) {
@@ -41,6 +43,35 @@ static tr_status prepare_problem(runner *self, const tr_workload *workload, tr_e
 static void drop_problem(runner *self) {
     tr_problem_free(&self->problem);
     tr_tensor_free(&self->output);
+}
+
+static tr_status show_stream(runner *self, const tr_stream *stream, const char *title,
+                             uint64_t measured, cJSON *row, tr_error *err) {
+    const char *const *text = self->args->text;
+    if (text[OPT_TRACE]) TR_TRY(tr_trace_add(&self->trace, stream, title, err));
+    if (!text[OPT_EXPLAIN]) return TR_OK;
+    tr_causes causes;
+    TR_TRY(tr_timing_explain(stream, &causes, err));
+    if (text[OPT_JSON])
+        cJSON_AddItemToObject(row, "explain", cli_explain_json(&causes, &stream->isa->hw));
+    else
+        cli_explain_text(&self->explanations, title, measured, &causes, &stream->isa->hw);
+    return TR_OK;
+}
+
+static tr_status show_why(runner *self, const tr_choice *choice, const tr_trial *trial, cJSON *row,
+                          tr_error *err) {
+    if (trial->error_number || (!self->args->text[OPT_TRACE] && !self->args->text[OPT_EXPLAIN]))
+        return TR_OK;
+    char title[256];
+    snprintf(title, sizeof title, "%s on %s", choice->task.workload.name,
+             choice->task.target.board);
+    tr_plan plan = {0};
+    tr_status status = tr_accelerator_compile(&choice->task, &choice->config, &plan, err);
+    const tr_stream stream = tr_plan_stream(&plan);
+    if (!status) status = show_stream(self, &stream, title, trial->report.cycles, row, err);
+    tr_plan_free(&plan);
+    return status;
 }
 
 static tr_status run_choice(runner *self, const tr_choice *choice, size_t which, tr_error *err) {
@@ -59,31 +90,38 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
     cJSON *row = cli_trial_row(task, choice->status ? NULL : &trial, trial.error.text);
     cJSON_AddStringToObject(row, "source", choice->source);
     if (*choice->tuned_on) cJSON_AddStringToObject(row, "tuned_on", choice->tuned_on);
+    cli_gate_judge(&self->gate, choice, &self->setup.specs[which], &self->problem, &trial, row);
+    const tr_status status = show_why(self, choice, &trial, row, err);
     cli_report_add(&self->report, row);
-    if (trial.error_number)
-        cli_say("error: %s on %s: %s", task->workload.name, task->target.board, trial.error.text);
-    self->failed |= trial.error_number != TR_TRIAL_OK;
-    return TR_OK;
+    return status;
 }
 
 static tr_status run_all(runner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
+    const char *trace = self->args->text[OPT_TRACE];
+    if (trace) TR_TRY(tr_file_check_writable(trace, err));
     TR_TRY(cli_setup_choices(self->args, &self->setup, err));
+    TR_TRY(cli_gate_open(&self->gate, setup, err));
     for (size_t workload = 0; workload < TR_LENGTH(setup->workloads, tr_workload); workload++) {
         drop_problem(self);
         for (size_t device = 0; device < setup->device_count; device++)
             TR_TRY(run_choice(self, &setup->choices[workload * setup->device_count + device],
                               device, err));
     }
-    if (self->failed) return TR_FAIL(err, TR_ERR_MISMATCH, "%s", "");
+    if (trace) TR_TRY(tr_trace_write(&self->trace, trace, err));
+    TR_TRY(cli_gate_finish(&self->gate, err));
     const char *path = self->args->text[OPT_OUTPUT];
     return path ? tr_npy_write(path, &self->output, err) : TR_OK;
 }
 
 static tr_status run(const cli_args *args, tr_error *err) {
-    runner self = {.args = args, .report = CLI_REPORT(args, columns)};
+    runner self = {.args = args, .report = CLI_REPORT(args, columns), .gate.args = args};
     const tr_status status = run_all(&self, err);
     cli_report_finish(&self.report);
+    fputs(tr_buffer_text(&self.explanations), args->text[OPT_CSV] ? stderr : stdout);
+    tr_buffer_free(&self.explanations);
+    tr_trace_free(&self.trace);
+    cli_gate_free(&self.gate);
     for (size_t i = 0; i < TR_COUNT(self.devices); i++)
         tr_device_close(&self.devices[i]);
     drop_problem(&self);
@@ -99,7 +137,9 @@ const cli_command cli_run = {
                "that the timing\n"
                "model ranks first.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
-    .options = CONFIG_OPTIONS | TENSOR_OPTIONS | REPEAT_OPTIONS | RTL_OPTIONS | OPTION(WAVE),
+    .options = CONFIG_OPTIONS | TENSOR_OPTIONS | REPEAT_OPTIONS | RTL_OPTIONS | OPTION(WAVE) |
+               OPTION(EXPLAIN) | OPTION(TRACE) | OPTION(BASELINE) | OPTION(TOLERANCE) |
+               OPTION(JUNIT) | OPTION(FAILURES),
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

@@ -67,7 +67,7 @@ static tr_status check_log(tuner *self, const tr_target *target, const tr_worklo
 static tr_status prepare(tuner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *name = self->args->text[OPT_TUNER];
-    TR_TRY(tr_strategy_find(name ? name : tr_strategy_random.name, &self->strategy, err));
+    TR_TRY(tr_strategy_find(name ? name : tr_strategy_model.name, &self->strategy, err));
     TR_TRY(cli_setup_tasks(self->args, &self->setup, err));
     for (size_t i = 0; i < setup->device_count; i++) {
         if (!is_first_of_its_target(setup, i)) continue;
@@ -109,6 +109,7 @@ static tr_status tune_task(tuner *self, const tr_task *task, tr_pool *pool, tr_e
                                      .early_stopping = (uint64_t)args->number[OPT_EARLY_STOPPING],
                                      .seed = (uint64_t)args->number[OPT_SEED],
                                      .repeats = cli_repeats(args),
+                                     .timeout_seconds = args->timeout_seconds,
                                      .interrupted = &interrupted,
                                      .notes = &cli_notes,
                                      .progress = args->text[OPT_QUIET] ? NULL : cli_progress_update,

@@ -38,7 +38,7 @@ static tr_status next_integer(assembler *self, const char *what, uint64_t high, 
 static tr_status find_name(const char *word, const char *what, const char *const *names,
                            uint32_t count, uint32_t *found, tr_error *err) {
     for (*found = 0; word && *found < count; ++*found)
-        if (strcasecmp(word, names[*found]) == 0) return TR_OK;
+        if (names[*found] && strcasecmp(word, names[*found]) == 0) return TR_OK;
     tr_buffer choices = {0};
     for (uint32_t i = 0; i < count; i++)
         tr_buffer_list(&choices, names[i]);

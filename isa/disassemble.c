@@ -46,7 +46,7 @@ static void print_field(tr_buffer *text, const tr_field *field, const void *reco
         tr_buffer_printf(text, "=%" PRId64, value);
 }
 
-static void print_insn(const tr_isa *isa, const uint8_t *bytes, tr_buffer *text) {
+void tr_disassemble_insn(const tr_isa *isa, const uint8_t *bytes, tr_buffer *text) {
     tr_insn insn;
     uint8_t again[TR_INSN_BYTES];
     tr_insn_decode(isa, bytes, &insn);
@@ -129,7 +129,7 @@ tr_status tr_disassemble(const tr_case *source, bool with_data, tr_buffer *text,
     if (!is_uop) return TR_NO_MEMORY(err);
     print_header(source, text);
     for (uint32_t index = 0; index < stream.insn_count; index++) {
-        print_insn(stream.isa, tr_stream_bytes(&stream, index), text);
+        tr_disassemble_insn(stream.isa, tr_stream_bytes(&stream, index), text);
         tr_buffer_printf(text, "  # %u\n", index);
         mark_uops(&stream, tr_stream_bytes(&stream, index), is_uop);
     }

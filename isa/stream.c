@@ -6,18 +6,25 @@
 
 #include "base/arith.h"
 
+tr_insn_label tr_insn_kind(const tr_insn *insn) {
+    const char *detail = insn->opcode == TR_OP_GEMM && insn->reset ? "reset" : "";
+    if (insn->opcode == TR_OP_LOAD && insn->memory_type < TR_MEM_COUNT)
+        detail = tr_memory_names[insn->memory_type];
+    if (insn->opcode == TR_OP_ALU && insn->alu_opcode < TR_ALU_COUNT)
+        detail = tr_alu_names[insn->alu_opcode];
+    tr_insn_label label;
+    snprintf(label.text, sizeof label.text, "%s%s%s",
+             insn->opcode < TR_OP_COUNT ? tr_opcode_names[insn->opcode] : "invalid",
+             *detail ? " " : "", detail);
+    return label;
+}
+
 tr_insn_label tr_stream_label(const tr_stream *stream, uint32_t index) {
     tr_insn insn;
     tr_insn_decode(stream->isa, tr_stream_bytes(stream, index), &insn);
-    const char *detail = "";
-    if (insn.opcode == TR_OP_LOAD && insn.memory_type < TR_MEM_COUNT)
-        detail = tr_memory_names[insn.memory_type];
-    if (insn.opcode == TR_OP_ALU && insn.alu_opcode < TR_ALU_COUNT)
-        detail = tr_alu_names[insn.alu_opcode];
     tr_insn_label label;
-    snprintf(label.text, sizeof label.text, "instruction %u (%s%s%s)", index,
-             insn.opcode < TR_OP_COUNT ? tr_opcode_names[insn.opcode] : "invalid",
-             *detail ? " " : "", detail);
+    snprintf(label.text, sizeof label.text, "instruction %u (%.20s)", index,
+             tr_insn_kind(&insn).text);
     return label;
 }
 

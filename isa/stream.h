@@ -22,6 +22,8 @@ static inline const uint8_t *tr_stream_bytes(const tr_stream *stream, uint32_t i
     return stream->insns + (size_t)index * TR_INSN_BYTES;
 }
 
+/** Such as "load inp". */
+tr_insn_label tr_insn_kind(const tr_insn *insn);
 /** For messages: "instruction 12 (load inp)". Numbers start at 0, as in the disassembly. */
 tr_insn_label tr_stream_label(const tr_stream *stream, uint32_t index);
 

@@ -1,5 +1,6 @@
 #include "tuner/tune.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/arith.h"
@@ -10,7 +11,7 @@
 
 enum { MAX_NOTED_FAILURES = 10 };
 
-typedef enum { UNTRIED, WORKED, FAILED } outcome;
+#define UNTRIED 0.0
 
 typedef struct {
     const tr_task *task;
@@ -18,7 +19,7 @@ typedef struct {
     const tr_tune_options *options;
     tr_tune_state *state;
     tr_buffer legal;
-    uint8_t *outcomes; /* By position in `legal`. */
+    double *outcomes; /* By position in `legal`: seconds, TR_FAILED_COST or UNTRIED. */
     void *search;
     tr_buffer best_line;
     uint64_t since_best;
@@ -27,7 +28,7 @@ typedef struct {
 static void count_trial(session *self, size_t position, const tr_trial *trial, const char *line,
                         size_t length) {
     tr_tune_state *state = self->state;
-    self->outcomes[position] = trial->error_number ? FAILED : WORKED;
+    self->outcomes[position] = trial->error_number ? TR_FAILED_COST : tr_trial_seconds(trial);
     self->since_best++;
     if (trial->error_number) return;
     const double seconds = tr_trial_seconds(trial), best = tr_trial_seconds(&state->best);
@@ -54,7 +55,11 @@ static tr_status resume_trial(void *context, const tr_log_line *line, tr_error *
         .report = {.cycles = record->cycles, .stats.gemm_steps = record->gemm_steps}};
     const size_t position = tr_legal_position(&self->legal, trial.index);
     if (position == self->state->legal || self->outcomes[position] != UNTRIED) return TR_OK;
+    /* A trial that ran out of time is worth another try with more. */
+    if (record->time_limit > 0 && record->time_limit < self->options->timeout_seconds) return TR_OK;
     self->state->resumed++;
+    self->state->resumed_failures += record->error_number != 0;
+    self->state->faults += record->error_number && !record->worker_lost;
     count_trial(self, position, &trial, line->text, line->length);
     return TR_OK;
 }
@@ -64,8 +69,19 @@ static tr_status resume(session *self, tr_error *err) {
     const tr_workload_text workload = tr_workload_format(&self->task->workload);
     if (!tr_path_exists(path)) return TR_OK;
     TR_TRY(tr_journal_mend(path, err));
-    return tr_log_read(
-        path, &(tr_log_scan){.visit = resume_trial, .context = self, .needle = workload.text}, err);
+    TR_TRY(tr_log_read(
+        path, &(tr_log_scan){.visit = resume_trial, .context = self, .needle = workload.text},
+        err));
+    if (self->state->resumed_failures)
+        tr_note(self->options->notes,
+                "%s: %" PRIu64 " of the resumed trials failed; %s has their errors",
+                self->task->workload.name, self->state->resumed_failures, path);
+    return TR_OK;
+}
+
+static void tell_strategy(const session *self, size_t position) {
+    const tr_strategy *strategy = self->options->strategy;
+    if (strategy->observe) strategy->observe(self->search, position, self->outcomes[position]);
 }
 
 static void note_failure(session *self, const tr_trial *trial) {
@@ -87,8 +103,9 @@ static tr_status keep_trial(session *self, const tr_trial *trial, tr_error *err)
     if (!status) status = tr_journal_append(self->logs->trials.text, &line, err);
     if (!status) {
         self->state->measured++;
-        count_trial(self, tr_legal_position(&self->legal, trial->index), trial, line.data,
-                    line.size);
+        const size_t position = tr_legal_position(&self->legal, trial->index);
+        count_trial(self, position, trial, line.data, line.size);
+        tell_strategy(self, position);
         if (trial->error_number) note_failure(self, trial);
     }
     tr_buffer_free(&line);
@@ -106,8 +123,12 @@ static tr_status start_trials(session *self, tr_pool *pool, tr_error *err) {
     while (may_start(self, pool)) {
         size_t position;
         TR_TRY(self->options->strategy->propose(self->search, &position, err));
-        if (position == TR_NO_PROPOSAL) break;
-        if (self->outcomes[position] != UNTRIED) continue;
+        self->state->settled = position == TR_NO_PROPOSAL;
+        if (self->state->settled) break;
+        if (self->outcomes[position] != UNTRIED) {
+            tell_strategy(self, position);
+            continue;
+        }
         const tr_job job = {.build = self->task->target.build,
                             .workload = self->task->workload,
                             .index = TR_ITEMS(self->legal, uint64_t)[position],
@@ -136,12 +157,18 @@ static tr_status measure(session *self, tr_pool *pool, tr_error *err) {
 static tr_status search(session *self, tr_pool *pool, tr_error *err) {
     const tr_tune_options *options = self->options;
     TR_TRY(tr_task_list_legal(self->task, &self->legal, err));
-    const tr_search_input input = tr_task_search_input(self->task, &self->legal, options->seed);
+    tr_search_input input = tr_task_search_input(self->task, &self->legal);
+    input.seed = options->seed;
+    input.trials = options->trials;
     self->state->legal = input.count;
-    self->state->planned = options->trials ? TR_MIN(options->trials, input.count) : input.count;
     self->outcomes = calloc(input.count, sizeof *self->outcomes);
     if (!self->outcomes) return TR_NO_MEMORY(err);
     TR_TRY(resume(self, err));
+    const uint32_t usual = options->strategy->usual_trials;
+    const uint64_t limit = options->trials ? options->trials
+                           : usual         ? self->state->resumed + usual
+                                           : input.count;
+    self->state->planned = TR_MIN(limit, input.count);
     TR_TRY(options->strategy->open(&input, &self->search, err));
     const tr_status status = measure(self, pool, err);
     options->strategy->close(self->search);
@@ -151,7 +178,7 @@ static tr_status search(session *self, tr_pool *pool, tr_error *err) {
 static bool has_failed(const void *context, uint64_t index) {
     const session *self = context;
     const size_t position = tr_legal_position(&self->legal, index);
-    return position < self->state->legal && self->outcomes[position] == FAILED;
+    return position < self->state->legal && self->outcomes[position] == TR_FAILED_COST;
 }
 
 tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
@@ -159,10 +186,12 @@ tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
     *state = (tr_tune_state){0};
     session self = {.task = task, .logs = logs, .options = options, .state = state};
     tr_status status = search(&self, pool, err);
-    if (state->has_best && !self.best_line.failed) {
-        const tr_winner winner = {&self.best_line, tr_trial_seconds(&state->best), has_failed,
-                                  &self};
-        const tr_status picked = tr_log_pair_pick(logs, task, &winner, status ? NULL : err);
+    if (state->resumed + state->measured && !self.best_line.failed) {
+        const tr_winner winner = {&self.best_line,
+                                  state->has_best ? tr_trial_seconds(&state->best) : INFINITY,
+                                  has_failed, &self};
+        const tr_status picked =
+            tr_log_pair_pick(logs, task, &winner, options->notes, status ? NULL : err);
         if (!status) status = picked;
     }
     if (!status) status = tr_buffer_status(&self.best_line, err);

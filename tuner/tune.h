@@ -12,17 +12,20 @@ typedef struct {
     uint64_t legal, planned;
     uint64_t resumed, measured;
     uint64_t failed; /* Of those measured. */
-    uint64_t faults; /* Of those failed, the ones that the device or the compiler got wrong. */
+    uint64_t resumed_failures;
+    uint64_t faults; /* Of both kinds, those that the device or the compiler got wrong. */
+    bool settled;    /* The strategy wanted no more trials. */
     bool has_best;
     tr_trial best;
 } tr_tune_state;
 
 typedef struct {
     const tr_strategy *strategy;
-    uint64_t trials;         /* Resumed ones count. 0: the whole legal space. */
+    uint64_t trials;         /* Resumed ones count. 0: the strategy's default. */
     uint64_t early_stopping; /* Stop after this many trials without a new best. 0: never. */
     uint64_t seed;
     tr_repeats repeats;
+    double timeout_seconds;                   /* The pool's. */
     const volatile sig_atomic_t *interrupted; /* May be NULL. */
     const tr_notes *notes;                    /* Told of failed trials. */
     /** Called often; may be NULL. */

@@ -31,11 +31,13 @@ static tr_status find_result(const tr_task *task, const tr_layout *layout,
     tr_status status = tr_tensor_allocate(&output, err);
     if (!status) status = tr_port_open(&tr_port_sim, &spec, NULL, &port, err);
     if (!status) status = tr_replay(&port, made, &made->after, &report, err);
-    if (!status) {
-        tr_layout_unpack_output(layout, made->after.data + layout->address[TR_OUTPUT], &output);
-        status = tr_problem_check(problem, &output, err);
-    }
     made->has_after = !status;
+    if (!status) {
+        char *packed = made->after.data + layout->address[TR_OUTPUT];
+        tr_layout_unpack_output(layout, packed, &output);
+        status = tr_problem_check(problem, &output, err);
+        tr_layout_pack(layout, TR_OUTPUT, &problem->tensors[TR_OUTPUT], packed);
+    }
     tr_port_close(&port);
     tr_tensor_free(&output);
     return status;

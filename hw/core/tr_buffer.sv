@@ -24,11 +24,10 @@ module tr_buffer #(
     .LogBusBytes(LogBusBytes), .LogElementBytes(LogElementBytes), .OffsetBits(OffsetBits)
   ) u_unpack (.write_i, .pad_i, .offset_i, .beat_i, .chunk_o(chunk), .write_o(write));
 
-  for (genvar part = 0; part < Parts; part++) begin : gen_bank
-    tr_ram #(.Width(ChunkWidth), .AddrBits(IndexBits)) u_ram (
-      .clk_i,
-      .write_i(write[part]), .write_addr_i(write_index_i), .write_data_i(chunk),
-      .read_i, .read_addr_i(read_index_i), .read_data_o(element_o[part*ChunkWidth+:ChunkWidth])
-    );
-  end
+  tr_ram #(
+    .Width(8 << LogElementBytes), .Parts(Parts), .AddrBits(IndexBits), .DataWidth(ChunkWidth)
+  ) u_ram (
+    .clk_i, .write_i(write), .write_addr_i(write_index_i), .write_data_i(chunk),
+    .read_i, .read_addr_i(read_index_i), .read_data_o(element_o)
+  );
 endmodule

@@ -96,8 +96,10 @@ module tr_execute #(
     .clk_i, .valid_i(writing[3] && multiplies_q), .inp_i, .wgt_i, .dots_o(dots)
   );
 
+  logic [32*AluLanes-1:0] results;
+
   for (genvar lane = 0; lane < AluLanes; lane++) begin : gen_alu
-    logic [31:0] selected, a, operand_q, from_alu, from_requant, result;
+    logic [31:0] selected, a, operand_q, from_alu, from_requant;
 
     always_ff @(posedge clk_i) begin
       if (start_i) operand_q <= is_requant ? '0 : 32'($signed(imm));
@@ -130,7 +132,7 @@ module tr_execute #(
       assign unused = ^{bias_first, shift, clip_min, clip_max, writing[4]};
       assign from_requant = '0;
     end
-    assign result = from_alu | from_requant;
+    assign results[32*lane+:32] = from_alu | from_requant;
   end
 
   localparam int WideLanes = 1 << tr_pkg::min(LogBusBytes - 2, LogLanes);  // In one chunk.
@@ -158,27 +160,32 @@ module tr_execute #(
     .chunk_o(byte_chunk), .write_o(byte_write)
   );
 
+  logic [32*Lanes-1:0] data;
   assign out_index_o = writing[5] ? write_index : fill_index_i;
 
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_acc
-    logic [31:0] sum, data;
-    logic        write;
-
-    always_comb begin
-      if (writing[5] && is_gemm_q) data = (accumulates_q ? sum : '0) + dots[32*lane+:32];
-      else if (fills_wide) data = wide_chunk[32*(lane%WideLanes)+:32];
-      else if (fills_bytes) data = 32'($signed(byte_chunk[8*(lane%ByteLanes)+:8]));
-      else data = gen_alu[lane%AluLanes].result;
-    end
-    assign write = (writing[5] && (is_gemm_q || write_group == GroupBits'(lane / AluLanes))) ||
-                   wide_write[lane/WideLanes] || byte_write[lane/ByteLanes];
-
-    tr_ram #(.Width(32), .AddrBits(IndexBits), .Forward(1)) u_ram (
-      .clk_i, .write_i(write), .write_addr_i(out_index_o), .write_data_i(data),
-      .read_i(read), .read_addr_i(read_index), .read_data_o(sum)
-    );
-    assign sums[32*lane+:32] = sum;
-    assign out_write_o[lane] = write;
-    assign out_data_o[8*lane+:8] = data[7:0];
+  always_comb begin
+    if (writing[5] && is_gemm_q)
+      for (int lane = 0; lane < Lanes; lane++)
+        data[32*lane+:32] = (accumulates_q ? sums[32*lane+:32] : '0) + dots[32*lane+:32];
+    else if (fills_wide) data = {Lanes / WideLanes{wide_chunk}};
+    else if (fills_bytes)
+      for (int lane = 0; lane < Lanes; lane++)
+        data[32*lane+:32] = 32'($signed(byte_chunk[8*(lane%ByteLanes)+:8]));
+    else data = {Groups{results}};
+    for (int lane = 0; lane < Lanes; lane++) out_data_o[8*lane+:8] = data[32*lane+:8];
   end
+
+  always_comb begin
+    out_write_o = '0;
+    if (writing[5])
+      out_write_o = is_gemm_q ? '1 : Lanes'({AluLanes{1'b1}}) << 32'(write_group) * AluLanes;
+    else if (fill_write_i)
+      for (int lane = 0; lane < Lanes; lane++)
+        out_write_o[lane] = wide_write[lane/WideLanes] || byte_write[lane/ByteLanes];
+  end
+
+  tr_ram #(.Width(32 * Lanes), .Parts(Lanes), .AddrBits(IndexBits), .Forward(1)) u_acc (
+    .clk_i, .write_i(out_write_o), .write_addr_i(out_index_o), .write_data_i(data),
+    .read_i(read), .read_addr_i(read_index), .read_data_o(sums)
+  );
 endmodule

@@ -12,19 +12,25 @@ module tr_gemm #(
   output logic [32*Batch*Block-1:0] dots_o
 );
   localparam int DotBits = 16 + $clog2(Block);
+  localparam int Terms = tr_pkg::min(Block, 4), Quads = Block / Terms;
 
   logic valid_q;
   always_ff @(posedge clk_i) valid_q <= valid_i;
 
   for (genvar row = 0; row < Batch; row++) begin : gen_row
     if (Family == tr_pkg::FamilyGeneric || Block == 1) begin : gen_generic
-      // One gated block per dot product simulates fastest; synthesis must retime it.
-      for (genvar out = 0; out < Block; out++) begin : gen_dot
-        logic signed [31:0] early_q;
-        always_ff @(posedge clk_i) begin
-          if (valid_i) early_q <= dot(inp_i[8*Block*row+:8*Block], wgt_i[8*Block*out+:8*Block]);
-          dots_o[32*(Block*row+out)+:32] <= valid_q ? early_q : '0;
-        end
+      // Sums of four products, then of those. In one gated block and a word each, they simulate
+      // as vector code.
+      logic [32*Block*Quads-1:0] quads_q;
+      always_ff @(posedge clk_i) begin
+        if (valid_i)
+          for (int quad = 0; quad < Block * Quads; quad++)
+            quads_q[32*quad+:32] <= dot(inp_i[8*(Block*row+Terms*(quad%Quads))+:8*Terms],
+                                        wgt_i[8*Terms*quad+:8*Terms]);
+        if (!valid_q) dots_o[32*Block*row+:32*Block] <= '0;
+        else
+          for (int out = 0; out < Block; out++)
+            dots_o[32*(Block*row+out)+:32] <= total(quads_q[32*Quads*out+:32*Quads]);
       end
     end else begin : gen_blocks
       for (genvar out = 0; out < Block; out += 2) begin : gen_pair
@@ -46,8 +52,13 @@ module tr_gemm #(
     end
   end
 
-  function automatic logic signed [31:0] dot(input logic [8*Block-1:0] x, w);
+  function automatic logic signed [31:0] dot(input logic [8*Terms-1:0] x, w);
     dot = '0;
-    for (int k = 0; k < Block; k++) dot = dot + 32'($signed(x[8*k+:8])) * 32'($signed(w[8*k+:8]));
+    for (int k = 0; k < Terms; k++) dot = dot + 32'($signed(x[8*k+:8])) * 32'($signed(w[8*k+:8]));
+  endfunction
+
+  function automatic logic [31:0] total(input logic [32*Quads-1:0] quads);
+    total = '0;
+    for (int quad = 0; quad < Quads; quad++) total = total + quads[32*quad+:32];
   endfunction
 endmodule

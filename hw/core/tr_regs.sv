@@ -40,7 +40,7 @@ module tr_regs #(
   localparam int PageBits = 12;  // Base addresses are whole pages.
 
   logic [5:0]  written, asked;
-  logic [31:0] cycles_q, steps_q, stall_count, answer;
+  logic [31:0] cycles_q, steps_q, stall_count;
   logic [3:0]  error_q;
   logic        running_q, finished_q, controls, resets;
 
@@ -59,7 +59,6 @@ module tr_regs #(
       bvalid_o <= write_ready_o || (bvalid_o && !bready_i);
       rvalid_o <= rvalid_o ? !rready_i : arvalid_i;
     end
-    if (arvalid_i && arready_o) rdata_o <= answer;
   end
 
   always_ff @(posedge clk_i) begin
@@ -109,41 +108,39 @@ module tr_regs #(
   if (HasStallCounters) begin : gen_stalls
     logic [32*tr_pkg::StallCounters-1:0] counts_q;
     always_ff @(posedge clk_i) begin
-      for (int i = 0; i < tr_pkg::StallCounters; i++) begin
-        if (!rst_ni || launch_o) counts_q[32*i+:32] <= '0;
-        else if (running_q && stalls_i[i]) counts_q[32*i+:32] <= counts_q[32*i+:32] + 1'b1;
-      end
+      if (!rst_ni || launch_o) counts_q <= '0;
+      else if (running_q)
+        for (int i = 0; i < tr_pkg::StallCounters; i++)
+          counts_q[32*i+:32] <= counts_q[32*i+:32] + 32'(stalls_i[i]);
     end
-    always_comb begin
-      stall_count = '0;
-      for (int i = 0; i < tr_pkg::StallCounters; i++)
-        if (asked == Stalls + 6'(i)) stall_count = counts_q[32*i+:32];
-    end
+    assign stall_count = asked[5:3] == Stalls[5:3] && asked[2:0] < 3'(tr_pkg::StallCounters) ?
+        counts_q[32*asked[2:0]+:32] : '0;
   end else begin : gen_no_stalls
     assign stall_count = '0;
   end
 
-  always_comb begin
-    case (asked)
-      Control: answer = 32'({finished_q, running_q});
-      Cycles: answer = cycles_q;
-      InsnCount: answer = 32'(insn_count_o);
-      InsnAddr: answer = 32'({first_insn_o, 4'b0});
-      Bases: answer = 32'(bases_o[0+:AddrWidth]);
-      Bases + 6'd1: answer = 32'(bases_o[AddrWidth+:AddrWidth]);
-      Bases + 6'd2: answer = 32'(bases_o[2*AddrWidth+:AddrWidth]);
-      Bases + 6'd3: answer = 32'(bases_o[3*AddrWidth+:AddrWidth]);
-      Bases + 6'd4: answer = 32'(bases_o[4*AddrWidth+:AddrWidth]);
-      Steps: answer = steps_q;
-      Identity: answer = IdentityValue;
-      GeometryReg: answer = Geometry;
-      BuffersReg: answer = Buffers;
-      CapabilitiesReg: answer = Capabilities;
-      Error: answer = 32'(error_q);
-      ErrorInsn: answer = error_q == tr_pkg::ErrNone ? '0 : 32'(dealt_i);
-      SoftReset: answer = 32'(halt_o || !engine_rst_no);
-      default: answer = stall_count;
-    endcase
+  always_ff @(posedge clk_i) begin
+    if (arvalid_i && arready_o)
+      case (asked)
+        Control: rdata_o <= 32'({finished_q, running_q});
+        Cycles: rdata_o <= cycles_q;
+        InsnCount: rdata_o <= 32'(insn_count_o);
+        InsnAddr: rdata_o <= 32'({first_insn_o, 4'b0});
+        Bases: rdata_o <= 32'(bases_o[0+:AddrWidth]);
+        Bases + 6'd1: rdata_o <= 32'(bases_o[AddrWidth+:AddrWidth]);
+        Bases + 6'd2: rdata_o <= 32'(bases_o[2*AddrWidth+:AddrWidth]);
+        Bases + 6'd3: rdata_o <= 32'(bases_o[3*AddrWidth+:AddrWidth]);
+        Bases + 6'd4: rdata_o <= 32'(bases_o[4*AddrWidth+:AddrWidth]);
+        Steps: rdata_o <= steps_q;
+        Identity: rdata_o <= IdentityValue;
+        GeometryReg: rdata_o <= Geometry;
+        BuffersReg: rdata_o <= Buffers;
+        CapabilitiesReg: rdata_o <= Capabilities;
+        Error: rdata_o <= 32'(error_q);
+        ErrorInsn: rdata_o <= error_q == tr_pkg::ErrNone ? '0 : 32'(dealt_i);
+        SoftReset: rdata_o <= 32'(halt_o || !engine_rst_no);
+        default: rdata_o <= stall_count;
+      endcase
   end
 
   logic unused;

@@ -89,13 +89,10 @@ module tr_store #(
     .offset_o(offset), .ends_beat_o(ends_beat), .ends_row_o(ends_row), .last_o(unused_last)
   );
 
-  for (genvar lane = 0; lane < Lanes; lane++) begin : gen_out
-    tr_ram #(.Width(8), .AddrBits(AccBits)) u_ram (
-      .clk_i,
-      .write_i(out_write_i[lane]), .write_addr_i(out_index_i), .write_data_i(out_data_i[8*lane+:8]),
-      .read_i(walking && advance), .read_addr_i(index), .read_data_o(element[8*lane+:8])
-    );
-  end
+  tr_ram #(.Width(8 * Lanes), .Parts(Lanes), .AddrBits(AccBits)) u_out (
+    .clk_i, .write_i(out_write_i), .write_addr_i(out_index_i), .write_data_i(out_data_i),
+    .read_i(walking && advance), .read_addr_i(index), .read_data_o(element)
+  );
 
   logic [31:0]         chunk_number;
   logic [BusBytes-1:0] chunk_strobes;

@@ -24,6 +24,7 @@ typedef struct {
     tr_order order;
     tr_footprint footprint;
     tr_uop *uops;
+    tr_stamp *computed_by; /* For each micro-op, the store that made its bytes, if any. */
     cell *cells[DRAM + 1];
     bool *stale_out;               /* Upstream's OUT differs from ACC here. */
     uint64_t dram_first, dram_end; /* The span of all stores, in OUT elements. */
@@ -87,11 +88,12 @@ static tr_status touch_dram_row(checker *self, const tr_insn *insn, uint32_t y, 
         const uint64_t index = at - self->dram_first;
         TR_TRY(insn->opcode == TR_OP_STORE ? write_cell(self, DRAM, index, err)
                                            : read_cell(self, DRAM, index, err));
-        const tr_stamp writer = self->cells[DRAM][index].writer;
-        if (insn->memory_type == TR_MEM_UOP && writer)
-            return TR_FAIL(err, TR_ERR_STREAM,
-                           "its micro-ops are computed by %s, so their indices cannot be checked",
-                           tr_stream_label(self->stream, writer - 1).text);
+        if (insn->memory_type != TR_MEM_UOP || !self->cells[DRAM][index].writer) continue;
+        const uint64_t begin = TR_MAX(at << log_cell, address) - address;
+        const uint64_t end =
+            TR_MIN(((at + 1) << log_cell) - address, tr_insn_row_bytes(self->hw, insn));
+        for (uint64_t x = begin / TR_UOP_BYTES; x < tr_ceil_div(end, TR_UOP_BYTES); x++)
+            self->computed_by[tr_insn_row_index(insn, y) + x] = self->cells[DRAM][index].writer;
     }
     return TR_OK;
 }
@@ -107,6 +109,7 @@ static tr_status check_transfer(checker *self, const tr_insn *insn, tr_error *er
         if (store && self->stale_out[index])
             TR_TRY(note_features(self, 1U << TR_FEATURE_STALE_OUT, err));
         if (!store && memory == TR_MEM_ACC) self->stale_out[index] = true;
+        if (memory == TR_MEM_UOP) self->computed_by[index] = 0;
     }
     for (uint32_t y = 0; y < insn->y_size; y++)
         TR_TRY(touch_dram_row(self, insn, y, err));
@@ -137,6 +140,12 @@ static tr_status check_loop(checker *self, const tr_insn *insn, tr_error *err) {
     if (tr_insn_steps(insn) == 0) return TR_OK;
     if (insn->alu_opcode == TR_ALU_SHR && insn->use_imm && abs(insn->imm) > MAX_SHIFT)
         return TR_FAIL(err, TR_ERR_STREAM, "a shift by %d is undefined", insn->imm);
+    for (uint32_t u = insn->uop_bgn; u < TR_MIN(insn->uop_end, tr_hw_depth(self->hw, TR_MEM_UOP));
+         u++)
+        if (self->computed_by[u])
+            return TR_FAIL(err, TR_ERR_STREAM,
+                           "uop[%u] is computed by %s, so its indices cannot be checked", u,
+                           tr_stream_label(self->stream, self->computed_by[u] - 1).text);
     TR_TRY(tr_stream_check_loop(self->stream, insn, self->uops, err));
     for (uint32_t u = insn->uop_bgn; u < insn->uop_end; u++)
         TR_TRY(read_cell(self, TR_MEM_UOP, u, err));
@@ -193,8 +202,10 @@ static tr_status allocate(checker *self, tr_error *err) {
     }
     self->cells[DRAM] = calloc((size_t)(self->dram_end - self->dram_first) + 1, sizeof(cell));
     self->uops = calloc(tr_hw_depth(self->hw, TR_MEM_UOP), sizeof *self->uops);
+    self->computed_by = calloc(tr_hw_depth(self->hw, TR_MEM_UOP), sizeof *self->computed_by);
     self->stale_out = calloc(tr_hw_depth(self->hw, TR_MEM_ACC), sizeof *self->stale_out);
-    if (!self->cells[DRAM] || !self->uops || !self->stale_out) return TR_NO_MEMORY(err);
+    if (!self->cells[DRAM] || !self->uops || !self->computed_by || !self->stale_out)
+        return TR_NO_MEMORY(err);
     return tr_footprint_init(&self->footprint, deepest, err);
 }
 
@@ -227,6 +238,7 @@ tr_status tr_stream_check(const tr_stream *stream, tr_check_mode mode, tr_stream
     for (size_t memory = 0; memory < TR_COUNT(self.cells); memory++)
         free(self.cells[memory]);
     free(self.uops);
+    free(self.computed_by);
     free(self.stale_out);
     tr_footprint_free(&self.footprint);
     tr_order_free(&self.order);

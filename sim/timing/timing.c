@@ -3,6 +3,7 @@
  * still unknown at that point depends on data that has yet to arrive, so it cannot ask earlier. */
 #include "sim/timing/timing.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
@@ -60,6 +61,7 @@ static bool deal(model *self) {
     for (; self->dealt < self->fetched; self->dealt++) {
         stage_model *stage =
             &self->stages[tr_insn_stage(tr_stream_bytes(self->stream, self->dealt))];
+        assert(stage->queue);
         if (stage->dealt - stage->done == capacity) break;
         uint64_t now = TR_MAX(self->arrival[self->dealt % FETCH_RING], self->deal_free);
         if (stage->dealt >= capacity)
@@ -129,12 +131,12 @@ static void start_load(model *self, tr_stage which, uint64_t now) {
     if (!stage->reading) retire_load(self, which);
 }
 
-static uint64_t cycles_of_work(const model *self, const tr_insn *insn) {
+static uint64_t cycles_of_work(const model *self, const tr_insn *insn, uint64_t passes) {
     if (insn->opcode == TR_OP_STORE) {
         const uint64_t chunks = TR_MAX(tr_hw_lanes(self->hw) / tr_hw_bus_bytes(self->hw), 1);
         return tr_insn_area(insn) ? tr_insn_area(insn) * chunks + STORE_LATENCY : 1;
     }
-    return tr_insn_steps(insn) ? tr_count_passes(self->hw, insn, self->uops) + LOOP_LATENCY : 1;
+    return passes ? passes + LOOP_LATENCY : 1;
 }
 
 /* Fills in when the head starts; false while a token that it needs is still unknown. */
@@ -169,7 +171,9 @@ static tr_status run_stage(model *self, tr_stage which, bool *progress, tr_error
     while (!stage->reading && stage->done < stage->dealt && take_tokens(self, which)) {
         *progress = true;
         if (insn->opcode != TR_OP_LOAD) {
-            const uint64_t last = stage->timed.start + cycles_of_work(self, insn);
+            stage->timed.passes = tr_count_passes(self->hw, insn, self->uops);
+            const uint64_t last =
+                stage->timed.start + cycles_of_work(self, insn, stage->timed.passes);
             retire(self, which, last, last);
             continue;
         }
@@ -234,9 +238,8 @@ tr_status tr_timing_predict(const tr_stream *stream, const tr_timing_observer *o
         .fetch_free = 1};
     tr_read_bus_init(&self.bus, hw);
     queue_entry *queues = calloc(TR_STAGE_COUNT * ring, sizeof *queues);
-    self.stages[TR_STAGE_LOAD].queue = queues;
-    self.stages[TR_STAGE_COMPUTE].queue = queues ? queues + ring : NULL;
-    self.stages[TR_STAGE_STORE].queue = queues ? queues + 2 * ring : NULL;
+    for (tr_stage stage = 0; queues && stage < TR_STAGE_COUNT; stage++)
+        self.stages[stage].queue = queues + stage * ring;
     const tr_status status = queues && self.uops ? simulate(&self, err) : TR_NO_MEMORY(err);
     *cycles = self.finish;
     for (tr_link link = 0; link < TR_LINK_COUNT; link++)

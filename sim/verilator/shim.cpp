@@ -23,6 +23,10 @@ void vl_finish(const char *file, int line, const char *hierarchy) {
     vl_fatal(file, line, hierarchy, "$finish");
 }
 
+// What eval() does after its first call, without the bookkeeping for threads that takes a tenth of
+// the time. Weak, in case a later Verilator renames it.
+__attribute__((weak)) void Vtr_core___024root___eval(Vtr_core___024root *root);
+
 namespace {
 
 class Model {
@@ -60,10 +64,16 @@ class Model {
   private:
     void settle(uint8_t clock) {
         core_->clk_i = clock;
-        core_->eval();
 #if VM_TRACE
+        core_->eval();
         wave_.dump(context_.time());
         context_.timeInc(5);
+#else
+        if (started_ && Vtr_core___024root___eval)
+            Vtr_core___024root___eval(core_->rootp);
+        else
+            core_->eval();
+        started_ = true;
 #endif
     }
 
@@ -115,6 +125,7 @@ class Model {
     VerilatedFstC wave_;
 #endif
     std::string stopped_;
+    bool started_ = false;
 };
 
 void *open_model(uint64_t seed, const char *wave) {

@@ -16,7 +16,8 @@ enum { MAX_LIBRARY_BYTES = 1 << 30 };
 
 static const char harness_folder[] = "sim/verilator/";
 
-/* --x-initial unique lets the harness start every register and memory as noise. */
+/* --x-initial unique lets the harness start every register and memory as noise. The passes
+ * that are turned off slow down long straight code, mostly by clearing temporaries with memset. */
 static const char *const fixed_arguments[] = {
     "verilator",
     "--cc",
@@ -51,6 +52,9 @@ static const char *const fixed_arguments[] = {
     "OPT_FAST=-O3",
     "-MAKEFLAGS",
     "OPT_GLOBAL=-O1",
+    "-CFLAGS",
+    "-fno-tree-loop-distribute-patterns -fno-tree-pre -fno-code-hoisting -fno-thread-jumps "
+    "-fno-stack-protector",
     "shim.cpp"};
 
 typedef struct {
@@ -71,9 +75,19 @@ tr_status tr_verilator_version(tr_buffer *version, tr_error *err) {
     return TR_OK;
 }
 
+/* Being among the arguments, the processor's level is part of a model's key. */
+static const char *speed_flags(void) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        return "-mavx2 -mbmi -mbmi2";
+#endif
+    return "-O3";
+}
+
 static void list_arguments(build *self) {
     for (size_t i = 0; i < TR_COUNT(fixed_arguments); i++)
         tr_buffer_printf(&self->arguments, "%s%c", fixed_arguments[i], '\0');
+    tr_buffer_printf(&self->arguments, "-CFLAGS%c%s%c", '\0', speed_flags(), '\0');
     if (self->recipe->traced)
         tr_buffer_printf(&self->arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];

@@ -37,6 +37,10 @@ static void is_simulated(void **state) {
     const struct edit *row = *state;
     edit_rtl(row->file, row->old, row->new);
     assert_contains(tilerig(row->status, "run " LAYER " --rtl mine").err, row->message);
+    if (row->status == 1) {
+        tilerig(0, "exec tilerig-failures/dense_3x40x12.rtl");
+        tilerig(1, "exec tilerig-failures/dense_3x40x12.rtl --rtl mine");
+    }
     const outcome tuned = tilerig(row->status, "tune " LAYER " --rtl mine --tuner grid --trials 3");
     assert_contains(tuned.err, row->message);
     assert_int_equal(tr_path_exists("rtl.dense.log"), row->status == 0);

@@ -64,6 +64,39 @@ static void the_seed_decides_the_order(void **state) {
     require(count_lines("l.trials.3.old") == 6 && count_lines("l.1.old") == 1);
 }
 
+static void the_model_tuner_finds_the_best_in_a_few_trials(void **state) {
+    (void)state;
+#define LAYER "conv2d:height=5,width=6,in_channels=48,out_channels=80,kernel=3,pad=1 --json"
+    const char *tuned = tilerig(0, "tune " LAYER " -j 8").out;
+    const char *all = tilerig(0, "tune " LAYER " --tuner grid -d sim").out;
+    assert_in_range(number_at(tuned, 0, "trials"), 1, 5);
+    require(number_at(tuned, 0, "best.cycles") < 1.01 * number_at(all, 0, "best.cycles"));
+    assert_int_equal(number_at(tilerig(0, "tune " LAYER).out, 0, "trials"), 0);
+    assert_in_range(number_at(tilerig(0, "tune " LAYER " --back-pressure 60").out, 0, "trials"), 6,
+                    32);
+}
+
+static void a_resumed_wrong_result_still_fails_and_leaves_the_log(void **state) {
+    (void)state;
+    static const char command[] = "tune lstm.dense.1 -d sim --trials 1 --log l";
+    tilerig(0, command);
+    char *trial = read_text("l.trials"), *error_number = strstr(trial, "], 0, ");
+    require(error_number);
+    error_number[3] = '5';
+    write_text("l.trials", trial);
+    assert_contains(tilerig(1, command).err, "1 of the resumed trials failed");
+    assert_string_equal(read_text("l"), "");
+}
+
+static void a_longer_time_limit_tries_again(void **state) {
+    (void)state;
+    static const char command[] = "tune resnet-18.C2 --trials 1 --json";
+    assert_contains(tilerig(1, format("%s --timeout 0.001", command)).err, "error 7");
+    assert_int_equal(number_at(tilerig(1, format("%s --timeout 0.001", command)).out, 0, "trials"),
+                     0);
+    assert_int_equal(number_at(tilerig(0, command).out, 0, "trials"), 1);
+}
+
 static void stops_early_without_a_new_best(void **state) {
     (void)state;
     tilerig(0, "tune lstm.dense.4 -d sim -j 1 --tuner random --early-stopping 9 --log l");
@@ -173,6 +206,9 @@ static void bad_input_changes_no_file(void **state) {
 int main(void) {
     ADD(covers_the_legal_space_and_picks_the_best);
     ADD(the_seed_decides_the_order);
+    ADD(the_model_tuner_finds_the_best_in_a_few_trials);
+    ADD(a_resumed_wrong_result_still_fails_and_leaves_the_log);
+    ADD(a_longer_time_limit_tries_again);
     ADD(stops_early_without_a_new_best);
     ADD_ROWS(resumes_after, stops);
     ADD(one_device_tunes_task_after_task);

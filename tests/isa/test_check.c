@@ -45,6 +45,11 @@ static const struct fault {
         {"missing neighbour", "load inp pop_prev\nfinish", "no stage precedes"},
         {"missing extension", ".config EXTENSIONS=0\nrequant\nfinish", "EXTENSIONS"},
         {"padded store", START "store out x_pad_0=1" ONE "\nfinish", "cannot be padded"},
+        {"computed micro-op",
+         START "gemm push_next\nstore out pop_prev push_prev dram_base=9" ONE
+               "\nload uop pop_next dram_base=35 y_size=1 x_size=2\ngemm reset" STEP
+               "\ngemm reset uop_end=2 iter_out=1 iter_in=1\nfinish",
+         "instruction 6 (gemm reset): uop[1] is computed by instruction 3"},
         {"undefined shift", START "alu shr use_imm imm=32" STEP "\nfinish", "undefined"},
 },
   unportable[] = {

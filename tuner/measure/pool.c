@@ -110,6 +110,7 @@ static tr_status lose(const tr_pool *pool, worker *self, bool overran, tr_trial 
     *trial = (tr_trial){.index = self->job.index,
                         .error_number = overran ? TR_TRIAL_TIMED_OUT : TR_TRIAL_RUN_FAILED,
                         .worker_lost = true,
+                        .time_limit = overran ? pool->options.timeout_seconds : 0,
                         .wall_seconds = tr_clock_steady() - self->since};
     if (overran)
         tr_error_set(&trial->error, "timed out: no result within the limit of %g s (--timeout)",

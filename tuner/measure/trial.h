@@ -26,7 +26,8 @@ typedef struct {
     uint64_t index;
     tr_trial_error error_number;
     tr_error error;
-    bool worker_lost; /* It was ended from outside, so the device may be blameless. */
+    bool worker_lost;  /* It was ended from outside, so the device may be blameless. */
+    double time_limit; /* The one that it overran, or 0. */
     uint32_t cost_count;
     double costs[TR_MAX_REPEAT];
     double wall_seconds;

@@ -49,28 +49,36 @@ tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, 
 typedef struct {
     const tr_task *task;
     const tr_winner *winner;
-    tr_buffer before, best,
-        after; /* The winner takes the place of the first record that it beats. */
+    /* The winner takes the place of the first record that it beats. */
+    tr_buffer before, best, after;
     double seconds;
-    bool placed;
+    bool placed, outdated;
 } merge;
+
+static void keep_line(tr_buffer *kept, const tr_log_line *line) {
+    tr_buffer_append(kept, line->text, line->length);
+    tr_buffer_append(kept, "\n", 1);
+}
 
 static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err) {
     (void)err;
     merge *self = context;
     const tr_record *record = line->record;
     if (!record || !tr_record_competes(record, self->task)) {
-        tr_buffer *kept = self->placed ? &self->after : &self->before;
-        tr_buffer_append(kept, line->text, line->length);
-        tr_buffer_append(kept, "\n", 1);
+        keep_line(self->placed ? &self->after : &self->before, line);
         return TR_OK;
     }
     self->placed = true;
     tr_config config;
-    if (!record->error_number && record->seconds < self->seconds &&
-        tr_record_is_current(record, self->task, &config) &&
-        !self->winner->has_failed(self->winner->context,
-                                  tr_space_index(&self->task->space, &config))) {
+    if (!tr_record_is_current(record, self->task, &config)) {
+        /* Without a winner, an older build's config is better than none. */
+        if (self->winner->line->size == 0)
+            keep_line(&self->before, line);
+        else
+            self->outdated = true;
+    } else if (!record->error_number && record->seconds < self->seconds &&
+               !self->winner->has_failed(self->winner->context,
+                                         tr_space_index(&self->task->space, &config))) {
         self->seconds = record->seconds;
         tr_buffer_truncate(&self->best, 0);
         tr_buffer_append(&self->best, line->text, line->length);
@@ -79,18 +87,22 @@ static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err
 }
 
 tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const tr_winner *winner,
-                           tr_error *err) {
+                           const tr_notes *notes, tr_error *err) {
     const char *path = logs->best.text;
+    if (winner->line->size == 0 && !tr_path_exists(path)) return TR_OK;
     int lock;
     TR_TRY(tr_lock_open(path, &lock, err));
     merge self = {.task = task, .winner = winner, .seconds = winner->seconds};
     tr_buffer_append(&self.best, winner->line->data, winner->line->size);
     tr_status status = tr_log_read(path, &(tr_log_scan){.visit = sort_line, .context = &self}, err);
-    tr_buffer_printf(&self.before, "%s\n", tr_buffer_text(&self.best));
+    if (self.best.size) tr_buffer_printf(&self.before, "%s\n", tr_buffer_text(&self.best));
     tr_buffer_append(&self.before, self.after.data, self.after.size);
     if (!status && (self.before.failed || self.best.failed || self.after.failed))
         status = TR_NO_MEMORY(err);
     if (!status) status = tr_file_replace(path, self.before.data, self.before.size, err);
+    if (!status && self.outdated)
+        tr_note(notes, "%s: replacing the record in %s from another build of the compiler or RTL",
+                task->workload.name, path);
     close(lock);
     tr_buffer_free(&self.before);
     tr_buffer_free(&self.best);

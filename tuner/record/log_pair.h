@@ -19,7 +19,7 @@ tr_status tr_log_pair_check(const tr_log_pair *logs, const tr_notes *notes, tr_e
 tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, tr_error *err);
 
 typedef struct {
-    const tr_buffer *line; /* A current record of the task. */
+    const tr_buffer *line; /* A current record of the task; empty if no config worked. */
     double seconds;
     bool (*has_failed)(const void *context, uint64_t index);
     const void *context;
@@ -28,4 +28,4 @@ typedef struct {
 /** Makes the winner the task's one record in FILE, unless a faster one from this build is there and
  * has not failed since. Every line of another workload, target or mode keeps its bytes. */
 tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const tr_winner *winner,
-                           tr_error *err);
+                           const tr_notes *notes, tr_error *err);

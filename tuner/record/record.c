@@ -46,6 +46,8 @@ static tr_status read_fields(tr_record *record, tr_error *why) {
     record->fingerprint = tr_json_get_text(ours, "fingerprint");
     record->portable = cJSON_IsTrue(tr_json_get(ours, "portable"));
     record->predicted = cJSON_IsTrue(tr_json_get(ours, "predicted"));
+    record->worker_lost = cJSON_IsTrue(tr_json_get(ours, "worker_lost"));
+    record->time_limit = tr_json_get_number(ours, "time_limit");
     record->cycles = tr_json_get_count(ours, "cycles");
     record->gemm_steps = tr_json_get_count(ours, "gemm_steps");
     return read_result(result, record, why);
@@ -138,6 +140,8 @@ static void add_ours(cJSON *root, const tr_task *task, const tr_trial *trial) {
     cJSON_AddBoolToObject(ours, "predicted", task->target.predicts);
     if (trial->error_number) {
         cJSON_AddStringToObject(ours, "error", trial->error.text);
+        if (trial->worker_lost) cJSON_AddTrueToObject(ours, "worker_lost");
+        if (trial->time_limit > 0) cJSON_AddNumberToObject(ours, "time_limit", trial->time_limit);
     } else if (trial->report.cycles) {
         tr_json_add_count(ours, "cycles", trial->report.cycles);
         tr_json_add_count(ours, "gemm_steps", trial->report.stats.gemm_steps);

@@ -14,7 +14,8 @@ typedef struct {
     double seconds; /* The mean of its costs. */
 
     const char *workload, *name, *fingerprint;
-    bool portable, predicted;
+    bool portable, predicted, worker_lost;
+    double time_limit;
     uint64_t cycles, gemm_steps;
 } tr_record;
 

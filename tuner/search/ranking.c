@@ -1,9 +1,7 @@
 #include "tuner/search/ranking.h"
 
+#include <assert.h>
 #include <stdlib.h>
-
-/* Hundreds of configs can be all but equal. Telling them apart is not worth estimating each. */
-static const double tolerance = 0.002;
 
 static int compare(const void *a, const void *b) {
     const tr_candidate *x = a, *y = b;
@@ -27,9 +25,10 @@ tr_status tr_ranking_init(tr_ranking *ranking, const tr_search_input *input, tr_
 tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err) {
     const tr_search_input *input = ranking->input;
     tr_candidate *all = ranking->candidates, *best = NULL;
+    assert(all);
     for (size_t i = ranking->handed; i < input->count; i++) {
         if (i == ranking->estimated) {
-            if (best && all[i].seconds * (1 + tolerance) >= best->seconds) break;
+            if (best && all[i].seconds * (1 + TR_RANKING_TOLERANCE) >= best->seconds) break;
             TR_TRY(input->estimate(input->context, input->legal[all[i].position], &all[i].seconds,
                                    err));
             ranking->estimated++;

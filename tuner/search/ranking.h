@@ -4,6 +4,9 @@
 
 #include "tuner/search/strategy.h"
 
+/** Hundreds of configs can be all but equal. Telling them apart is not worth estimating each. */
+#define TR_RANKING_TOLERANCE 0.002
+
 typedef struct {
     size_t position;
     double seconds; /* A lower bound until it is estimated. */
@@ -17,7 +20,8 @@ typedef struct {
 
 /** Call tr_ranking_free whatever it returns. */
 tr_status tr_ranking_init(tr_ranking *ranking, const tr_search_input *input, tr_error *err);
-/** Gives a config whose estimate is within 0.2% of the lowest left; TR_NO_PROPOSAL after the last.
+/** Gives a config whose estimate is within the tolerance of the lowest left; TR_NO_PROPOSAL after
+ * the last.
  */
 tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err);
 void tr_ranking_free(tr_ranking *ranking);

@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 
-static const tr_strategy *const strategies[] = {&tr_strategy_random, &tr_strategy_grid};
+static const tr_strategy *const strategies[] = {&tr_strategy_model, &tr_strategy_random,
+                                                &tr_strategy_grid};
 
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err) {
     for (size_t i = 0; i < TR_COUNT(strategies); i++) {

@@ -16,21 +16,26 @@ typedef struct {
     const uint64_t *legal; /* In rising order; not empty. */
     size_t count;
     uint64_t seed;
+    uint64_t trials; /* The user's limit; 0 for none. */
     tr_cost_function *lower_bound, *estimate;
     const void *context;
 } tr_search_input;
 
 /** `position` when a strategy has nothing to propose. */
 #define TR_NO_PROPOSAL SIZE_MAX
+#define TR_FAILED_COST (-1.0)
 
 typedef struct {
     const char *name;
+    uint32_t usual_trials; /* The most that it proposes without a limit from the user; 0 for all. */
     tr_status (*open)(const tr_search_input *input, void **self, tr_error *err);
-    /** Never proposes a position twice. */
+    /** Never proposes a position twice. After TR_NO_PROPOSAL it is asked again with each result. */
     tr_status (*propose)(void *self, size_t *position, tr_error *err);
+    /** Gives the time of a config that it proposed, or TR_FAILED_COST. May be NULL. */
+    void (*observe)(void *self, size_t position, double seconds);
     void (*close)(void *self);
 } tr_strategy;
 
-extern const tr_strategy tr_strategy_random, tr_strategy_grid;
+extern const tr_strategy tr_strategy_model, tr_strategy_random, tr_strategy_grid;
 
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err);

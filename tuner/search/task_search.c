@@ -15,9 +15,12 @@ static tr_status estimate(const void *context, uint64_t index, double *seconds, 
     return task->target.backend->estimate(task, &config, seconds, err);
 }
 
-tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal, uint64_t seed) {
-    return (tr_search_input){
-        TR_ITEMS(*legal, uint64_t), TR_LENGTH(*legal, uint64_t), seed, lower_bound, estimate, task};
+tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal) {
+    return (tr_search_input){.legal = TR_ITEMS(*legal, uint64_t),
+                             .count = TR_LENGTH(*legal, uint64_t),
+                             .lower_bound = lower_bound,
+                             .estimate = estimate,
+                             .context = task};
 }
 
 tr_status tr_task_default_config(const tr_task *task, tr_config *config, tr_error *err) {
@@ -25,7 +28,7 @@ tr_status tr_task_default_config(const tr_task *task, tr_config *config, tr_erro
     tr_ranking ranking = {0};
     tr_candidate best;
     tr_status status = tr_task_list_legal(task, &legal, err);
-    const tr_search_input input = tr_task_search_input(task, &legal, 0);
+    const tr_search_input input = tr_task_search_input(task, &legal);
     if (!status) status = tr_ranking_init(&ranking, &input, err);
     if (!status) status = tr_ranking_next(&ranking, &best, err);
     if (!status) *config = tr_space_config(&task->space, input.legal[best.position]);

@@ -1,0 +1,22 @@
+/* `./dev bench`: measures the project's targets. Each section prints its rows as it goes. */
+#pragma once
+
+#include "driver/backend/device.h"
+
+typedef enum { BENCH_AT_MOST, BENCH_AT_LEAST, BENCH_NO_TARGET } bench_goal;
+
+/** `peer` and `target` may be NAN. A missed target makes the program exit 1. */
+void bench_row(const char *what, double ours, double peer, bench_goal goal, double target);
+void bench_heading(const char *title, const char *peer);
+
+/** Appends a tr_task for each workload of the table. */
+tr_status bench_tasks(const char *table, const tr_device_spec *spec, tr_buffer *tasks,
+                      tr_error *err);
+/** Runs and checks one config on an open device. */
+tr_status bench_run(const tr_device *device, const tr_task *task, const tr_config *config,
+                    tr_run_report *report, tr_error *err);
+
+tr_status bench_cycles(tr_error *err);
+tr_status bench_simulators(tr_error *err);
+tr_status bench_model(tr_error *err);
+tr_status bench_tuning(tr_error *err);

@@ -1,0 +1,97 @@
+/* Both simulators on the benchmark streams, on one core, in turn with OpenBLAS's sgemm. */
+#include <cblas.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "bench/bench.h"
+#include "driver/port/replay.h"
+#include "sim/functional/kernel.h"
+
+enum { SIDE = 768, ROUNDS = 40, RTL_ROUNDS = 5 };
+
+static const struct stream {
+    const char *name;
+    double upstream_cycles; /* Of the Chisel core. */
+} streams[] = {{"bench-conv-56x56x64", 538916}, {"bench-conv-14x14x256", 480039}};
+
+static double time_sgemm(void) {
+    static float a[SIDE * SIDE], b[SIDE * SIDE], c[SIDE * SIDE];
+    for (size_t i = 0; i < TR_COUNT(a); i++)
+        a[i] = b[i] = (float)(i % 7);
+    const double start = tr_clock_cpu();
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIDE, SIDE, SIDE, 1, a, SIDE, b, SIDE, 0,
+                c, SIDE);
+    return tr_clock_cpu() - start;
+}
+
+/* `best` gets the fastest run's report. */
+static tr_status race(const tr_case *replayed, const char *device, uint32_t rounds,
+                      tr_run_report *best, double *sgemm_gmacs, tr_error *err) {
+    const tr_device_spec spec = {.uri = device, .hw = replayed->isa.hw};
+    const tr_port_driver *driver;
+    tr_port port = {0};
+    tr_buffer image = {0};
+    TR_TRY(tr_port_driver_find(device, &driver, err));
+    tr_status status = tr_port_open(driver, &spec, NULL, &port, err);
+    *best = (tr_run_report){.host_seconds = INFINITY};
+    *sgemm_gmacs = 0;
+    for (uint32_t round = 0; !status && round < rounds; round++) {
+        tr_run_report report;
+        status = tr_replay(&port, replayed, &image, &report, err);
+        if (report.host_seconds < best->host_seconds) *best = report;
+        *sgemm_gmacs = fmax(*sgemm_gmacs, 1e-9 * SIDE * SIDE * SIDE / time_sgemm());
+    }
+    tr_port_close(&port);
+    tr_buffer_free(&image);
+    return status;
+}
+
+static tr_status measure(const struct stream *stream, const tr_case *replayed, tr_error *err) {
+    const tr_hw *hw = &replayed->isa.hw;
+    const tr_kernel *kernel;
+    tr_run_report best;
+    double sgemm;
+    char text[96];
+    bench_heading(stream->name, "peer");
+    for (size_t i = 0, usable = 0; (kernel = tr_kernel_at(i)); i++) {
+        if (!kernel->cpu_supports()) continue;
+        snprintf(text, sizeof text, "sim:%s", kernel->name);
+        TR_TRY(race(replayed, text, ROUNDS, &best, &sgemm, err));
+        const double macs = (double)best.stats.gemm_steps * tr_hw_lanes(hw) * tr_hw_block(hw);
+        snprintf(text, sizeof text, "sim:%s, GMAC/s; peer: sgemm (%s)", kernel->name,
+                 openblas_get_corename());
+        const bool chosen = usable++ == 0;
+        bench_row(text, 1e-9 * macs / best.host_seconds, sgemm,
+                  chosen ? BENCH_AT_LEAST : BENCH_NO_TARGET, chosen ? 0.9 * sgemm : NAN);
+    }
+    TR_TRY(race(replayed, "rtl", RTL_ROUNDS, &best, &sgemm, err));
+    bench_row("rtl, cycles; peer: Chisel core", (double)best.cycles, stream->upstream_cycles,
+              BENCH_AT_MOST, stream->upstream_cycles);
+    bench_row("rtl, cycles/s; peer and target: on a 2 GHz Skylake",
+              (double)best.cycles / best.host_seconds, 345000, BENCH_AT_LEAST, 1e6);
+    return TR_OK;
+}
+
+tr_status bench_simulators(tr_error *err) {
+    const char *shared = getenv("TILERIG_SHARED");
+    const tr_hw hw = tr_hw_default();
+    openblas_set_num_threads(1);
+    for (const struct stream *stream = streams; stream < streams + TR_COUNT(streams); stream++) {
+        tr_path folder;
+        TR_TRY(tr_path_format(&folder, err, "%s/vta/%s", shared ? shared : SOURCE_ROOT "/../shared",
+                              stream->name));
+        if (!tr_path_exists(folder.text)) {
+            printf("\n%s: skipped, as %s is absent\n", stream->name, folder.text);
+            continue;
+        }
+        tr_case replayed = {0};
+        tr_status status = tr_case_read(folder.text, &hw, &replayed, err);
+        if (!status) status = measure(stream, &replayed, err);
+        tr_case_free(&replayed);
+        TR_TRY(status);
+    }
+    return TR_OK;
+}

@@ -1,0 +1,90 @@
+#include "cli/explain.h"
+
+#include "cli/report.h"
+
+typedef struct {
+    const char *key, *words;
+} label;
+
+static const label causes_of_cycles[TR_CAUSE_COUNT] = {{"multiplying", "multiplying"},
+                                                       {"clearing", "clearing accumulators"},
+                                                       {"epilogue", "shift, bias and clip"},
+                                                       {"overhead", "starting instructions"},
+                                                       {"loading", "loading micro-ops and bias"},
+                                                       {"waits_load", "waiting for loads"},
+                                                       {"waits_store", "waiting for stores"},
+                                                       {"waits_fetch", "waiting for instructions"}};
+static const label transfers[] = {{"uop", "micro-ops read"},
+                                  {"wgt", "weights read"},
+                                  {"inp", "inputs read"},
+                                  {"acc", "bias read"},
+                                  {"out", "outputs written"}};
+static const label limits[TR_LIMIT_COUNT] = {
+    {"multipliers", "the multipliers"}, {"reads", "the read bus"}, {"writes", "the write bus"}};
+
+cJSON *cli_explain_json(const tr_causes *causes, const tr_hw *hw) {
+    cJSON *root = cJSON_CreateObject();
+    tr_json_add_count(root, "model_cycles", causes->cycles);
+    cJSON *cycles = cJSON_AddObjectToObject(root, "cycles"),
+          *bytes = cJSON_AddObjectToObject(root, "bytes");
+    cJSON *distinct = cJSON_AddObjectToObject(root, "distinct_bytes"),
+          *buffers = cJSON_AddObjectToObject(root, "buffers");
+    cJSON *roofline = cJSON_AddObjectToObject(root, "roofline");
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
+        tr_json_add_count(cycles, causes_of_cycles[cause].key, causes->by_cause[cause]);
+    tr_json_add_count(bytes, "instructions", causes->insn_bytes);
+    for (tr_memory memory = 0; memory <= TR_MEM_OUT; memory++) {
+        tr_json_add_count(bytes, transfers[memory].key, causes->bytes[memory]);
+        tr_json_add_count(distinct, transfers[memory].key, causes->distinct_bytes[memory]);
+        if (memory == TR_MEM_OUT) continue;
+        cJSON *buffer = cJSON_AddObjectToObject(buffers, transfers[memory].key);
+        tr_json_add_count(buffer, "used", causes->entries_used[memory]);
+        tr_json_add_count(buffer, "depth", tr_hw_depth(hw, memory));
+    }
+    for (tr_limit limit = 0; limit < TR_LIMIT_COUNT; limit++)
+        tr_json_add_count(roofline, limits[limit].key, causes->limits[limit]);
+    tr_json_add_count(roofline, "cycles", causes->limits[causes->roofline]);
+    cJSON_AddStringToObject(roofline, "bound_by", limits[causes->roofline].key);
+    return root;
+}
+
+static void add_line(tr_buffer *text, const char *words, uint64_t count) {
+    tr_buffer_printf(text, "\n    %-28s %13s", words, cli_format_count(count).text);
+}
+
+static double percent(uint64_t part, uint64_t whole) {
+    return 100 * (double)part / (double)whole;
+}
+
+void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
+                      const tr_causes *causes, const tr_hw *hw) {
+    tr_buffer_printf(text, "\n%s: %s cycles\n  Cycles by cause, of the timing model's %s", title,
+                     cli_format_count(measured).text, cli_format_count(causes->cycles).text);
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
+        add_line(text, causes_of_cycles[cause].words, causes->by_cause[cause]);
+        tr_buffer_printf(text, " %6.1f%%", percent(causes->by_cause[cause], causes->cycles));
+    }
+    tr_buffer_printf(text, "\n  Bytes moved");
+    add_line(text, "instructions read", causes->insn_bytes);
+    for (tr_memory memory = 0; memory <= TR_MEM_OUT; memory++) {
+        add_line(text, transfers[memory].words, causes->bytes[memory]);
+        if (causes->bytes[memory] > causes->distinct_bytes[memory])
+            tr_buffer_printf(text, "  each %.2f times",
+                             percent(causes->bytes[memory], causes->distinct_bytes[memory]) / 100);
+    }
+    tr_buffer_printf(text, "\n  Buffer entries used");
+    for (tr_memory memory = 0; memory <= TR_MEM_ACC; memory++) {
+        add_line(text, transfers[memory].key, causes->entries_used[memory]);
+        tr_buffer_printf(text, " %6.1f%% of %s",
+                         percent(causes->entries_used[memory], tr_hw_depth(hw, memory)),
+                         cli_format_count(tr_hw_depth(hw, memory)).text);
+    }
+    tr_buffer_printf(text, "\n  Roofline: the least cycles, with each byte moved once");
+    for (tr_limit limit = 0; limit < TR_LIMIT_COUNT; limit++) {
+        add_line(text, limits[limit].words, causes->limits[limit]);
+        if (limit == causes->roofline)
+            tr_buffer_printf(text, "  the bound; the run reaches %.1f%% of it",
+                             percent(causes->limits[limit], measured));
+    }
+    tr_buffer_printf(text, "\n");
+}

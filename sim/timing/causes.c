@@ -1,0 +1,90 @@
+#include "sim/timing/causes.h"
+
+#include <stdlib.h>
+
+#include "base/arith.h"
+#include "sim/timing/timing.h"
+
+typedef struct {
+    const tr_hw *hw;
+    tr_causes *causes;
+    uint64_t compute_free;
+    uint8_t *moved[TR_MEM_COUNT];  /* A bit for each element of DRAM. */
+    uint8_t *used[TR_MEM_ACC + 1]; /* And for each one on chip. */
+} accountant;
+
+/* Returns 1 if the bit was clear. */
+static uint64_t mark(uint8_t *bits, uint64_t index) {
+    const uint64_t fresh = !(bits[index / 8] >> index % 8 & 1);
+    bits[index / 8] |= (uint8_t)(1U << index % 8);
+    return fresh;
+}
+
+/* Whatever a stream uses on chip it also loads or stores. */
+static void count_transfer(accountant *self, const tr_insn *insn) {
+    const tr_memory type = (tr_memory)insn->memory_type, on_chip = tr_memory_on_chip(type);
+    const tr_memory kind = type == TR_MEM_OUT ? type : on_chip;
+    for (uint64_t i = 0; i < tr_insn_area(insn); i++)
+        self->causes->entries_used[on_chip] += mark(self->used[on_chip], insn->sram_base + i);
+    for (uint64_t y = 0; y < insn->y_size; y++) {
+        self->causes->bytes[kind] += tr_insn_row_bytes(self->hw, insn);
+        for (uint32_t x = 0; x < insn->x_size; x++)
+            self->causes->distinct_bytes[kind] +=
+                mark(self->moved[type], insn->dram_base + y * insn->x_stride + x) *
+                tr_hw_element_bytes(self->hw, type);
+    }
+}
+
+static void pass_until(accountant *self, uint64_t cycle, tr_cause cause) {
+    if (cycle <= self->compute_free) return;
+    self->causes->by_cause[cause] += cycle - self->compute_free;
+    self->compute_free = cycle;
+}
+
+static void account(void *context, const tr_timed_insn *timed) {
+    accountant *self = context;
+    const tr_insn *insn = timed->insn;
+    if (tr_insn_area(insn)) count_transfer(self, insn);
+    if (timed->stage != TR_STAGE_COMPUTE) return;
+    pass_until(self, timed->fetched, TR_CAUSE_WAITS_FETCH);
+    pass_until(self, timed->tokens[TR_STAGE_LOAD], TR_CAUSE_WAITS_LOAD);
+    pass_until(self, timed->tokens[TR_STAGE_STORE], TR_CAUSE_WAITS_STORE);
+    if (tr_insn_area(insn)) pass_until(self, timed->end, TR_CAUSE_LOADING);
+    pass_until(self, timed->start + timed->passes,
+               !tr_insn_is_gemm(insn) ? TR_CAUSE_EPILOGUE
+               : insn->reset          ? TR_CAUSE_CLEARING
+                                      : TR_CAUSE_MULTIPLYING);
+    pass_until(self, timed->end, TR_CAUSE_OVERHEAD);
+}
+
+static void find_roofline(const tr_hw *hw, tr_causes *causes) {
+    const uint64_t *bytes = causes->distinct_bytes, bus = tr_hw_bus_bytes(hw);
+    causes->limits[TR_LIMIT_MULTIPLIERS] = causes->by_cause[TR_CAUSE_MULTIPLYING];
+    causes->limits[TR_LIMIT_READS] =
+        tr_ceil_div(bytes[TR_MEM_INP] + bytes[TR_MEM_WGT] + bytes[TR_MEM_ACC], bus);
+    causes->limits[TR_LIMIT_WRITES] = tr_ceil_div(bytes[TR_MEM_OUT], bus);
+    for (tr_limit limit = 0; limit < TR_LIMIT_COUNT; limit++)
+        if (causes->limits[limit] > causes->limits[causes->roofline]) causes->roofline = limit;
+}
+
+tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error *err) {
+    const tr_hw *hw = &stream->isa->hw;
+    *causes = (tr_causes){.insn_bytes = (uint64_t)stream->insn_count * TR_INSN_BYTES};
+    accountant self = {.hw = hw, .causes = causes, .compute_free = 1}; /* After the launch. */
+    bool allocated = true;
+    for (tr_memory memory = 0; memory < TR_MEM_COUNT; memory++) {
+        self.moved[memory] =
+            calloc((size_t)(stream->data_bytes / tr_hw_element_bytes(hw, memory) / 8) + 1, 1);
+        if (memory <= TR_MEM_ACC) self.used[memory] = calloc(tr_hw_depth(hw, memory) / 8 + 1, 1);
+        allocated = allocated && self.moved[memory] && self.used[tr_memory_on_chip(memory)];
+    }
+    const tr_timing_observer observer = {account, &self};
+    const tr_status status =
+        allocated ? tr_timing_predict(stream, &observer, &causes->cycles, err) : TR_NO_MEMORY(err);
+    find_roofline(hw, causes);
+    for (tr_memory memory = 0; memory < TR_MEM_COUNT; memory++) {
+        free(self.moved[memory]);
+        if (memory <= TR_MEM_ACC) free(self.used[memory]);
+    }
+    return status;
+}

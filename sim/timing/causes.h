@@ -1,0 +1,31 @@
+/* Where a stream's cycles and bytes go, and the least cycles that its work could take. */
+#pragma once
+
+#include "isa/stream.h"
+
+/** What the compute stage does in a cycle. Every cycle has exactly one. */
+typedef enum {
+    TR_CAUSE_MULTIPLYING,
+    TR_CAUSE_CLEARING,
+    TR_CAUSE_EPILOGUE,
+    TR_CAUSE_OVERHEAD, /* Filling and draining the pipeline. */
+    TR_CAUSE_LOADING,  /* Micro-ops and bias. */
+    TR_CAUSE_WAITS_LOAD,
+    TR_CAUSE_WAITS_STORE,
+    TR_CAUSE_WAITS_FETCH,
+    TR_CAUSE_COUNT
+} tr_cause;
+
+typedef enum { TR_LIMIT_MULTIPLIERS, TR_LIMIT_READS, TR_LIMIT_WRITES, TR_LIMIT_COUNT } tr_limit;
+
+typedef struct {
+    uint64_t cycles, by_cause[TR_CAUSE_COUNT];
+    uint64_t insn_bytes;
+    uint64_t bytes[TR_MEM_OUT + 1], distinct_bytes[TR_MEM_OUT + 1]; /* ACC_8BIT counts as ACC. */
+    uint64_t entries_used[TR_MEM_ACC + 1];
+    uint64_t limits[TR_LIMIT_COUNT]; /* The cycles that each resource needs at the least. */
+    tr_limit roofline;               /* The highest of them. */
+} tr_causes;
+
+/** From the timing model. The stream must be one that the checker accepts. */
+tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error *err);

@@ -1,0 +1,17 @@
+/* The three stages' timelines as Chrome trace JSON, which Perfetto opens. */
+#pragma once
+
+#include "base/buffer.h"
+#include "isa/stream.h"
+
+/** Start from {0}. */
+typedef struct {
+    tr_buffer text;
+    uint32_t streams;
+} tr_trace;
+
+/** Adds the timing model's account of a stream, as a process with a thread for each stage. */
+tr_status tr_trace_add(tr_trace *trace, const tr_stream *stream, const char *title, tr_error *err);
+/** Call it once. */
+tr_status tr_trace_write(tr_trace *trace, const char *path, tr_error *err);
+void tr_trace_free(tr_trace *trace);

@@ -1,0 +1,22 @@
+/* Results as JUnit XML, which CI servers display. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef struct {
+    const char *group, *name;
+    double seconds;           /* That the test took. */
+    const char *failure_type; /* NULL if it passed. */
+    const char *failure, *output;
+} tr_junit_case;
+
+/** Start from {0}. */
+typedef struct {
+    tr_buffer cases;
+    uint32_t tests, failures;
+    double seconds;
+} tr_junit;
+
+void tr_junit_add(tr_junit *junit, const tr_junit_case *test);
+tr_status tr_junit_write(const tr_junit *junit, const char *suite, const char *path, tr_error *err);
+void tr_junit_free(tr_junit *junit);
