@@ -14,7 +14,8 @@ struct tr_functional {
     uint32_t lanes, block;
     size_t element_bytes[TR_MEM_ACC + 1]; /* As kept here. */
     uint8_t *memories[TR_MEM_ACC + 1];
-    int8_t *zeros; /* One element of any type. */
+    int8_t *zeros;                   /* One element of any type. */
+    uint64_t clearings, *cleared_by; /* For each accumulator, the last call of clear on it. */
     const tr_stream *stream;
     tr_dram *dram;
 };
@@ -90,14 +91,37 @@ static void accumulate(tr_functional *sim, const tr_insn *insn, const tr_uop *uo
                 multiply(sim, insn, &uops[u], outer, inner, outer_count, inner_count);
 }
 
+/* Zeroes every destination, and says whether each is that of one step only. */
+static bool clear(tr_functional *sim, const tr_insn *insn, const tr_uop *uops) {
+    const size_t bytes = sim->element_bytes[TR_MEM_ACC];
+    const uint32_t run = insn->factor_in[TR_DST] == 1 ? insn->iter_in : 1;
+    bool distinct = true;
+    sim->clearings++;
+    for (const tr_uop *uop = uops + insn->uop_bgn; uop < uops + insn->uop_end; uop++)
+        for (uint32_t outer = 0; outer < insn->iter_out; outer++)
+            for (uint32_t inner = 0; inner < insn->iter_in; inner += run) {
+                const uint32_t first = tr_insn_index(insn, uop, TR_DST, outer, inner);
+                memset(element_at(sim, TR_MEM_ACC, first), 0, run * bytes);
+                for (uint32_t dst = first; !insn->reset && dst < first + run; dst++) {
+                    distinct = distinct && sim->cleared_by[dst] != sim->clearings;
+                    sim->cleared_by[dst] = sim->clearings;
+                }
+            }
+    return distinct;
+}
+
 /* A reset or GEMM_SET, where the last step on an accumulator wins. */
 static void overwrite(tr_functional *sim, const tr_insn *insn, const tr_uop *uops) {
+    if (clear(sim, insn, uops)) {
+        if (!insn->reset) accumulate(sim, insn, uops);
+        return;
+    }
     for (uint32_t outer = 0; outer < insn->iter_out; outer++)
         for (uint32_t inner = 0; inner < insn->iter_in; inner++)
             for (const tr_uop *uop = uops + insn->uop_bgn; uop < uops + insn->uop_end; uop++) {
                 memset(element_at(sim, TR_MEM_ACC, tr_insn_index(insn, uop, TR_DST, outer, inner)),
                        0, sim->element_bytes[TR_MEM_ACC]);
-                if (!insn->reset) multiply(sim, insn, uop, outer, inner, 1, 1);
+                multiply(sim, insn, uop, outer, inner, 1, 1);
             }
 }
 
@@ -136,7 +160,8 @@ static tr_status allocate(tr_functional *sim, uint64_t seed, tr_error *err) {
     sim->element_bytes[TR_MEM_ACC] = sim->lanes * sizeof(int32_t);
     const size_t largest = TR_MAX(sim->element_bytes[TR_MEM_WGT], sim->element_bytes[TR_MEM_ACC]);
     sim->zeros = malloc(largest);
-    if (!sim->zeros) return TR_NO_MEMORY(err);
+    sim->cleared_by = calloc(tr_hw_depth(&sim->hw, TR_MEM_ACC), sizeof *sim->cleared_by);
+    if (!sim->zeros || !sim->cleared_by) return TR_NO_MEMORY(err);
     tr_random random = {seed};
     for (tr_memory memory = 0; memory <= TR_MEM_ACC; memory++) {
         const uint32_t depth = tr_hw_depth(&sim->hw, memory);
@@ -173,5 +198,6 @@ void tr_functional_close(tr_functional *sim) {
     for (size_t memory = 0; memory < TR_COUNT(sim->memories); memory++)
         free(sim->memories[memory]);
     free(sim->zeros);
+    free(sim->cleared_by);
     free(sim);
 }

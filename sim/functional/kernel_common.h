@@ -34,31 +34,44 @@ TR_KERNEL_INLINE int32_t tr_alu_lane(uint32_t op, const tr_insn *insn, int32_t a
     }
 }
 
-/* `src` is `dst`, or lies apart from it, or is NULL for the immediate. */
+/* `src` is `dst`, or lies apart from it. Without `uses_src` the operand is the immediate. */
 TR_KERNEL_INLINE void tr_alu_lanes(uint32_t op, const tr_insn *insn, int32_t *dst,
-                                   const int32_t *src, uint32_t lanes) {
-    int32_t operand[TR_LANE_GROUP];
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        operand[lane] = insn->imm;
-    if (src) memcpy(operand, src, lanes * sizeof *src);
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        dst[lane] = tr_alu_lane(op, insn, dst[lane], operand[lane]);
+                                   const int32_t *src, bool uses_src, size_t lanes) {
+    int32_t result[TR_LANE_GROUP];
+    for (size_t lane = 0; lane < lanes; lane++)
+        result[lane] = tr_alu_lane(op, insn, dst[lane], uses_src ? src[lane] : insn->imm);
+    for (size_t lane = 0; lane < lanes; lane++)
+        dst[lane] = result[lane];
+}
+
+/* Lanes do not depend on each other, so a group of them can go through all the steps alone. */
+TR_KERNEL_INLINE void tr_alu_group(uint32_t op, const tr_insn *insn, const tr_uop *uops,
+                                   int32_t *acc, size_t pitch, bool uses_src, size_t lanes) {
+    const size_t dst_step = insn->factor_in[TR_DST] * pitch,
+                 src_step = insn->factor_in[TR_SRC] * pitch;
+    /* With one micro-op, the inner loop can be the innermost. */
+    const uint32_t run = insn->uop_end - insn->uop_bgn == 1 ? insn->iter_in : 1;
+    for (uint32_t outer = 0; outer < insn->iter_out; outer++)
+        for (uint32_t inner = 0; inner < insn->iter_in; inner += run)
+            for (const tr_uop *uop = uops + insn->uop_bgn; uop < uops + insn->uop_end; uop++) {
+                size_t dst = tr_insn_index(insn, uop, TR_DST, outer, inner) * pitch;
+                size_t src = tr_insn_index(insn, uop, TR_SRC, outer, inner) * pitch;
+                for (uint32_t left = run; left > 0; left--, dst += dst_step, src += src_step)
+                    tr_alu_lanes(op, insn, acc + dst, uses_src ? acc + src : NULL, uses_src, lanes);
+            }
 }
 
 TR_KERNEL_INLINE void tr_alu_steps(uint32_t op, const tr_insn *shared, const tr_uop *uops,
                                    int32_t *acc, size_t lanes) {
     const tr_insn insn = *shared; /* A copy cannot alias the accumulators. */
     const bool uses_src = tr_insn_reads_acc_src(&insn);
-    for (uint32_t outer = 0; outer < insn.iter_out; outer++)
-        for (uint32_t inner = 0; inner < insn.iter_in; inner++)
-            for (const tr_uop *uop = uops + insn.uop_bgn; uop < uops + insn.uop_end; uop++) {
-                int32_t *dst = acc + tr_insn_index(&insn, uop, TR_DST, outer, inner) * lanes;
-                const int32_t *src =
-                    uses_src ? acc + tr_insn_index(&insn, uop, TR_SRC, outer, inner) * lanes : NULL;
-                if (lanes < TR_LANE_GROUP) tr_alu_lanes(op, &insn, dst, src, (uint32_t)lanes);
-                for (size_t at = 0; at + TR_LANE_GROUP <= lanes; at += TR_LANE_GROUP)
-                    tr_alu_lanes(op, &insn, dst + at, src ? src + at : NULL, TR_LANE_GROUP);
-            }
+    if (lanes < TR_LANE_GROUP) tr_alu_group(op, &insn, uops, acc, lanes, uses_src, lanes);
+    for (size_t at = 0; at + TR_LANE_GROUP <= lanes; at += TR_LANE_GROUP) {
+        if (uses_src)
+            tr_alu_group(op, &insn, uops, acc + at, lanes, true, TR_LANE_GROUP);
+        else
+            tr_alu_group(op, &insn, uops, acc + at, lanes, false, TR_LANE_GROUP);
+    }
 }
 
 TR_KERNEL_INLINE void tr_alu_run(const tr_insn *insn, const tr_uop *uops, int32_t *acc,

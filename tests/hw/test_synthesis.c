@@ -64,7 +64,7 @@ static void the_default_core_synthesises_for_xilinx(void **state) {
     const char *cells =
         synthesise("", 3, "synth_xilinx -flatten -noiopad", getenv("WHOLE_SYNTHESIS"));
     /* 448 KiB of buffers and 32 KiB of OUT, at 4 KiB of data a block. */
-    require(count_of(cells, "RAMB36E1") + count_of(cells, "RAMB18E1") / 2 >= 120);
+    require(count_of(cells, "RAMB36E1") >= 120);
     require(count_of(cells, "DSP48E1") >= 128);
     print_message("%s", cells);
 }
