@@ -11,6 +11,7 @@ typedef enum {
     TR_ERR_TIMEOUT,     /* The device did not finish. */
     TR_ERR_SYSTEM,      /* Memory, a disk or a tool failed. */
     TR_ERR_INTERRUPTED, /* The user asked to stop. */
+    TR_ERR_LINK,        /* The device cannot be reached, or no longer. */
 } tr_status;
 
 /** Yours; written on failure; may be NULL. */

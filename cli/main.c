@@ -14,11 +14,15 @@ static const cli_command *const commands[] = {
     &cli_tune,    &cli_run,  &cli_workloads, &cli_space,  &cli_devices,
     &cli_compile, &cli_exec, &cli_check,     &cli_disasm, &cli_asm};
 
+static void print_summary(const cli_command *command, FILE *to) {
+    fprintf(to, "  %-14s %s\n", command->name, command->summary);
+}
+
 static void print_overview(FILE *to) {
     fprintf(to, "Compiles, runs, checks and tunes int8 layers on VTA-style accelerators.\n\n"
                 "usage: tilerig COMMAND [OPTIONS]\n\n");
     for (size_t i = 0; i < TR_COUNT(commands); i++)
-        fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        print_summary(commands[i], to);
     fprintf(to, "\n`tilerig COMMAND --help` tells more.\n\nexample: tilerig tune lstm\n");
 }
 
@@ -43,11 +47,43 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
     return command->run(&args, err);
 }
 
+static bool is_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static bool starts_with_word(const char *name, const char *word) {
+    return strlen(word) == strcspn(name, " ") && strncmp(name, word, strlen(word)) == 0;
+}
+
+/* A command's name is one word or two. 0 if the words are not its name. */
+static size_t count_matching_words(const char *name, char **words, size_t count) {
+    const char *second = strchr(name, ' ');
+    if (!starts_with_word(name, words[0])) return 0;
+    if (!second) return 1;
+    return count > 1 && strcmp(second + 1, words[1]) == 0 ? 2 : 0;
+}
+
+/* Lists the commands that start with `word`; false if there are none. */
+static bool print_group(const char *word, FILE *to) {
+    bool found = false;
+    for (size_t i = 0; i < TR_COUNT(commands); i++) {
+        if (!starts_with_word(commands[i]->name, word)) continue;
+        print_summary(commands[i], to);
+        found = true;
+    }
+    return found;
+}
+
 static tr_status dispatch(char **words, size_t count, tr_error *err) {
     const char *name = words[0];
-    for (size_t i = 0; i < TR_COUNT(commands); i++)
-        if (strcmp(name, commands[i]->name) == 0)
-            return run_command(commands[i], words + 1, count - 1, err);
+    for (size_t i = 0; i < TR_COUNT(commands); i++) {
+        const size_t used = count_matching_words(commands[i]->name, words, count);
+        if (used) return run_command(commands[i], words + used, count - used, err);
+    }
+    if (print_group(name, count > 1 && is_help(words[1]) ? stdout : stderr))
+        return count > 1 && is_help(words[1])
+                   ? TR_OK
+                   : TR_FAIL(err, TR_ERR_INPUT, "%s needs one of these subcommands", name);
     if (strcmp(name, CLI_WORKER_COMMAND) == 0) {
         tr_worker_serve(TR_CHILD_CHANNEL, tr_device_open);
         return TR_OK;
@@ -56,7 +92,7 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
         puts("tilerig " TILERIG_VERSION);
         return TR_OK;
     }
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    if (is_help(name)) {
         print_overview(stdout);
         return TR_OK;
     }

@@ -19,10 +19,13 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
     for (size_t i = 0; i < args->device_count; i++) {
         const tr_port_driver *driver;
         TR_TRY(tr_port_driver_find(args->devices[i], &driver, err));
-        specs[i] = (tr_device_spec){.uri = args->devices[i],
-                                    .hw = *hw,
-                                    .portable = args->text[OPT_PORTABLE] != NULL,
-                                    .seed = (uint64_t)args->number[OPT_SEED]};
+        specs[i] =
+            (tr_device_spec){.uri = args->devices[i],
+                             .hw = *hw,
+                             .hw_name = args->text[OPT_HW],
+                             .wants_details = args->text[OPT_OUTPUT] || args->text[OPT_EXPLAIN],
+                             .portable = args->text[OPT_PORTABLE] != NULL,
+                             .seed = (uint64_t)args->number[OPT_SEED]};
         if (driver != &tr_port_rtl) continue;
         simulating_rtl++;
         specs[i].rtl_folder = args->text[OPT_RTL];

@@ -8,6 +8,7 @@ cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
     cJSON_AddItemToObject(object, "hw", tr_hw_to_json(&spec->hw));
     cJSON_AddBoolToObject(object, "portable", spec->portable);
     if (spec->rtl_folder) cJSON_AddStringToObject(object, "rtl_folder", spec->rtl_folder);
+    if (spec->hw_name) cJSON_AddStringToObject(object, "hw_name", spec->hw_name);
     if (spec->wave) cJSON_AddStringToObject(object, "wave", spec->wave);
     tr_json_add_count(object, "stall_percent", spec->stall_percent);
     tr_json_add_count(object, "seed", spec->seed);
@@ -19,6 +20,7 @@ tr_status tr_device_spec_from_json(const cJSON *object, tr_device_spec *spec, tr
                              .hw = tr_hw_default(),
                              .portable = cJSON_IsTrue(tr_json_get(object, "portable")),
                              .rtl_folder = cJSON_GetStringValue(tr_json_get(object, "rtl_folder")),
+                             .hw_name = cJSON_GetStringValue(tr_json_get(object, "hw_name")),
                              .wave = cJSON_GetStringValue(tr_json_get(object, "wave")),
                              .stall_percent = (uint32_t)tr_json_get_count(object, "stall_percent"),
                              .seed = tr_json_get_count(object, "seed")};

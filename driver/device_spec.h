@@ -7,7 +7,9 @@
 typedef struct {
     const char *uri; /* "rtl", "sim:avx2". */
     tr_hw hw;
+    const char *hw_name; /* --hw as it was typed; NULL if `hw` is only the default. */
     bool portable;
+    bool wants_details;            /* Fetch the output and the counters, even over a slow link. */
     const char *rtl_folder, *wave; /* May be NULL. */
     uint32_t stall_percent;
     uint64_t seed;

@@ -153,7 +153,7 @@ bool tr_hw_board(uint32_t index, tr_hw_name *name) {
     return find_board(index, name) != NULL;
 }
 
-static tr_status open_config(const char *name_or_path, tr_json_file *file, tr_error *err) {
+tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err) {
     tr_buffer names = {0};
     tr_hw_name name;
     const tr_embedded_file *board;
@@ -175,7 +175,7 @@ static tr_status open_config(const char *name_or_path, tr_json_file *file, tr_er
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err) {
     *hw = tr_hw_default();
     tr_json_file file = {0};
-    tr_status status = open_config(name_or_path, &file, err);
+    tr_status status = tr_hw_open(name_or_path, &file, err);
     const cJSON *of_board = tr_json_get(file.root, "hardware");
     if (!status) status = tr_hw_apply(hw, &file, of_board ? of_board : file.root, err);
     tr_json_file_free(&file);

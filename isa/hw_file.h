@@ -19,6 +19,8 @@ tr_status tr_hw_validate(tr_hw *hw, tr_error *err);
 tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, tr_error *err);
 /** Reads a board's name or a vta_config.json. Keys that are left out take the defaults. */
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);
+/** Parses a board's board.json, or a file. */
+tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err);
 /** The name of the board numbered `index`; false past the last. */
 bool tr_hw_board(uint32_t index, tr_hw_name *name);
 

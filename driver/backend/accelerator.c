@@ -13,22 +13,24 @@
 
 static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
     const tr_port_driver *driver;
-    uint64_t rtl;
+    tr_port_identity identity;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
-    TR_TRY(tr_port_identify(driver, spec, &rtl, err));
-    *target =
-        (tr_target){.backend = &tr_backend_accelerator,
-                    .hw = spec->hw,
-                    .portable = spec->portable,
-                    .predicts = driver->predicts,
-                    .fingerprint = tr_hw_fingerprint(&spec->hw),
-                    .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), rtl)};
+    TR_TRY(tr_port_identify(driver, spec, &identity, err));
+    *target = (tr_target){
+        .backend = &tr_backend_accelerator,
+        .hw = identity.hw,
+        .portable = identity.portable,
+        .exclusive = driver->exclusive,
+        .host_timed = identity.host_timed,
+        .predicts = driver->predicts,
+        .fingerprint = tr_hw_fingerprint(&identity.hw),
+        .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), identity.digest)};
     if (spec->stall_percent)
         target->fingerprint =
             tr_hash_number(tr_hash_number(target->fingerprint, spec->stall_percent), spec->seed);
-    snprintf(target->board, sizeof target->board, "%s", driver->name);
-    snprintf(target->model, sizeof target->model, "tilerig-%s_%s", driver->name,
-             tr_hw_geometry(&spec->hw).text);
+    snprintf(target->board, sizeof target->board, "%s", identity.board);
+    snprintf(target->model, sizeof target->model, "tilerig-%s_%s", identity.board,
+             tr_hw_geometry(&identity.hw).text);
     return TR_OK;
 }
 
@@ -159,7 +161,7 @@ static tr_status run(void *device, tr_tensor *output, tr_timing *timing, tr_erro
     const tr_stream stream = tr_plan_stream(&self->plan);
     TR_TRY(tr_port_fill(&self->port, address, self->poison, self->packed.size, err));
     TR_TRY(tr_port_run(&self->port, &stream, &timing->report, err));
-    timing->seconds = seconds_of(&self->port.hw, timing->report.cycles);
+    timing->seconds = timing->report.seconds;
     TR_TRY(tr_port_read(&self->port, address, self->packed.data, self->packed.size, err));
     tr_layout_unpack_output(&self->layout, self->packed.data, output);
     return TR_OK;

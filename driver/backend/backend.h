@@ -14,6 +14,7 @@ typedef struct {
     char model[160]; /* AutoTVM's -model. */
     tr_hw hw;
     bool portable, predicts;
+    bool exclusive, host_timed; /* As for a port. */
     uint64_t fingerprint; /* Of the machine; a simulator and a model of one machine share it. */
     uint64_t build;       /* Of the compiler and the RTL. */
 } tr_target;

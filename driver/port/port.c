@@ -1,11 +1,13 @@
 #include "driver/port/port.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/arith.h"
 #include "base/clock.h"
+#include "base/crc.h"
 
 const char *const tr_counter_names[] = {
     "multiplying",     "compute_waits_load", "compute_waits_store", "compute_waits_fetch",
@@ -41,19 +43,22 @@ tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr
 }
 
 tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *spec,
-                           uint64_t *digest, tr_error *err) {
-    return driver->identify(spec, argument_of(spec->uri), digest, err);
+                           tr_port_identity *identity, tr_error *err) {
+    *identity = (tr_port_identity){.hw = spec->hw, .portable = spec->portable};
+    snprintf(identity->board, sizeof identity->board, "%s", driver->name);
+    return driver->identify(spec, argument_of(spec->uri), identity, err);
 }
 
 tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
                        const tr_notes *notes, tr_port *port, tr_error *err) {
-    *port = (tr_port){.driver = driver,
-                      .hw = spec->hw,
-                      .portable = spec->portable,
-                      .stall_percent = spec->stall_percent};
-    uint64_t digest = 0;
-    TR_TRY(tr_port_identify(driver, spec, &digest, err));
-    return driver->open(spec, argument_of(spec->uri), notes, &port->self, err);
+    *port = (tr_port){.driver = driver, .stall_percent = spec->stall_percent};
+    tr_port_identity identity;
+    TR_TRY(tr_port_identify(driver, spec, &identity, err));
+    tr_device_spec identified = *spec;
+    port->hw = identified.hw = identity.hw;
+    port->portable = identity.portable;
+    port->host_timed = identity.host_timed;
+    return driver->open(&identified, argument_of(spec->uri), notes, &port->self, err);
 }
 
 static tr_status check_range(const tr_port *port, uint64_t address, uint64_t size, tr_error *err) {
@@ -76,11 +81,27 @@ tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size
 
 tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size,
                        tr_error *err) {
+    TR_TRY(check_range(port, address, size, err));
+    if (port->driver->fill) return port->driver->fill(port->self, address, value, size, err);
     uint8_t block[1 << 14];
     memset(block, value, sizeof block);
     for (uint64_t done = 0; done < size; done += sizeof block)
         TR_TRY(tr_port_write(port, address + done, block, (size_t)TR_MIN(size - done, sizeof block),
                              err));
+    return TR_OK;
+}
+
+tr_status tr_port_crc(tr_port *port, uint64_t address, uint64_t size, uint32_t *crc,
+                      tr_error *err) {
+    TR_TRY(check_range(port, address, size, err));
+    if (port->driver->crc) return port->driver->crc(port->self, address, size, crc, err);
+    uint8_t block[1 << 14];
+    *crc = 0;
+    for (uint64_t done = 0; done < size; done += sizeof block) {
+        const size_t part = (size_t)TR_MIN(size - done, sizeof block);
+        TR_TRY(tr_port_read(port, address + done, block, part, err));
+        *crc = tr_crc32(*crc, block, part);
+    }
     return TR_OK;
 }
 
@@ -118,12 +139,14 @@ tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *rep
     const double start = tr_clock_cpu();
     tr_status status = port->driver->run(port->self, &launch, report, err);
     report->host_seconds = tr_clock_cpu() - start;
-    if (!status && report->cycles < count_steps(&report->stats))
+    if (!port->host_timed) report->seconds = (double)report->cycles / (port->hw.clock_mhz * 1e6);
+    if (!status && !port->host_timed && report->cycles < count_steps(&report->stats))
         status = TR_FAIL(err, TR_ERR_DEVICE,
                          "the device reports %" PRIu64 " cycles for %" PRIu64
                          " steps, which is impossible; its done flag may be stale",
                          report->cycles, count_steps(&report->stats));
-    if (status && port->driver->reset) port->driver->reset(port->self, NULL);
+    if (status && status != TR_ERR_LINK && port->driver->reset)
+        port->driver->reset(port->self, NULL);
     return status;
 }
 

@@ -20,6 +20,7 @@ extern const char *const tr_counter_names[TR_COUNTER_COUNT];
 
 typedef struct {
     uint64_t cycles; /* From launch to FINISH. */
+    double seconds;  /* The cycles at the clock, unless the host timed the run. */
     bool has_counters;
     uint64_t counters[TR_COUNTER_COUNT];
     tr_stream_stats stats;
@@ -32,22 +33,36 @@ typedef struct {
     uint64_t cycle_limit; /* Past this, the run has hung. */
 } tr_launch;
 
+/** What a device is. It starts as what the spec and the driver's name say. */
+typedef struct {
+    tr_hw hw;
+    char board[32];
+    uint64_t digest; /* Of the RTL that it runs, or 0. */
+    bool portable;   /* It runs only upstream's subset. */
+    bool host_timed; /* It counts no cycles, so a report has `seconds` only. */
+} tr_port_identity;
+
 /** The callers below check ranges and streams; a driver only moves bytes. */
 typedef struct {
     const char *name, *alias; /* The part of a device's name before the colon. */
     const char *summary;
-    bool predicts; /* Its cycles come from the timing model. */
+    bool exclusive; /* It is hardware, which one process can use at a time. */
+    bool predicts;  /* Its cycles come from the timing model. */
     /** Says in `detail` what it would run with, or fails with what is missing. */
     tr_status (*probe)(const tr_device_spec *spec, tr_buffer *detail, tr_error *err);
-    /** Refuses a bad `argument`, and sets `digest` to that of the RTL that it runs,
-     * or 0. `argument` is the part of the name after the colon, or NULL. */
-    tr_status (*identify)(const tr_device_spec *spec, const char *argument, uint64_t *digest,
-                          tr_error *err);
+    /** Refuses a bad `argument`, the part of the name after the colon or NULL, and corrects
+     * `identity`. It leaves nothing open. */
+    tr_status (*identify)(const tr_device_spec *spec, const char *argument,
+                          tr_port_identity *identity, tr_error *err);
+    /** `spec` has the identity's hardware config. */
     tr_status (*open)(const tr_device_spec *spec, const char *argument, const tr_notes *notes,
                       void **self, tr_error *err);
     tr_status (*write)(void *self, uint64_t address, const void *bytes, size_t size, tr_error *err);
     tr_status (*read)(void *self, uint64_t address, void *bytes, size_t size, tr_error *err);
-    /** Sets the report's cycles and counters. */
+    /** Both may be NULL, unless the link is slow. The CRC is tr_crc32's. */
+    tr_status (*fill)(void *self, uint64_t address, uint8_t value, uint64_t size, tr_error *err);
+    tr_status (*crc)(void *self, uint64_t address, uint64_t size, uint32_t *crc, tr_error *err);
+    /** Sets the report's cycles and counters, or if it is timed by the host, its seconds. */
     tr_status (*run)(void *self, const tr_launch *launch, tr_run_report *report, tr_error *err);
     /** Makes the accelerator usable again after a fault. May be NULL. */
     tr_status (*reset)(void *self, tr_error *err);
@@ -59,15 +74,14 @@ extern const tr_port_driver tr_port_rtl, tr_port_sim;
 /** NULL past the last. */
 const tr_port_driver *tr_port_driver_at(size_t index);
 tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr_error *err);
-/** Checks `spec` without opening anything. `digest` is as in the driver. */
 tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *spec,
-                           uint64_t *digest, tr_error *err);
+                           tr_port_identity *identity, tr_error *err);
 
 typedef struct {
     const tr_port_driver *driver;
     void *self;
     tr_hw hw;
-    bool portable;
+    bool portable, host_timed;
     uint32_t stall_percent;
 } tr_port;
 
@@ -78,6 +92,8 @@ tr_status tr_port_write(tr_port *port, uint64_t address, const void *bytes, size
 tr_status tr_port_read(tr_port *port, uint64_t address, void *bytes, size_t size, tr_error *err);
 tr_status tr_port_fill(tr_port *port, uint64_t address, uint8_t value, uint64_t size,
                        tr_error *err);
+/** Computed on the device if it can, otherwise from what is read back. */
+tr_status tr_port_crc(tr_port *port, uint64_t address, uint64_t size, uint32_t *crc, tr_error *err);
 /** Checks the stream, uploads its known memory and its instructions, and runs it. The instructions
  * go to tr_port_insn_address. After a fault the accelerator is reset. */
 tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err);

@@ -34,15 +34,15 @@ static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_err
     return tr_verilator_version(detail, err);
 }
 
-static tr_status rtl_identify(const tr_device_spec *spec, const char *argument, uint64_t *digest,
-                              tr_error *err) {
+static tr_status rtl_identify(const tr_device_spec *spec, const char *argument,
+                              tr_port_identity *identity, tr_error *err) {
     if (argument)
         return TR_FAIL(
             err, TR_ERR_INPUT,
             "the rtl device takes nothing after a colon; for your own RTL use --rtl DIR");
     tr_rtl_sources sources = {0};
     const tr_status status = tr_rtl_sources_read(spec->rtl_folder, &sources, err);
-    *digest = sources.digest;
+    identity->digest = sources.digest;
     tr_rtl_sources_free(&sources);
     return status;
 }

@@ -20,9 +20,9 @@ static tr_status sim_probe(const tr_device_spec *spec, tr_buffer *detail, tr_err
     return TR_OK;
 }
 
-static tr_status sim_identify(const tr_device_spec *spec, const char *argument, uint64_t *digest,
-                              tr_error *err) {
-    *digest = 0;
+static tr_status sim_identify(const tr_device_spec *spec, const char *argument,
+                              tr_port_identity *identity, tr_error *err) {
+    (void)identity;
     const tr_kernel *kernel;
     return tr_kernel_choose(argument, tr_hw_block(&spec->hw), &kernel, err);
 }

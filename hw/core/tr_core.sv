@@ -21,6 +21,7 @@ module tr_core #(
 ) (
   input  logic                  clk_i, rst_ni,
 
+  output logic                  busy_o,  // From a launch until the core has left the bus alone.
   // Registers. Writes are whole words.
   input  logic                  s_awvalid_i,
   output logic                  s_awready_o,
@@ -106,7 +107,7 @@ module tr_core #(
     .awaddr_i(s_awaddr_i), .wdata_i(s_wdata_i), .bvalid_o(s_bvalid_o), .bready_i(s_bready_i),
     .arvalid_i(s_arvalid_i), .arready_o(s_arready_o), .araddr_i(s_araddr_i),
     .rvalid_o(s_rvalid_o), .rready_i(s_rready_i), .rdata_o(s_rdata_o),
-    .launch_o(launch), .halt_o(halt), .engine_rst_no(engine_rst_n),
+    .busy_o, .launch_o(launch), .halt_o(halt), .engine_rst_no(engine_rst_n),
     .first_insn_o(first_insn), .insn_count_o(insn_count), .bases_o(bases),
     .finish_i(finish), .bus_idle_i(reads_idle && writes_idle), .stepped_i(stepped),
     .error_i(read_failed ? tr_pkg::ErrRead : write_failed ? tr_pkg::ErrWrite : insn_error),

@@ -24,7 +24,7 @@ module tr_regs #(
   input  logic                             rready_i,
   output logic [31:0]                      rdata_o,
 
-  output logic                             launch_o, halt_o, engine_rst_no,
+  output logic                             busy_o, launch_o, halt_o, engine_rst_no,
   output logic [CountBits-1:0]             first_insn_o, insn_count_o,
   output logic [5*AddrWidth-1:0]           bases_o,  // From bit 0: UOP, INP, WGT, ACC, OUT.
   input  logic                             finish_i, bus_idle_i, stepped_i,
@@ -49,6 +49,7 @@ module tr_regs #(
   assign controls = write_ready_o && written == Control;
   assign resets = write_ready_o && written == SoftReset && wdata_i[0];
   assign launch_o = controls && wdata_i[0] && !running_q && !halt_o && engine_rst_no;
+  assign busy_o = running_q || halt_o;
   assign arready_o = !rvalid_o;
 
   always_ff @(posedge clk_i) begin

@@ -18,10 +18,11 @@ static tr_rtl_file *add_file(tr_rtl_sources *sources, const char *name) {
     return file;
 }
 
-static tr_status read_built_in(tr_rtl_sources *sources, tr_error *err) {
-    static const char folder[] = "hw/core/";
+tr_status tr_rtl_sources_add_built_in(tr_rtl_sources *sources, const char *folder, tr_error *err) {
     for (const tr_embedded_file *embedded = tr_embedded_files; embedded->path; embedded++) {
-        if (strncmp(embedded->path, folder, strlen(folder)) != 0) continue;
+        if (strncmp(embedded->path, folder, strlen(folder)) != 0 ||
+            tr_path_has_suffix(embedded->path, ".json"))
+            continue;
         tr_rtl_file *file = add_file(sources, embedded->path + strlen(folder));
         if (!file) return TR_NO_MEMORY(err);
         tr_buffer_append(&file->text, embedded->text, embedded->size);
@@ -41,10 +42,7 @@ static tr_status read_entry(const char *folder, const char *name, tr_rtl_sources
     return file ? tr_file_read(path.text, MAX_SOURCE_BYTES, &file->text, err) : TR_NO_MEMORY(err);
 }
 
-static tr_status read_folder(const char *given, tr_rtl_sources *sources, tr_error *err) {
-    tr_path core;
-    TR_TRY(tr_path_format(&core, err, "%s/core", given));
-    const char *folder = tr_path_is_folder(core.text) ? core.text : given;
+tr_status tr_rtl_sources_add_folder(tr_rtl_sources *sources, const char *folder, tr_error *err) {
     DIR *listing = opendir(folder);
     if (!listing) return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", folder, strerror(errno));
     tr_status status = TR_OK;
@@ -52,18 +50,21 @@ static tr_status read_folder(const char *given, tr_rtl_sources *sources, tr_erro
         status = read_entry(folder, entry->d_name, sources, err);
     closedir(listing);
     if (!status && sources->files.size == 0)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s holds no RTL; it should be a copy of hw/", given);
+        return TR_FAIL(err, TR_ERR_INPUT, "%s holds no RTL; it should be a copy of hw/", folder);
     return status;
+}
+
+static int precedence(const char *name) {
+    return tr_path_has_suffix(name, "_pkg.sv") + (strcmp(name, TR_CONFIG_PACKAGE) == 0);
 }
 
 static int compare_files(const void *a, const void *b) {
     const char *x = ((const tr_rtl_file *)a)->name, *y = ((const tr_rtl_file *)b)->name;
-    const int packages = tr_path_has_suffix(y, "_pkg.sv") - tr_path_has_suffix(x, "_pkg.sv");
+    const int packages = precedence(y) - precedence(x);
     return packages ? packages : strcmp(x, y);
 }
 
-tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err) {
-    TR_TRY(folder ? read_folder(folder, sources, err) : read_built_in(sources, err));
+void tr_rtl_sources_seal(tr_rtl_sources *sources) {
     tr_rtl_file *files = TR_ITEMS(sources->files, tr_rtl_file);
     const size_t count = TR_LENGTH(sources->files, tr_rtl_file);
     qsort(files, count, sizeof *files, compare_files);
@@ -71,6 +72,15 @@ tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_er
     for (size_t i = 0; i < count; i++)
         sources->digest = tr_hash_text(tr_hash_text(sources->digest, files[i].name),
                                        tr_buffer_text(&files[i].text));
+}
+
+tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err) {
+    tr_path core;
+    TR_TRY(tr_path_format(&core, err, "%s/core/", folder ? folder : "hw"));
+    TR_TRY(folder ? tr_rtl_sources_add_folder(
+                        sources, tr_path_is_folder(core.text) ? core.text : folder, err)
+                  : tr_rtl_sources_add_built_in(sources, core.text, err));
+    tr_rtl_sources_seal(sources);
     return TR_OK;
 }
 

@@ -20,6 +20,14 @@ typedef struct {
 tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err);
 void tr_rtl_sources_free(tr_rtl_sources *sources);
 
+/* The steps of tr_rtl_sources_read, for other sets of files. */
+#define TR_CONFIG_PACKAGE "tr_config_pkg.sv" /* Comes before all other packages. */
+/** `folder` is in the source tree, and ends in a slash. */
+tr_status tr_rtl_sources_add_built_in(tr_rtl_sources *sources, const char *folder, tr_error *err);
+tr_status tr_rtl_sources_add_folder(tr_rtl_sources *sources, const char *folder, tr_error *err);
+/** Sorts the files and sets the digest. */
+void tr_rtl_sources_seal(tr_rtl_sources *sources);
+
 typedef struct {
     const char *name;
     uint32_t value;
