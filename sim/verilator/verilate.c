@@ -53,7 +53,8 @@ static const char *const fixed_arguments[] = {
     "-MAKEFLAGS",
     "OPT_GLOBAL=-O1",
     "-CFLAGS",
-    "-fno-tree-loop-distribute-patterns -fno-tree-pre -fno-code-hoisting -fno-thread-jumps "
+    "-fno-tree-loop-distribute-patterns -fno-tree-pre -fno-code-hoisting -fno-thread-jumps",
+    "-CFLAGS",
     "-fno-stack-protector",
     "shim.cpp"};
 
