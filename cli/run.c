@@ -86,6 +86,7 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
         TR_TRY(device->backend->load(device->self, task, &self->problem, err));
         tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args),
                      &self->output, &trial);
+        if (trial.link_lost) return TR_FAIL(err, TR_ERR_LINK, "%s", trial.error.text);
     }
     cJSON *row = cli_trial_row(task, choice->status ? NULL : &trial, trial.error.text);
     cJSON_AddStringToObject(row, "source", choice->source);

@@ -47,10 +47,12 @@ struct tr_backend {
 
     tr_status (*open)(const tr_device_spec *spec, const tr_notes *notes, void **self,
                       tr_error *err);
-    /** Puts the problem's inputs on the device. It keeps both pointers until the next load. */
+    /** Puts the problem's inputs on the device, or makes sure that they are still there. It keeps
+     * both pointers until the next load. */
     tr_status (*load)(void *self, const tr_task *task, const tr_problem *problem, tr_error *err);
     tr_status (*build)(void *self, const tr_config *config, tr_error *err);
-    /** Poisons the output, runs the last build and fetches the output. */
+    /** Poisons the output, runs the last build and fetches the output. What a checksum shows to
+     * be the reference's may be copied from there. */
     tr_status (*run)(void *self, tr_tensor *output, tr_timing *timing, tr_error *err);
     void (*close)(void *self);
 };

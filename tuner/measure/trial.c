@@ -50,7 +50,9 @@ void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem
                   const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial) {
     const double start = tr_clock_steady();
     *trial = (tr_trial){.index = tr_space_index(&task->space, config)};
-    trial->error_number = error_number_of(measure(device, problem, config, repeats, output, trial));
+    const tr_status status = measure(device, problem, config, repeats, output, trial);
+    trial->error_number = error_number_of(status);
+    trial->link_lost = status == TR_ERR_LINK;
     trial->wall_seconds = tr_clock_steady() - start;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     tr_trial_error error_number;
     tr_error error;
     bool worker_lost;  /* It was ended from outside, so the device may be blameless. */
+    bool link_lost;    /* The device could not be reached, so the config is not to blame. */
     double time_limit; /* The one that it overran, or 0. */
     uint32_t cost_count;
     double costs[TR_MAX_REPEAT];
