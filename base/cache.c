@@ -7,7 +7,7 @@
 #include "base/lock.h"
 #include "base/process.h"
 
-static tr_status find_folder(tr_path *folder, tr_error *err) {
+tr_status tr_cache_folder(tr_path *folder, tr_error *err) {
     static const struct {
         const char *variable, *below;
     } places[] = {
@@ -33,7 +33,7 @@ tr_status tr_cache_get(const char *name, tr_cache_maker *make, void *context, tr
                        tr_error *err) {
     if (find_prebuilt(name, path)) return TR_OK;
     tr_path folder, lock_path;
-    TR_TRY(find_folder(&folder, err));
+    TR_TRY(tr_cache_folder(&folder, err));
     TR_TRY(tr_path_format(path, err, "%s/%s", folder.text, name));
     if (tr_path_exists(path->text)) return TR_OK;
 

@@ -4,6 +4,9 @@
 
 #include "base/file.h"
 
+/** Makes the folder if need be. */
+tr_status tr_cache_folder(tr_path *folder, tr_error *err);
+
 /** Must create `path` whole or not at all, as tr_file_replace does. */
 typedef tr_status tr_cache_maker(void *context, const char *path, tr_error *err);
 

@@ -8,12 +8,13 @@ typedef struct {
     const char *details, *example;
     uint64_t options;
     size_t min_operands, max_operands;
+    bool folder_is_optional; /* Otherwise -o is needed where it is allowed. */
     /** A failure whose text is empty has been reported already. */
     tr_status (*run)(const cli_args *args, tr_error *err);
 } cli_command;
 
 extern const cli_command cli_tune, cli_run, cli_workloads, cli_space, cli_devices, cli_compile,
-    cli_exec, cli_check, cli_disasm, cli_asm;
+    cli_exec, cli_check, cli_disasm, cli_asm, cli_board_build;
 
 /** The hidden command with which tune starts its workers. */
 #define CLI_WORKER_COMMAND "worker"

@@ -11,8 +11,8 @@
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
 static const cli_command *const commands[] = {
-    &cli_tune,    &cli_run,  &cli_workloads, &cli_space,  &cli_devices,
-    &cli_compile, &cli_exec, &cli_check,     &cli_disasm, &cli_asm};
+    &cli_tune, &cli_run,   &cli_workloads, &cli_space, &cli_devices,    &cli_compile,
+    &cli_exec, &cli_check, &cli_disasm,    &cli_asm,   &cli_board_build};
 
 static void print_summary(const cli_command *command, FILE *to) {
     fprintf(to, "  %-14s %s\n", command->name, command->summary);
@@ -42,7 +42,8 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
         return TR_OK;
     }
     if (args.operand_count < command->min_operands || args.operand_count > command->max_operands ||
-        ((command->options & OPTION(FOLDER)) && !args.text[OPT_FOLDER]))
+        ((command->options & OPTION(FOLDER)) && !command->folder_is_optional &&
+         !args.text[OPT_FOLDER]))
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig %s %s", command->name, command->usage);
     return command->run(&args, err);
 }

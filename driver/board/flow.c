@@ -1,0 +1,160 @@
+#include "driver/board/flow.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "driver/board/vivado.h"
+
+enum { MAX_REPORT_BYTES = 256 << 20 };
+
+static tr_status write_file(const tr_flow *flow, const char *prefix, const char *name,
+                            const tr_buffer *text, tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_buffer_status(text, err));
+    TR_TRY(tr_path_format(&path, err, "%s/%s%s", flow->folder.text, prefix, name));
+    return tr_file_replace(path.text, tr_buffer_text(text), text->size, err);
+}
+
+static tr_status read_file(const tr_flow *flow, const char *name, tr_buffer *text, tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/%s", flow->folder.text, name));
+    return tr_file_read(path.text, MAX_REPORT_BYTES, text, err) ? TR_ERR_SYSTEM : TR_OK;
+}
+
+/* Takes over `arguments`. */
+static tr_status run_tool(const tr_flow *flow, const tr_tool *tool, tr_buffer *arguments,
+                          tr_error *err) {
+    tr_buffer output = {0};
+    const tr_status status = tr_tool_run(tool, arguments, flow->folder.text, &output, err);
+    tr_buffer_free(&output);
+    tr_buffer_free(arguments);
+    return status;
+}
+
+static bool is_synthesised(const char *name) {
+    return (tr_path_has_suffix(name, ".sv") || tr_path_has_suffix(name, ".v")) &&
+           strcmp(name, "bench.sv") != 0 && !tr_path_has_suffix(name, "_model.sv");
+}
+
+/* Yosys's scripts have no escapes, and expand patterns. */
+static tr_status check_name(const char *name, tr_error *err) {
+    for (const char *at = name; *at; at++)
+        if (iscntrl((unsigned char)*at) || strchr("\"\\;#*?[", *at))
+            return TR_FAIL(err, TR_ERR_INPUT, "Yosys cannot read a file named %s; rename it", name);
+    return TR_OK;
+}
+
+tr_status tr_flow_prepare(tr_flow *flow, tr_error *err) {
+    const tr_family *family = flow->recipe.family;
+    for (size_t i = 0; i < TR_LENGTH(flow->sources.files, tr_rtl_file); i++)
+        TR_TRY(check_name(TR_ITEMS(flow->sources.files, tr_rtl_file)[i].name, err));
+    TR_TRY(tr_path_format(&flow->bitstream, err, "%s%s", flow->recipe.name.text, family->suffix));
+    TR_TRY(tr_tool_find("yosys", &flow->yosys, err));
+    if (!family->router) return TR_OK;
+    TR_TRY(tr_tool_find(family->router, &flow->router, err));
+    return tr_tool_find(family->packer, &flow->packer, err);
+}
+
+static tr_status write_sources(const tr_flow *flow, tr_error *err) {
+    tr_path folder;
+    TR_TRY(tr_path_format(&folder, err, "%s/" TR_FLOW_SOURCES, flow->folder.text));
+    TR_TRY(tr_folder_make(folder.text, err));
+    for (size_t i = 0; i < TR_LENGTH(flow->sources.files, tr_rtl_file); i++) {
+        const tr_rtl_file *file = &TR_ITEMS(flow->sources.files, tr_rtl_file)[i];
+        TR_TRY(write_file(flow, TR_FLOW_SOURCES "/", file->name, &file->text, err));
+    }
+    return TR_OK;
+}
+
+static tr_status synthesise(const tr_flow *flow, tr_error *err) {
+    const tr_recipe *recipe = &flow->recipe;
+    tr_buffer script = {0}, arguments = {0};
+    tr_buffer_printf(&script, "read_verilog -sv -defer");
+    for (size_t i = 0; i < TR_LENGTH(flow->sources.files, tr_rtl_file); i++) {
+        const char *name = TR_ITEMS(flow->sources.files, tr_rtl_file)[i].name;
+        if (is_synthesised(name)) tr_buffer_printf(&script, " \"" TR_FLOW_SOURCES "/%s\"", name);
+    }
+    tr_buffer_printf(&script, "\n%s -top top %s\ntee -o cells.txt stat\n%s\n",
+                     recipe->family->synthesis, tr_json_get_text(recipe->keys, "synthesis"),
+                     recipe->family->router ? "write_json top.json"
+                                            : "write_edif -pvector bra top.edif");
+    tr_buffer_printf(&script, "write_verilog -noattr " TR_FLOW_NETLIST "\n");
+    const tr_status written = write_file(flow, "", "synthesis.ys", &script, err);
+    tr_buffer_free(&script);
+    TR_TRY(written);
+    tr_note(flow->notes, "synthesising; the log is %s/yosys.log", flow->folder.text);
+    TR_ARGUMENTS_ADD(&arguments, "-q", "-l", "yosys.log", "synthesis.ys");
+    return run_tool(flow, &flow->yosys, &arguments, err);
+}
+
+static void add_listed(tr_buffer *arguments, const cJSON *list) {
+    const cJSON *word;
+    cJSON_ArrayForEach(word, list) {
+        if (cJSON_IsString(word)) tr_arguments_add(arguments, word->valuestring);
+    }
+}
+
+/* nextpnr may finish a design that is too slow, so that its figures can be told. */
+static tr_status run_router(const tr_flow *flow, tr_error *err) {
+    const tr_recipe *recipe = &flow->recipe;
+    char pins[64], megahertz[16], own_seed[16];
+    snprintf(pins, sizeof pins, TR_FLOW_SOURCES "/%s", recipe->family->pins);
+    snprintf(megahertz, sizeof megahertz, "%u", flow->clock_mhz);
+    snprintf(own_seed, sizeof own_seed, "%u", (uint32_t)tr_json_get_count(recipe->keys, "seed"));
+    tr_buffer arguments = {0};
+    add_listed(&arguments, tr_json_get(recipe->part, "nextpnr"));
+    add_listed(&arguments, tr_json_get(recipe->keys, "nextpnr"));
+    TR_ARGUMENTS_ADD(&arguments, "--json", "top.json", recipe->family->pins_option, pins,
+                     recipe->family->routed_option, "routed.txt", "--freq", megahertz, "--seed",
+                     flow->seed ? flow->seed : own_seed, "--timing-allow-fail", "--report",
+                     "report.json", "--quiet", "--log", "nextpnr.log");
+    tr_note(flow->notes, "placing and routing; the log is %s/nextpnr.log", flow->folder.text);
+    return run_tool(flow, &flow->router, &arguments, err);
+}
+
+static tr_status route(const tr_flow *flow, tr_figures *figures, tr_error *err) {
+    const tr_status routed = run_router(flow, err);
+    tr_buffer log = {0};
+    if (!read_file(flow, "nextpnr.log", &log, NULL))
+        tr_figures_read_resources(figures, tr_buffer_text(&log));
+    tr_buffer_free(&log);
+    if (figures->resources.size) TR_TRY(tr_figures_check_fit(figures, err));
+    TR_TRY(routed);
+
+    tr_json_file report = {.path = "nextpnr's report.json"};
+    const bool readable =
+        !read_file(flow, "report.json", &report.text, err) && !tr_json_file_parse(&report, err);
+    if (readable) tr_figures_read_clocks(figures, report.root);
+    tr_json_file_free(&report);
+    return readable ? tr_figures_check_timing(figures, err) : TR_ERR_SYSTEM;
+}
+
+static tr_status pack(const tr_flow *flow, tr_error *err) {
+    tr_buffer arguments = {0};
+    if (flow->recipe.family->pack_option)
+        tr_arguments_add(&arguments, flow->recipe.family->pack_option);
+    TR_ARGUMENTS_ADD(&arguments, "routed.txt", flow->bitstream.text);
+    return run_tool(flow, &flow->packer, &arguments, err);
+}
+
+static tr_status hand_over_to_vivado(const tr_flow *flow, tr_figures *figures, tr_error *err) {
+    tr_buffer cells = {0}, script = {0};
+    tr_status status = read_file(flow, "cells.txt", &cells, err);
+    tr_figures_count_xilinx(figures, tr_buffer_text(&cells),
+                            tr_json_get(flow->recipe.part, "capacity"));
+    if (!status) status = tr_figures_check_fit(figures, err);
+    tr_vivado_script(tr_json_get_text(flow->recipe.part, "vivado"), flow->bitstream.text, &script);
+    if (!status) status = write_file(flow, "", TR_FLOW_VIVADO, &script, err);
+    tr_buffer_free(&cells);
+    tr_buffer_free(&script);
+    return status;
+}
+
+tr_status tr_flow_run(const tr_flow *flow, tr_figures *figures, tr_error *err) {
+    TR_TRY(write_sources(flow, err));
+    TR_TRY(synthesise(flow, err));
+    if (!flow->recipe.family->router) return hand_over_to_vivado(flow, figures, err);
+    TR_TRY(route(flow, figures, err));
+    return pack(flow, err);
+}

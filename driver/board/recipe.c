@@ -1,0 +1,62 @@
+#include "driver/board/recipe.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* Never -dsp for iCE40: it turns the core's pairs of 8x8 multipliers into single 16x16 ones. */
+static const tr_family families[] = {
+    {"ice40", "synth_ice40", "pins.pcf", ".bin", "nextpnr-ice40", "--pcf", "--asc", "icepack",
+     NULL},
+    {"ecp5", "synth_ecp5", "pins.lpf", ".bit", "nextpnr-ecp5", "--lpf", "--textcfg", "ecppack",
+     "--compress"},
+    {.name = "xilinx", .synthesis = "synth_xilinx -flatten", .pins = "pins.xdc", .suffix = ".bit"}};
+
+static tr_status find_part(const tr_board *board, const char *name, tr_recipe *recipe,
+                           tr_error *err) {
+    const cJSON *parts = tr_json_get(recipe->keys, "parts"), *part;
+    tr_buffer names = {0};
+    cJSON_ArrayForEach(part, parts) {
+        if (!name || strcasecmp(name, part->string) == 0) break;
+        tr_buffer_list(&names, part->string);
+    }
+    tr_error_set(err, "%s has no part \"%.40s\"; there are: %s", board->name.text, name ? name : "",
+                 tr_buffer_text(&names));
+    tr_buffer_free(&names);
+    if (!part) return TR_ERR_INPUT;
+    recipe->part = part;
+    recipe->name = board->name;
+    if (part != parts->child)
+        snprintf(recipe->name.text, sizeof recipe->name.text, "%.63s-%.30s", board->name.text,
+                 part->string);
+    return TR_OK;
+}
+
+/* A PLL would round any other, and the link's and the memory's timing would be wrong. */
+static tr_status check_clock(const tr_board *board, const tr_recipe *recipe, tr_error *err) {
+    const cJSON *clocks = tr_json_get(recipe->keys, "clocks_mhz"), *clock;
+    tr_buffer names = {0};
+    cJSON_ArrayForEach(clock, clocks) {
+        if (clock->valuedouble == board->hw.clock_mhz) break;
+        tr_buffer_printf(&names, "%s%d", names.size ? ", " : "", clock->valueint);
+    }
+    tr_error_set(err, "CLOCK_MHZ is %u, but the PLL of %s makes only %s", board->hw.clock_mhz,
+                 board->name.text, tr_buffer_text(&names));
+    tr_buffer_free(&names);
+    return clock ? TR_OK : TR_ERR_INPUT;
+}
+
+tr_status tr_recipe_find(const tr_board *board, const char *part, tr_recipe *recipe,
+                         tr_error *err) {
+    *recipe = (tr_recipe){.keys = tr_json_get(board->file.root, "build")};
+    for (size_t i = 0; i < TR_COUNT(families); i++)
+        if (strcmp(families[i].name, tr_board_text(board, "family")) == 0)
+            recipe->family = &families[i];
+    if (!recipe->family || !recipe->keys)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s has no design of ours to build; load the one that you have with "
+                       "`tilerig board flash %s --bitstream FILE`",
+                       board->name.text, board->name.text);
+    TR_TRY(find_part(board, part, recipe, err));
+    return check_clock(board, recipe, err);
+}

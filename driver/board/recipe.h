@@ -1,0 +1,24 @@
+/* How a board's bitstream is made: its family's tools, and the "build" keys of its board.json. */
+#pragma once
+
+#include "isa/board.h"
+
+typedef struct {
+    const char *name;      /* board.json's "family". */
+    const char *synthesis; /* The Yosys command. */
+    const char *pins;      /* The file in the board's folder. */
+    const char *suffix;    /* Of the bitstream. */
+    /* All NULL where no open tool routes. */
+    const char *router, *pins_option, *routed_option, *packer, *pack_option;
+} tr_family;
+
+/** Points into the board. */
+typedef struct {
+    const tr_family *family;
+    const cJSON *keys; /* "build" */
+    const cJSON *part; /* A member of its "parts". */
+    tr_hw_name name;   /* The board's, and the part's unless that is the default. */
+} tr_recipe;
+
+/** `part` may be NULL for the board's first. Refuses a clock that the board cannot make. */
+tr_status tr_recipe_find(const tr_board *board, const char *part, tr_recipe *recipe, tr_error *err);
