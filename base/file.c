@@ -42,6 +42,25 @@ bool tr_path_is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+static bool same_inode(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool tr_path_same_file(const char *a, const char *b) {
+    if (tr_path_exists(a)) return tr_path_is_file(a) && same_inode(a, b);
+    tr_path first, second;
+    return strcmp(last_part(a), last_part(b)) == 0 && !tr_path_format(&first, NULL, "%s", a) &&
+           !tr_path_format(&second, NULL, "%s", b) &&
+           same_inode(dirname(first.text), dirname(second.text));
+}
+
 tr_status tr_file_read_all(int fd, const char *name, uint64_t limit, tr_buffer *out,
                            tr_error *err) {
     struct stat info;

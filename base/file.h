@@ -17,6 +17,8 @@ bool tr_path_has_suffix(const char *path, const char *suffix);
 bool tr_path_exists(const char *path);
 bool tr_path_is_file(const char *path);
 bool tr_path_is_folder(const char *path);
+/** Whether both lead to one regular file, or would once it is made. */
+bool tr_path_same_file(const char *a, const char *b);
 
 /** Appends the file to `out`; refuses one of more than `limit` bytes. */
 tr_status tr_file_read(const char *path, uint64_t limit, tr_buffer *out, tr_error *err);

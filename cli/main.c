@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "cli/clashes.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "tuner/measure/worker.h"
@@ -45,6 +46,7 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
         ((command->options & OPTION(FOLDER)) && !command->folder_is_optional &&
          !args.text[OPT_FOLDER]))
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig %s %s", command->name, command->usage);
+    TR_TRY(cli_refuse_clashes(&args, err));
     return command->run(&args, err);
 }
 

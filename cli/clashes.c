@@ -1,0 +1,38 @@
+#include "cli/clashes.h"
+
+#include "base/file.h"
+
+/* Outputs first. `tune` writes --log too, but only adds to a log, so that may also be its operand.
+ */
+static const struct file_option {
+    const char *name;
+    cli_option option;
+    bool written;
+} files[] = {{"--output", OPT_OUTPUT, true},      {"--trace", OPT_TRACE, true},
+             {"--junit", OPT_JUNIT, true},        {"--wave", OPT_WAVE, true},
+             {"--baseline", OPT_BASELINE, false}, {"--log", OPT_LOG, false},
+             {"--input", OPT_INPUT, false},       {"--weights", OPT_WEIGHTS, false},
+             {"--bias", OPT_BIAS, false},         {"--hw", OPT_HW, false}};
+
+static tr_status check_pair(const char *output, const char *path, const struct file_option *other,
+                            const char *other_path, tr_error *err) {
+    /* An input that is no file is a built-in name, or gets its own error later. */
+    if (!other_path || !(other->written || tr_path_exists(other_path)) ||
+        !tr_path_same_file(path, other_path))
+        return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s %s would overwrite %s %s", output, path, other->name,
+                   other_path);
+}
+
+tr_status cli_refuse_clashes(const cli_args *args, tr_error *err) {
+    static const struct file_option operand = {.name = "the operand"};
+    for (const struct file_option *output = files; output->written; output++) {
+        const char *path = args->text[output->option];
+        if (!path) continue;
+        for (const struct file_option *other = output + 1; other < files + TR_COUNT(files); other++)
+            TR_TRY(check_pair(output->name, path, other, args->text[other->option], err));
+        for (size_t i = 0; i < args->operand_count; i++)
+            TR_TRY(check_pair(output->name, path, &operand, args->operands[i], err));
+    }
+    return TR_OK;
+}
