@@ -7,15 +7,19 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "bench/bench.h"
+#include "driver/backend/make_case.h"
 #include "driver/port/replay.h"
 #include "sim/functional/kernel.h"
+#include "tuner/search/task_search.h"
 
 enum { SIDE = 768, ROUNDS = 40, RTL_ROUNDS = 5 };
 
 static const struct stream {
     const char *name;
     double upstream_cycles; /* Of the Chisel core. */
-} streams[] = {{"bench-conv-56x56x64", 538916}, {"bench-conv-14x14x256", 480039}};
+    const char *layer;      /* Whose portable stream stands in if upstream's is absent. */
+} streams[] = {{"bench-conv-56x56x64", 538916, "resnet-18.C2"},
+               {"bench-conv-14x14x256", 480039, "resnet-18.C8"}};
 
 static double time_sgemm(void) {
     static float a[SIDE * SIDE], b[SIDE * SIDE], c[SIDE * SIDE];
@@ -49,13 +53,14 @@ static tr_status race(const tr_case *replayed, const char *device, uint32_t roun
     return status;
 }
 
-static tr_status measure(const struct stream *stream, const tr_case *replayed, tr_error *err) {
+static tr_status measure(const char *title, double upstream_cycles, const tr_case *replayed,
+                         tr_error *err) {
     const tr_hw *hw = &replayed->isa.hw;
     const tr_kernel *kernel;
     tr_run_report best;
     double sgemm;
     char text[96];
-    bench_heading(stream->name, "peer");
+    bench_heading(title, "peer");
     for (size_t i = 0, usable = 0; (kernel = tr_kernel_at(i)); i++) {
         if (!kernel->cpu_supports()) continue;
         snprintf(text, sizeof text, "sim:%s", kernel->name);
@@ -68,11 +73,26 @@ static tr_status measure(const struct stream *stream, const tr_case *replayed, t
                   chosen ? BENCH_AT_LEAST : BENCH_NO_TARGET, chosen ? 0.9 * sgemm : NAN);
     }
     TR_TRY(race(replayed, "rtl", RTL_ROUNDS, &best, &sgemm, err));
-    bench_row("rtl, cycles; peer: Chisel core", (double)best.cycles, stream->upstream_cycles,
-              BENCH_AT_MOST, stream->upstream_cycles);
+    bench_row("rtl, cycles; peer: Chisel core", (double)best.cycles, upstream_cycles,
+              isnan(upstream_cycles) ? BENCH_NO_TARGET : BENCH_AT_MOST, upstream_cycles);
     bench_row("rtl, cycles/s; peer and target: on a 2 GHz Skylake",
               (double)best.cycles / best.host_seconds, 345000, BENCH_AT_LEAST, 1e6);
     return TR_OK;
+}
+
+static tr_status compile_stand_in(const char *layer, tr_case *made, tr_error *err) {
+    const tr_device_spec spec = {.uri = "sim", .hw = tr_hw_default(), .portable = true};
+    tr_buffer tasks = {0};
+    tr_problem problem = {0};
+    tr_config config;
+    tr_status status = bench_tasks(layer, &spec, &tasks, err);
+    const tr_task *task = TR_ITEMS(tasks, tr_task);
+    if (!status) status = tr_task_default_config(task, &config, err);
+    if (!status) status = tr_problem_make(&task->workload, 204, NULL, &problem, err);
+    if (!status) status = tr_make_case(task, &problem, &config, made, err);
+    tr_problem_free(&problem);
+    tr_buffer_free(&tasks);
+    return status;
 }
 
 tr_status bench_simulators(tr_error *err) {
@@ -83,13 +103,14 @@ tr_status bench_simulators(tr_error *err) {
         tr_path folder;
         TR_TRY(tr_path_format(&folder, err, "%s/vta/%s", shared ? shared : SOURCE_ROOT "/../shared",
                               stream->name));
-        if (!tr_path_exists(folder.text)) {
-            printf("\n%s: skipped, as %s is absent\n", stream->name, folder.text);
-            continue;
-        }
+        const bool theirs = tr_path_exists(folder.text);
+        if (!theirs) printf("\n%s is absent, so our own portable stream stands in\n", folder.text);
         tr_case replayed = {0};
-        tr_status status = tr_case_read(folder.text, &hw, &replayed, err);
-        if (!status) status = measure(stream, &replayed, err);
+        tr_status status = theirs ? tr_case_read(folder.text, &hw, &replayed, err)
+                                  : compile_stand_in(stream->layer, &replayed, err);
+        if (!status)
+            status = measure(theirs ? stream->name : stream->layer,
+                             theirs ? stream->upstream_cycles : NAN, &replayed, err);
         tr_case_free(&replayed);
         TR_TRY(status);
     }
