@@ -18,7 +18,7 @@ tr_status cli_gate_open(cli_gate *gate, const cli_setup *setup, tr_error *err) {
     TR_TRY(tr_baseline_read(text[OPT_BASELINE], &gate->baseline, err));
     const tr_workload *workloads = TR_ITEMS(setup->workloads, tr_workload);
     for (size_t i = 0; i < TR_LENGTH(setup->workloads, tr_workload); i++)
-        if (tr_baseline_take(&gate->baseline, workloads[i].name, "?")) return TR_OK;
+        if (tr_baseline_names(&gate->baseline, workloads[i].name)) return TR_OK;
     return TR_FAIL(err, TR_ERR_INPUT, "%s has a result for none of these workloads, such as %s",
                    text[OPT_BASELINE], workloads->name);
 }
@@ -75,16 +75,30 @@ static tr_status save_case(cli_gate *gate, const tr_choice *choice, const tr_pro
     return status;
 }
 
+static void note_mismatch(const char *path, const tr_baseline_row *before, const tr_task *task) {
+    const tr_baseline_mismatch other = tr_baseline_compare(before, task);
+    tr_buffer list = {0};
+    if (other.shape) tr_buffer_list(&list, "another shape or epilogue");
+    if (other.hardware) tr_buffer_list(&list, "other hardware");
+    if (other.mode)
+        tr_buffer_list(&list,
+                       task->target.portable ? "code that is not portable" : "portable code");
+    if (list.size)
+        cli_say("note: the nearest result for %s in %s is of %s", task->workload.name, path,
+                tr_buffer_text(&list));
+    tr_buffer_free(&list);
+}
+
 /* Says in `failure` if the trial is too slow. */
 static void compare(cli_gate *gate, const tr_task *task, const tr_trial *trial, cJSON *row,
                     tr_buffer *failure) {
     const char *path = gate->args->text[OPT_BASELINE];
-    const tr_baseline_row *before =
-        tr_baseline_take(&gate->baseline, task->workload.name, task->target.board);
+    const tr_baseline_row *before = tr_baseline_take(&gate->baseline, task);
     if (!before)
         cli_say("note: %s has no result for %s, so only its exactness counts", path,
                 task->workload.name);
     if (!before || trial->error_number) return;
+    note_mismatch(path, before, task);
     const double slowdown =
         tr_baseline_slowdown(before, trial->report.cycles, tr_trial_seconds(trial));
     const bool slower = slowdown > gate->args->tolerance_percent;

@@ -10,16 +10,27 @@
 #include "driver/workload/npy.h"
 #include "sim/timing/trace.h"
 
-static const cli_column columns[] = {
-    {"workload", "workload", CELL_TEXT},  {"device", "device", CELL_TEXT},
-    {"correct", "exact", CELL_TEXT},      {"cycles", "cycles", CELL_COUNT},
-    {"seconds", "ms", CELL_MILLISECONDS}, {"macs", NULL, CELL_COUNT},
-    {"gops", "GOPS", CELL_DECIMAL},       {"utilization", "busy", CELL_PERCENT},
-    {"index", "index", CELL_TEXT},        {"knobs", NULL, CELL_TEXT},
-    {"config", "knobs", CELL_TEXT},       {"predicted", NULL, CELL_TEXT},
-    {"source", NULL, CELL_TEXT},          {"tuned_on", NULL, CELL_TEXT},
-    {"error", NULL, CELL_TEXT},           {"baseline_cycles", "baseline", CELL_COUNT},
-    {"change", "change", CELL_PERCENT},   {"case", NULL, CELL_TEXT}};
+static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
+                                     {"device", "device", CELL_TEXT},
+                                     {"correct", "exact", CELL_TEXT},
+                                     {"cycles", "cycles", CELL_COUNT},
+                                     {"seconds", "ms", CELL_MILLISECONDS},
+                                     {"macs", NULL, CELL_COUNT},
+                                     {"gops", "GOPS", CELL_DECIMAL},
+                                     {"utilization", "busy", CELL_PERCENT},
+                                     {"index", "index", CELL_TEXT},
+                                     {"knobs", NULL, CELL_TEXT},
+                                     {"config", "knobs", CELL_TEXT},
+                                     {"predicted", NULL, CELL_TEXT},
+                                     {"source", NULL, CELL_TEXT},
+                                     {"tuned_on", NULL, CELL_TEXT},
+                                     {"error", NULL, CELL_TEXT},
+                                     {"baseline_cycles", "baseline", CELL_COUNT},
+                                     {"change", "change", CELL_PERCENT},
+                                     {"case", NULL, CELL_TEXT},
+                                     {"portable", NULL, CELL_TEXT},
+                                     {"fingerprint", NULL, CELL_TEXT},
+                                     {"shape", NULL, CELL_TEXT}};
 
 typedef struct {
     const cli_args *args;

@@ -1,5 +1,8 @@
 #include "cli/trial_row.h"
 
+#include "base/hash.h"
+#include "driver/workload/keys.h"
+
 double cli_gops(const tr_task *task, const tr_trial *trial) {
     return 2e-9 * (double)task->workload.op->macs(&task->workload) / tr_trial_seconds(trial);
 }
@@ -29,6 +32,9 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     cJSON_AddBoolToObject(row, "correct", correct);
     tr_json_add_count(row, "macs", task->workload.op->macs(&task->workload));
     cJSON_AddBoolToObject(row, "predicted", task->target.predicts);
+    cJSON_AddBoolToObject(row, "portable", task->target.portable);
+    cJSON_AddStringToObject(row, "fingerprint", tr_hash_format(task->target.fingerprint).text);
+    cJSON_AddStringToObject(row, "shape", tr_workload_format(&task->workload).text);
     if (!correct) {
         for (size_t i = 0; i < TR_COUNT(measures); i++)
             cJSON_AddNullToObject(row, measures[i]);

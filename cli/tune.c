@@ -26,7 +26,10 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"best.index", "index", CELL_TEXT},
                                      {"best.knobs", NULL, CELL_TEXT},
                                      {"best.config", "best knobs", CELL_TEXT},
-                                     {"log", NULL, CELL_TEXT}};
+                                     {"log", NULL, CELL_TEXT},
+                                     {"best.portable", NULL, CELL_TEXT},
+                                     {"best.fingerprint", NULL, CELL_TEXT},
+                                     {"best.shape", NULL, CELL_TEXT}};
 
 static volatile sig_atomic_t interrupted;
 

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "tests/support/program.h"
@@ -21,6 +23,15 @@ static void the_standard_layers_keep_their_cycles(void **state) {
     assert_string_equal(tilerig(0, GATE " --junit j.xml").err, "");
     assert_contains(read_text("j.xml"), "tests=\"24\" failures=\"0\"");
     require(!tr_path_exists("tilerig-failures"));
+}
+
+static void portable_code_keeps_its_cycles(void **state) {
+    (void)state;
+    const char *lines = tilerig(0, "run resnet-18 --portable -d sim --json").out;
+    double cycles = 0;
+    for (size_t layer = 0; layer < 10; layer++)
+        cycles += number_at(lines, layer, "cycles");
+    assert_in_range(cycles, 1, 2640190 * 1.01);
 }
 
 static void two_percent_more_cycles_fail_the_gate(void **state) {
@@ -50,6 +61,65 @@ static void a_slower_memory_is_caught(void **state) {
     tilerig(0, "run lstm --baseline base --hw slow.json --tolerance 10%");
 }
 
+#define SLOW_LAYER "dense:name=a,in_channels=512,out_channels=64 -d sim"
+#define LAYER "dense:name=a,in_channels=256,out_channels=64 -d sim"
+
+static const struct format {
+    const char *name, *file;
+} formats[] = {{"run --json", "base"},        {"run --csv", "base"},
+               {"tune --json", "base"},       {"tune --csv", "base"},
+               {"tune --log m.log", "m.log"}, {"tune --tuner grid --log m.log", "m.log.trials"}};
+
+static void the_nearest_row_gates(void **state) {
+    static const struct {
+        const char *words, *note;
+    } runs[] = {{SLOW_LAYER, "is of another shape"},
+                {LAYER " --hw slow.json", "is of other hardware"},
+                {LAYER " --portable", "is of portable code"},
+                {LAYER, NULL}};
+    const struct format *row = *state;
+    write_text("slow.json", "{\"READ_LATENCY\": 60}");
+    const char *gate = format("run " LAYER " --json --tolerance 1 --baseline %s", row->file),
+               *all = "";
+    for (size_t i = 0; i < TR_COUNT(runs); i++) {
+        all = format("%s%s", all, tilerig(0, format("%s %s", row->name, runs[i].words)).out);
+        write_text("base", all);
+        const outcome gated = tilerig(0, gate);
+        if (runs[i].note) {
+            assert_contains(gated.err, runs[i].note);
+        } else {
+            assert_string_equal(gated.err, "");
+            require(number_at(gated.out, 0, "change") >= 0);
+        }
+    }
+}
+
+static void macs_tell_shapes_apart_in_older_output(void **state) {
+    (void)state;
+    write_text("base", "workload,macs,cycles\na,32768,99999\na,16384,7\n");
+    assert_contains(tilerig(1, "run " LAYER " --baseline base").err, "up from 7;");
+}
+
+static const struct clash {
+    const char *name, *message;
+} clashes[] = {
+    {"lstm --baseline kept --junit kept", "--junit kept would overwrite --baseline kept"},
+    {"lstm --baseline link --trace ./kept", "--trace ./kept would overwrite --baseline link"},
+    {"lstm --log kept --junit link", "would overwrite --log kept"},
+    {"lstm.dense.1 --weights kept --output kept", "would overwrite --weights kept"},
+    {"kept --trace kept", "would overwrite the operand kept"},
+    {"lstm --trace new --junit ./new", "--trace new would overwrite --junit ./new"}};
+
+static void an_output_overwrites_nothing_else(void **state) {
+    const struct clash *row = *state;
+    const char *text = "workload,cycles\nlstm.dense.1,9999\n";
+    write_text("kept", text);
+    require(symlink("kept", "link") == 0);
+    assert_contains(tilerig(2, format("run %s -d sim", row->name)).err, row->message);
+    assert_string_equal(read_text("kept"), text);
+    tilerig(0, "run lstm.dense.1 -d sim --trace /dev/null --junit /dev/null");
+}
+
 static void a_baseline_that_gates_nothing_is_refused(void **state) {
     (void)state;
     write_text("base", "workload,cycles\nlstm.dense.1,9999\n");
@@ -59,6 +129,12 @@ static void a_baseline_that_gates_nothing_is_refused(void **state) {
     assert_contains(tilerig(2, "run lstm --baseline base").err, "base:2: cycles");
     write_text("base", "{\"workload\": \"a\", \"cycles\": 1}\n{\"workload\": \"lstm.den");
     assert_contains(tilerig(2, "run lstm --baseline base").err, "base:2: not valid JSON");
+    write_text("base", "layer,cycles\nlstm.dense.1,9999\n");
+    assert_contains(tilerig(2, "run lstm --baseline base").err, "lacks the column \"workload\"\n");
+    write_text("base", "workload;time\nlstm.dense.1;9999\n");
+    assert_contains(tilerig(2, "run lstm --baseline base").err, "column \"cycles\" or \"seconds\"");
+    write_text("base", "layer,time\nlstm.dense.1,9999\n");
+    assert_contains(tilerig(2, "run lstm --baseline base").err, "\"workload\", and \"cycles\"");
     write_text("base", "");
     assert_contains(tilerig(2, "run lstm --baseline base").err, "holds no results");
 }
@@ -74,8 +150,12 @@ static void names_stay_text(void **state) {
 
 int main(void) {
     ADD(the_standard_layers_keep_their_cycles);
+    ADD(portable_code_keeps_its_cycles);
     ADD(two_percent_more_cycles_fail_the_gate);
     ADD_ROWS(a_slower_memory_is_caught, sources);
+    ADD_ROWS(the_nearest_row_gates, formats);
+    ADD(macs_tell_shapes_apart_in_older_output);
+    ADD_ROWS(an_output_overwrites_nothing_else, clashes);
     ADD(a_baseline_that_gates_nothing_is_refused);
     ADD(names_stay_text);
     return run_added_tests();

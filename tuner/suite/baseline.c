@@ -8,12 +8,41 @@
 #include "base/csv.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "driver/workload/keys.h"
 #include "tuner/record/log_reader.h"
 
 enum { MAX_FILE_BYTES = 256 << 20 };
 
-typedef enum { WORKLOAD, DEVICE, CYCLES, SECONDS, CORRECT, KEY_COUNT } key_id;
-static const char *const keys[KEY_COUNT] = {"workload", "device", "cycles", "seconds", "correct"};
+typedef enum {
+    WORKLOAD,
+    DEVICE,
+    CYCLES,
+    SECONDS,
+    CORRECT,
+    SHAPE,
+    MACS,
+    FINGERPRINT,
+    PORTABLE,
+    KEY_COUNT
+} key_id;
+static const char *const keys[KEY_COUNT] = {"workload", "device",      "cycles",
+                                            "seconds",  "correct",     "shape",
+                                            "macs",     "fingerprint", "portable"};
+
+static uint64_t hash_shape(const tr_workload *workload) {
+    return tr_hash_text(TR_HASH_START, tr_workload_format(workload).text);
+}
+
+/* A user's own column of this name may hold anything. */
+static uint64_t read_shape(const char *text) {
+    tr_workload workload;
+    return *text && tr_workload_parse(text, &workload, NULL) == TR_OK ? hash_shape(&workload) : 0;
+}
+
+static bool says(const char *text, bool truth) {
+    return tr_text_same_name(text, truth ? "true" : "false") ||
+           strcmp(text, truth ? "1" : "0") == 0;
+}
 
 static tr_status read_time(const char *text, const char *what, double *value, tr_error *err) {
     char *end;
@@ -25,12 +54,15 @@ static tr_status read_time(const char *text, const char *what, double *value, tr
 /* A value that is missing is "". */
 static tr_status add_row(tr_baseline *baseline, const char *const values[KEY_COUNT],
                          tr_error *err) {
-    if (tr_text_same_name(values[CORRECT], "false") || strcmp(values[CORRECT], "0") == 0)
-        return TR_OK;
+    if (says(values[CORRECT], false)) return TR_OK;
     if (!*values[WORKLOAD] || (!*values[CYCLES] && !*values[SECONDS]))
         return TR_FAIL(err, TR_ERR_INPUT,
                        "a baseline's row needs a workload, and cycles or seconds");
-    tr_baseline_row row = {0};
+    tr_baseline_row row = {.shape = read_shape(values[SHAPE]),
+                           .macs = strtod(values[MACS], NULL),
+                           .mode = says(values[PORTABLE], true)    ? TR_MODE_PORTABLE
+                                   : says(values[PORTABLE], false) ? TR_MODE_FULL
+                                                                   : TR_MODE_UNSAID};
     int64_t cycles = 0;
     if (*values[CYCLES])
         TR_TRY(tr_text_integer(values[CYCLES], keys[CYCLES], 1, INT64_MAX, &cycles, err));
@@ -38,6 +70,7 @@ static tr_status add_row(tr_baseline *baseline, const char *const values[KEY_COU
     row.cycles = (uint64_t)cycles;
     snprintf(row.workload, sizeof row.workload, "%s", values[WORKLOAD]);
     snprintf(row.device, sizeof row.device, "%s", values[DEVICE]);
+    snprintf(row.fingerprint.text, sizeof row.fingerprint.text, "%s", values[FINGERPRINT]);
     tr_buffer_append(&baseline->rows, &row, sizeof row);
     return tr_buffer_status(&baseline->rows, err);
 }
@@ -79,7 +112,12 @@ static tr_status read_json(tr_baseline *baseline, const char *text, const char *
 typedef struct {
     tr_baseline *baseline;
     size_t columns[KEY_COUNT]; /* Each key's column plus one; 0 if it has none. */
+    bool has_rows, saw_time;   /* The latter in any row that might have been the header. */
 } csv_reader;
+
+static bool has_time(const csv_reader *self) {
+    return self->columns[CYCLES] || self->columns[SECONDS];
+}
 
 static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *err) {
     csv_reader *self = context;
@@ -88,34 +126,49 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
         values[key] = self->columns[key] - 1 < row->count
                           ? tr_csv_plain_text(row->cells[self->columns[key] - 1])
                           : "";
+    self->has_rows = true;
     if (self->columns[WORKLOAD] && !tr_text_same_name(values[WORKLOAD], keys[WORKLOAD]))
-        return add_row(self->baseline, values, err);
+        return has_time(self) ? add_row(self->baseline, values, err) : TR_OK;
     memset(self->columns, 0, sizeof self->columns);
     for (size_t i = 0; i < row->count; i++)
         for (key_id key = 0; key < KEY_COUNT; key++)
             if (tr_text_same_name(row->cells[i], keys[key])) self->columns[key] = i + 1;
+    self->saw_time |= has_time(self);
     return TR_OK;
 }
 
 static tr_status read_csv(tr_baseline *baseline, const char *text, const char *path,
                           tr_error *err) {
-    for (const char *delimiter = ",;\t"; *delimiter && baseline->rows.size == 0; delimiter++) {
+    bool has_rows = false, saw_time = false, saw_workload = false;
+    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
         csv_reader reader = {.baseline = baseline};
         const tr_status status =
             tr_csv_parse(text, path, 1, *delimiter, read_csv_row, &reader, err);
-        if (reader.columns[WORKLOAD]) return status;
+        if (baseline->rows.size || (reader.columns[WORKLOAD] && has_time(&reader))) return status;
+        has_rows |= reader.has_rows;
+        saw_time |= reader.saw_time;
+        saw_workload |= reader.columns[WORKLOAD] != 0;
     }
-    return TR_OK;
+    if (!has_rows) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column %s", path,
+                   saw_workload ? "\"cycles\" or \"seconds\""
+                   : saw_time   ? "\"workload\""
+                                : "\"workload\", and \"cycles\" or \"seconds\"");
 }
 
 static tr_status read_record(void *context, const tr_log_line *line, tr_error *err) {
     const tr_record *record = line->record;
     if (!record || record->error_number || !*record->name) return TR_OK;
     tr_baseline *baseline = context;
-    tr_baseline_row row = {.cycles = record->cycles, .seconds = record->seconds};
+    tr_baseline_row row = {.shape = read_shape(record->workload),
+                           .mode = record->portable ? TR_MODE_PORTABLE : TR_MODE_FULL,
+                           .cycles = record->cycles,
+                           .seconds = record->seconds,
+                           .logged = true};
     char model[160];
     tr_record_model(record, model, sizeof model);
     snprintf(row.workload, sizeof row.workload, "%s", record->name);
+    snprintf(row.fingerprint.text, sizeof row.fingerprint.text, "%s", record->fingerprint);
     sscanf(model, "tilerig-%31[^_]", row.device);
     tr_buffer_append(&baseline->rows, &row, sizeof row);
     return tr_buffer_status(&baseline->rows, err);
@@ -140,18 +193,42 @@ tr_status tr_baseline_read(const char *path, tr_baseline *baseline, tr_error *er
                    "%s holds no results; write it with `tilerig run WORKLOAD --json > FILE`", path);
 }
 
-const tr_baseline_row *tr_baseline_take(tr_baseline *baseline, const char *workload,
-                                        const char *device) {
+bool tr_baseline_names(const tr_baseline *baseline, const char *workload) {
+    for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++)
+        if (strcmp(TR_ITEMS(baseline->rows, tr_baseline_row)[i].workload, workload) == 0)
+            return true;
+    return false;
+}
+
+tr_baseline_mismatch tr_baseline_compare(const tr_baseline_row *row, const tr_task *task) {
+    const tr_workload *workload = &task->workload;
+    const tr_target *target = &task->target;
+    return (tr_baseline_mismatch){
+        .shape = row->shape ? row->shape != hash_shape(workload)
+                            : row->macs > 0 && row->macs != (double)workload->op->macs(workload),
+        .hardware = *row->fingerprint.text &&
+                    strcmp(row->fingerprint.text, tr_hash_format(target->fingerprint).text) != 0,
+        .mode = row->mode == (target->portable ? TR_MODE_FULL : TR_MODE_PORTABLE),
+        .device = strcmp(row->device, target->board) != 0};
+}
+
+static bool is_nearer(const tr_baseline_row *row, const tr_baseline_row *other,
+                      const tr_task *task) {
+    const tr_baseline_mismatch a = tr_baseline_compare(row, task),
+                               b = tr_baseline_compare(other, task);
+    const int order = memcmp(&a, &b, sizeof a);
+    if (order != 0) return order < 0;
+    if (row->logged) return tr_baseline_slowdown(other, row->cycles, row->seconds) < 0;
+    return other->taken && !row->taken;
+}
+
+const tr_baseline_row *tr_baseline_take(tr_baseline *baseline, const tr_task *task) {
     tr_baseline_row *rows = TR_ITEMS(baseline->rows, tr_baseline_row), *chosen = NULL;
-    uint32_t best_fit = 0;
-    for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++) {
-        if (strcmp(rows[i].workload, workload) != 0) continue;
-        const uint32_t fit = 1U + !rows[i].taken + (strcmp(rows[i].device, device) == 0 ? 2 : 0);
-        if (fit <= best_fit) continue;
-        best_fit = fit;
-        chosen = &rows[i];
-    }
-    if (chosen && strcmp(chosen->device, device) == 0) chosen->taken = true;
+    for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++)
+        if (strcmp(rows[i].workload, task->workload.name) == 0 &&
+            (!chosen || is_nearer(&rows[i], chosen, task)))
+            chosen = &rows[i];
+    if (chosen && strcmp(chosen->device, task->target.board) == 0) chosen->taken = true;
     return chosen;
 }
 
