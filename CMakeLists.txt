@@ -27,6 +27,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(FTDI REQUIRED IMPORTED_TARGET libftdi1>=1.5 libusb-1.0)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 function(find_sources variable)
@@ -35,7 +36,7 @@ function(find_sources variable)
 endfunction()
 
 find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h)
-find_sources(embedded boards/*/* hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv)
+find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv)
 list(APPEND embedded ${model_sources})
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
@@ -57,7 +58,7 @@ set_target_properties(libtilerig PROPERTIES OUTPUT_NAME tilerig)
 target_include_directories(libtilerig PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(libtilerig PRIVATE ${strict_warnings})
 target_link_libraries(libtilerig PUBLIC PkgConfig::CJSON PkgConfig::OPENBLAS ${CSV_LIBRARY}
-                      PkgConfig::ZLIB ${CMAKE_DL_LIBS} m)
+                      PkgConfig::ZLIB PkgConfig::FTDI ${CMAKE_DL_LIBS} m)
 
 find_sources(cli_sources cli/*.c)
 add_executable(tilerig ${cli_sources})

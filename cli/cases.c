@@ -19,6 +19,7 @@ tr_status cli_each_case(const cli_args *args, cli_case_visitor *visit, void *con
         tr_case_free(&found);
         if (status) cli_say("error: %s", err->text);
         if (status && worst != TR_ERR_INPUT) worst = status;
+        if (status == TR_ERR_LINK) break;
     }
     return TR_FAIL(err, worst, "%s", "");
 }

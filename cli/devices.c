@@ -19,9 +19,10 @@ static tr_status list(const cli_args *args, tr_error *err) {
         const bool available = driver->probe(&spec, &detail, &lack) == TR_OK;
         cJSON *row = cJSON_CreateObject();
         cJSON_AddStringToObject(row, "device", driver->name);
-        cJSON_AddStringToObject(row, "alias", driver->alias);
+        if (driver->alias) cJSON_AddStringToObject(row, "alias", driver->alias);
         cJSON_AddBoolToObject(row, "available", available);
-        cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&spec.hw).text);
+        if (!driver->exclusive)
+            cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&spec.hw).text);
         cJSON_AddStringToObject(row, "description", driver->summary);
         cJSON_AddStringToObject(row, "detail", available ? tr_buffer_text(&detail) : lack.text);
         cli_report_add(&report, row);

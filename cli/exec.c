@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "cli/cases.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -24,7 +26,9 @@ typedef struct {
 
 static tr_status open_port(executor *self, tr_port *port, const tr_device_spec *spec,
                            tr_error *err) {
-    if (port->self && tr_hw_fingerprint(&port->hw) == tr_hw_fingerprint(&spec->hw)) return TR_OK;
+    if (port->self &&
+        (port->driver->exclusive || tr_hw_fingerprint(&port->hw) == tr_hw_fingerprint(&spec->hw)))
+        return TR_OK;
     if (port->self && spec->wave)
         return TR_FAIL(err, TR_ERR_INPUT, "%s can hold the waves of only one hardware config",
                        self->args->text[OPT_WAVE]);
@@ -36,8 +40,14 @@ static tr_status open_port(executor *self, tr_port *port, const tr_device_spec *
 
 static tr_status run_on(executor *self, tr_port *port, const char *folder, const tr_case *found,
                         tr_error *err) {
+    const tr_hw_name needed = tr_hw_geometry(&found->isa.hw), present = tr_hw_geometry(&port->hw);
+    if (strcmp(needed.text, present.text) != 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "the case is for %s, but the board is %s", needed.text,
+                       present.text);
+    tr_case checked = *found; /* Against what the board has, and not what the case had. */
+    tr_isa_init(&checked.isa, &port->hw);
     tr_run_report run;
-    const tr_status status = tr_replay(port, found, &self->image, &run, err);
+    const tr_status status = tr_replay(port, &checked, &self->image, &run, err);
     const bool finished = !status || status == TR_ERR_MISMATCH;
     cJSON *row = cli_case_row(folder, found);
     cJSON_AddStringToObject(row, "device", port->driver->name);

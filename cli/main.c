@@ -7,13 +7,15 @@
 #include "cli/clashes.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/signals.h"
 #include "tuner/measure/worker.h"
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
 static const cli_command *const commands[] = {
-    &cli_tune, &cli_run,   &cli_workloads, &cli_space, &cli_devices,    &cli_compile,
-    &cli_exec, &cli_check, &cli_disasm,    &cli_asm,   &cli_board_build};
+    &cli_tune,       &cli_run,        &cli_workloads,  &cli_space,  &cli_devices,
+    &cli_compile,    &cli_exec,       &cli_check,      &cli_disasm, &cli_asm,
+    &cli_board_list, &cli_board_test, &cli_board_build};
 
 static void print_summary(const cli_command *command, FILE *to) {
     fprintf(to, "  %-14s %s\n", command->name, command->summary);
@@ -118,6 +120,7 @@ int main(int argc, char **argv) {
     if ((fflush(stdout) != 0 || ferror(stdout)) && !status)
         status = TR_FAIL(&err, TR_ERR_SYSTEM, "cannot write the results: %s", strerror(errno));
     if (status && *err.text) cli_say("error: %s", err.text);
+    cli_resend_signal();
     if (status == TR_OK) return 0;
     return status == TR_ERR_INPUT ? EXIT_USAGE : EXIT_FAULT;
 }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "cli/console.h"
+#include "cli/signals.h"
 #include "isa/hw_file.h"
 #include "tuner/resolve/workloads.h"
 
@@ -26,6 +27,7 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
                              .wants_details = args->text[OPT_OUTPUT] || args->text[OPT_EXPLAIN],
                              .portable = args->text[OPT_PORTABLE] != NULL,
                              .seed = (uint64_t)args->number[OPT_SEED]};
+        if (driver->release) specs[i].interrupted = cli_catch_signals(); /* To close it properly. */
         if (driver != &tr_port_rtl) continue;
         simulating_rtl++;
         specs[i].rtl_folder = args->text[OPT_RTL];

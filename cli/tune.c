@@ -9,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/setup.h"
+#include "cli/signals.h"
 #include "cli/trial_row.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
@@ -31,8 +32,6 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"best.fingerprint", NULL, CELL_TEXT},
                                      {"best.shape", NULL, CELL_TEXT}};
 
-static volatile sig_atomic_t interrupted;
-
 typedef struct {
     const cli_args *args;
     cli_setup setup;
@@ -42,10 +41,6 @@ typedef struct {
     size_t tasks_begun, task_count;
     bool failed;
 } tuner;
-
-static void note_signal(int number) {
-    interrupted = number;
-}
 
 static bool is_first_of_its_target(const cli_setup *setup, size_t device) {
     for (size_t earlier = 0; earlier < device; earlier++)
@@ -113,7 +108,7 @@ static tr_status tune_task(tuner *self, const tr_task *task, tr_pool *pool, tr_e
                                      .seed = (uint64_t)args->number[OPT_SEED],
                                      .repeats = cli_repeats(args),
                                      .timeout_seconds = args->timeout_seconds,
-                                     .interrupted = &interrupted,
+                                     .interrupted = cli_catch_signals(),
                                      .notes = &cli_notes,
                                      .progress = args->text[OPT_QUIET] ? NULL : cli_progress_update,
                                      .context = &progress};
@@ -144,14 +139,17 @@ static tr_status tune_target(tuner *self, const tr_target *target, const char *p
     const cli_setup *setup = &self->setup;
     const char *const command[] = {program, CLI_WORKER_COMMAND, NULL};
     tr_device_spec specs[CLI_MAX_DEVICES];
-    tr_pool_options options = {
-        .command = command, .devices = specs, .timeout_seconds = self->args->timeout_seconds};
+    tr_pool_options options = {.command = command,
+                               .devices = specs,
+                               .timeout_seconds = self->args->timeout_seconds,
+                               .notes = &cli_notes};
     for (size_t i = 0; i < setup->device_count; i++)
         if (tr_target_equal(&setup->targets[i], target))
             specs[options.device_count++] = setup->specs[i];
     const size_t jobs =
         self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : count_processors();
-    options.worker_count = TR_MAX(jobs, options.device_count);
+    options.worker_count =
+        target->exclusive ? options.device_count : TR_MAX(jobs, options.device_count);
     tr_pool *pool;
     TR_TRY(tr_pool_open(&options, &pool, err));
     tr_status status = TR_OK;
@@ -169,10 +167,6 @@ static tr_status tune_all(tuner *self, tr_error *err) {
     TR_TRY(tr_process_own_path(&program, err));
     TR_TRY(prepare(self, err));
     setenv("OPENBLAS_NUM_THREADS", "1", false); /* The workers already fill the processors. */
-    const struct sigaction action = {.sa_handler = note_signal,
-                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
     for (size_t i = 0; i < self->setup.device_count; i++)
         if (is_first_of_its_target(&self->setup, i))
             TR_TRY(tune_target(self, &self->setup.targets[i], program.text, err));
@@ -185,10 +179,6 @@ static tr_status tune(const cli_args *args, tr_error *err) {
     cli_report_finish(&self.report);
     tr_buffer_free(&self.logs);
     cli_setup_free(&self.setup);
-    if (status == TR_ERR_INTERRUPTED) {
-        cli_say("%s", err->text);
-        raise(interrupted); /* Dying of the signal lets a calling script stop too. */
-    }
     return status;
 }
 

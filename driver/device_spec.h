@@ -1,8 +1,16 @@
 /* What the user asked for with -d and its companion options. It owns none of its strings. */
 #pragma once
 
+#include <signal.h>
+
 #include "base/json.h"
 #include "isa/hw.h"
+
+/** Told when an upload over a slow link begins and ends, which time limits leave out. */
+typedef struct {
+    void (*tell)(void *context, bool uploading); /* May be NULL. */
+    void *context;
+} tr_upload_watcher;
 
 typedef struct {
     const char *uri; /* "rtl", "sim:avx2". */
@@ -13,6 +21,8 @@ typedef struct {
     const char *rtl_folder, *wave; /* May be NULL. */
     uint32_t stall_percent;
     uint64_t seed;
+    const volatile sig_atomic_t *interrupted; /* Once set, a link gives up. May be NULL. */
+    tr_upload_watcher uploads;
 } tr_device_spec;
 
 cJSON *tr_device_spec_to_json(const tr_device_spec *spec);

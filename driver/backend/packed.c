@@ -12,8 +12,8 @@ static int8_t result_of_empty_sum(const tr_workload *layer, int32_t bias) {
 /* A padded lane sums only zeros, but it goes through the epilogue and is stored like any other. */
 static void fill_padding(const tr_layout *layout, tr_packed *packed) {
     const size_t lanes = tr_hw_lanes(&layout->hw);
-    const size_t pixels = (size_t)layout->layer.axes[TR_HEIGHT].out_size *
-                          layout->layer.axes[TR_WIDTH].out_size;
+    const size_t pixels =
+        (size_t)layout->layer.axes[TR_HEIGHT].out_size * layout->layer.axes[TR_WIDTH].out_size;
     const int32_t *bias = TR_ITEMS(packed->tensors[TR_BIAS], int32_t);
     int8_t *plane = TR_ITEMS(packed->tensors[TR_OUTPUT], int8_t);
     for (uint32_t batch = 0; batch < layout->batch_blocks; batch++)

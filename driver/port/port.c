@@ -13,7 +13,7 @@ const char *const tr_counter_names[] = {
     "multiplying",     "compute_waits_load", "compute_waits_store", "compute_waits_fetch",
     "compute_loading", "load_waits",         "store_waits"};
 
-static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim};
+static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim, &tr_port_ftdi};
 
 const tr_port_driver *tr_port_driver_at(size_t index) {
     return index < TR_COUNT(drivers) ? drivers[index] : NULL;
@@ -153,4 +153,10 @@ tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *rep
 void tr_port_close(tr_port *port) {
     if (port->self) port->driver->close(port->self);
     port->self = NULL;
+}
+
+void tr_port_release(const tr_device_spec *spec) {
+    const tr_port_driver *driver;
+    if (tr_port_driver_find(spec->uri, &driver, NULL) == TR_OK && driver->release)
+        driver->release(argument_of(spec->uri));
 }

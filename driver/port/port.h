@@ -62,14 +62,18 @@ typedef struct {
     /** Both may be NULL, unless the link is slow. The CRC is tr_crc32's. */
     tr_status (*fill)(void *self, uint64_t address, uint8_t value, uint64_t size, tr_error *err);
     tr_status (*crc)(void *self, uint64_t address, uint64_t size, uint32_t *crc, tr_error *err);
+    /** Reads a free-running count of the core's cycles. May be NULL. */
+    tr_status (*clock)(void *self, uint32_t *cycles, tr_error *err);
     /** Sets the report's cycles and counters, or if it is timed by the host, its seconds. */
     tr_status (*run)(void *self, const tr_launch *launch, tr_run_report *report, tr_error *err);
     /** Makes the accelerator usable again after a fault. May be NULL. */
     tr_status (*reset)(void *self, tr_error *err);
     void (*close)(void *self);
+    /** Undoes what a killed process left of its open. May be NULL. */
+    void (*release)(const char *argument);
 } tr_port_driver;
 
-extern const tr_port_driver tr_port_rtl, tr_port_sim;
+extern const tr_port_driver tr_port_rtl, tr_port_sim, tr_port_ftdi;
 
 /** NULL past the last. */
 const tr_port_driver *tr_port_driver_at(size_t index);
@@ -99,6 +103,8 @@ tr_status tr_port_crc(tr_port *port, uint64_t address, uint64_t size, uint32_t *
 tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *report, tr_error *err);
 /** Accepts {0}. */
 void tr_port_close(tr_port *port);
+/** For a device that a killed process had open. */
+void tr_port_release(const tr_device_spec *spec);
 
 static inline uint64_t tr_port_insn_address(uint64_t data_bytes) {
     enum { ALIGNMENT = 256 }; /* The longest burst. */

@@ -34,7 +34,7 @@ tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *er
     return TR_OK;
 }
 
-static tr_status check_error(const tr_vcr *vcr, tr_error *err) {
+tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err) {
     static const char *const causes[] = {"an unknown error",
                                          "an illegal opcode",
                                          "an illegal memory_type",
@@ -64,7 +64,7 @@ static tr_status wait_for_finish(const tr_vcr *vcr, uint64_t limit, uint64_t *cy
         TR_TRY(vcr->read(vcr->bus, TR_VCR_CONTROL, &control, err));
         TR_TRY(vcr->read(vcr->bus, TR_VCR_CYCLES, &count, err));
         *cycles += (uint32_t)(count - (uint32_t)*cycles); /* The counter wraps at 32 bits. */
-        if (control & TR_VCR_FINISHED) return check_error(vcr, err);
+        if (control & TR_VCR_FINISHED) return tr_vcr_check_error(vcr, err);
     }
     return TR_FAIL(err, TR_ERR_TIMEOUT, "the core hung: no FINISH after %" PRIu64 " cycles", limit);
 }
@@ -75,6 +75,11 @@ tr_status tr_vcr_run(const tr_vcr *vcr, const tr_hw *hw, const tr_launch *launch
     TR_TRY(vcr->write(vcr->bus, TR_VCR_INSN_ADDRESS, (uint32_t)launch->insn_address, err));
     TR_TRY(vcr->write(vcr->bus, TR_VCR_CONTROL, TR_VCR_LAUNCH, err));
     TR_TRY(wait_for_finish(vcr, launch->cycle_limit, &report->cycles, err));
+    return tr_vcr_read_counters(vcr, hw, report, err);
+}
+
+tr_status tr_vcr_read_counters(const tr_vcr *vcr, const tr_hw *hw, tr_run_report *report,
+                               tr_error *err) {
     report->has_counters = hw->stall_counters && report->cycles <= UINT32_MAX;
     for (uint32_t counter = 0; report->has_counters && counter < TR_COUNTER_COUNT; counter++) {
         uint32_t value;

@@ -36,4 +36,8 @@ tr_vcr tr_vcr_on_harness(tr_harness *harness);
 tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *err);
 tr_status tr_vcr_run(const tr_vcr *vcr, const tr_hw *hw, const tr_launch *launch,
                      tr_run_report *report, tr_error *err);
+/** The last two steps of tr_vcr_run. */
+tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err);
+tr_status tr_vcr_read_counters(const tr_vcr *vcr, const tr_hw *hw, tr_run_report *report,
+                               tr_error *err);
 tr_status tr_vcr_soft_reset(const tr_vcr *vcr, tr_error *err);

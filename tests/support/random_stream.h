@@ -1,8 +1,10 @@
-/* Seeded random streams that are legal, use every instruction, and keep all three stages busy. */
 #pragma once
 
-#include "isa/case.h"
+#include "driver/selftest/random_stream.h"
+#include "tests/support/check.h"
 
-/** The case has no result. Each of its tokens orders two instructions that touch the same element,
- * or makes FINISH wait. */
-tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length);
+static inline tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length) {
+    tr_case made = {0};
+    assert_ok(tr_random_stream(hw, seed, length, &made, &err));
+    return made;
+}

@@ -70,7 +70,7 @@ static tr_status tune_with(const char *chosen, double timeout, tr_tune_state *st
         .strategy = &tr_strategy_grid, .trials = 8, .repeats = {1, 1}, .notes = &notes};
     tr_pool *pool;
     tr_log_pair logs;
-    assert_ok(tr_pool_open(&(tr_pool_options){command, &spec, 1, 1, timeout}, &pool, &err));
+    assert_ok(tr_pool_open(&(tr_pool_options){command, &spec, 1, 1, timeout, NULL}, &pool, &err));
     assert_ok(tr_log_pair_name("log", &task.target, &task.workload, &logs, &err));
     const tr_status status = tr_tune(&task, pool, &logs, &options, state, &err);
     tr_pool_close(pool);

@@ -1,7 +1,8 @@
 /* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker
  * answers
  * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get
- * that far it answers {"failed": STATUS, "error": TEXT}. */
+ * that far, or loses its device, it answers {"failed": STATUS, "error": TEXT}. {"uploading": true}
+ * and false surround each upload over a slow link. */
 #pragma once
 
 #include "tuner/measure/trial.h"

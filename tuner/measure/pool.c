@@ -8,6 +8,7 @@
 #include "base/arith.h"
 #include "base/clock.h"
 #include "base/process.h"
+#include "driver/port/port.h"
 #include "driver/workload/keys.h"
 
 enum { MAX_ATTEMPTS = 3, MOMENT_MS = 100 };
@@ -21,6 +22,9 @@ typedef struct {
     tr_workload_text holds; /* The workload whose tensors are on its device. */
     tr_job job;
     bool busy, started;
+    double upload_began; /* 0 unless it is uploading, during which its clock stands still. */
+    bool
+        retired; /* Its device is gone. While it is still busy, its job waits for another worker. */
     uint32_t attempts;
     double since, deadline;
 } worker;
@@ -53,14 +57,28 @@ size_t tr_pool_running(const tr_pool *pool) {
     return running;
 }
 
+static size_t count_working(const tr_pool *pool) {
+    size_t working = 0;
+    for (size_t i = 0; i < pool->options.worker_count; i++)
+        working += !pool->workers[i].retired;
+    return working;
+}
+
 bool tr_pool_is_full(const tr_pool *pool) {
-    return tr_pool_running(pool) == pool->options.worker_count;
+    return tr_pool_running(pool) >= count_working(pool);
 }
 
 static void stop(worker *self, tr_error *ending) {
+    const bool was_running = self->process.pid != 0;
     tr_process_stop(&self->process, ending);
+    if (was_running) tr_port_release(&self->job.device);
+    self->upload_began = 0;
     tr_buffer_free(&self->received);
     self->holds = (tr_workload_text){""};
+}
+
+static bool is_at_work(const worker *self) {
+    return self->busy && !self->retired;
 }
 
 static void start_clock(const tr_pool *pool, worker *self, double extra_seconds) {
@@ -87,7 +105,7 @@ static tr_status send_job(const tr_pool *pool, worker *self, tr_error *err) {
 
 tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err) {
     size_t idle = 0;
-    while (pool->workers[idle].busy)
+    while (pool->workers[idle].busy || pool->workers[idle].retired)
         idle++;
     worker *self = &pool->workers[idle];
     self->job = *job;
@@ -121,8 +139,38 @@ static tr_status lose(const tr_pool *pool, worker *self, bool overran, tr_trial 
     return TR_OK;
 }
 
+static tr_status retire(const tr_pool *pool, worker *self, const char *why, tr_error *err) {
+    stop(self, NULL);
+    self->retired = self->busy = true;
+    if (count_working(pool) == 0)
+        return TR_FAIL(err, TR_ERR_LINK, "%s. No board is left; the same command goes on from here",
+                       why);
+    tr_note(pool->options.notes, "%s; the other boards take over", why);
+    return TR_OK;
+}
+
+static tr_status hand_over_jobs(tr_pool *pool, tr_error *err) {
+    const size_t count = pool->options.worker_count;
+    size_t idle = 0;
+    for (size_t i = 0; i < count; i++)
+        idle += !pool->workers[i].busy && !pool->workers[i].retired;
+    for (worker *each = pool->workers; idle > 0 && each < pool->workers + count; each++) {
+        if (!each->retired || !each->busy) continue;
+        each->busy = false;
+        idle--;
+        TR_TRY(tr_pool_submit(pool, &each->job, err));
+    }
+    return TR_OK;
+}
+
 static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, tr_trial *trial,
                       bool *finished, tr_error *err) {
+    const cJSON *uploading = tr_json_get(message, "uploading");
+    if (uploading) {
+        if (self->upload_began > 0) self->deadline += tr_clock_steady() - self->upload_began;
+        self->upload_began = cJSON_IsTrue(uploading) ? tr_clock_steady() : 0;
+        return TR_OK;
+    }
     if (tr_json_get(message, "started")) {
         self->started = true;
         start_clock(pool, self, 0);
@@ -130,6 +178,7 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
     }
     self->busy = false;
     const uint64_t failure = tr_json_get_count(message, "failed");
+    if (failure == TR_ERR_LINK) return retire(pool, self, tr_json_get_text(message, "error"), err);
     if (failure) return TR_FAIL(err, (tr_status)failure, "%s", tr_json_get_text(message, "error"));
     tr_trial_from_json(message, trial);
     trial->index = self->job.index;
@@ -142,8 +191,9 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
 static tr_status attend(const tr_pool *pool, worker *self, bool readable, tr_trial *trial,
                         bool *finished, tr_error *err) {
     if (!readable)
-        return tr_clock_steady() > self->deadline ? lose(pool, self, true, trial, finished, err)
-                                                  : TR_OK;
+        return self->upload_began == 0 && tr_clock_steady() > self->deadline
+                   ? lose(pool, self, true, trial, finished, err)
+                   : TR_OK;
     if (!tr_message_receive(self->process.channel, &self->received))
         return lose(pool, self, false, trial, finished, err);
     for (cJSON *message; self->busy && (message = tr_message_take(&self->received));) {
@@ -155,14 +205,16 @@ static tr_status attend(const tr_pool *pool, worker *self, bool readable, tr_tri
 }
 
 tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished, tr_error *err) {
+    TR_TRY(hand_over_jobs(pool, err));
     const size_t count = pool->options.worker_count;
     const double now = tr_clock_steady();
     double wait_ms = MOMENT_MS;
     for (size_t i = 0; i < count; i++) {
         const worker *each = &pool->workers[i];
         pool->watched[i] =
-            (struct pollfd){.fd = each->busy ? each->process.channel : -1, .events = POLLIN};
-        if (each->busy) wait_ms = TR_MIN(wait_ms, 1000 * (each->deadline - now));
+            (struct pollfd){.fd = is_at_work(each) ? each->process.channel : -1, .events = POLLIN};
+        if (is_at_work(each) && each->upload_began == 0)
+            wait_ms = TR_MIN(wait_ms, 1000 * (each->deadline - now));
     }
     *finished = false;
     if (poll(pool->watched, count, (int)TR_MAX(wait_ms + 1, 0)) < 0)
@@ -172,7 +224,7 @@ tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished, tr_error 
     /* Starting somewhere else each time keeps a fast worker from hiding the others. */
     for (size_t seen = 0; seen < count && !*finished; seen++) {
         const size_t i = pool->next_heard++ % count;
-        if (pool->workers[i].busy)
+        if (is_at_work(&pool->workers[i]))
             TR_TRY(attend(pool, &pool->workers[i], pool->watched[i].revents != 0, trial, finished,
                           err));
     }

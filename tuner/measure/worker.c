@@ -10,6 +10,7 @@
 #include "tuner/measure/message.h"
 
 typedef struct {
+    int socket;
     tr_device_opener *open_device;
     tr_device device;
     tr_target target;
@@ -19,6 +20,16 @@ typedef struct {
     tr_workload_text made; /* What `problem` is for. */
     bool loaded;
 } worker;
+
+static bool send_flag(int socket, const char *name, bool value) {
+    cJSON *message = cJSON_CreateObject();
+    cJSON_AddBoolToObject(message, name, value);
+    return tr_message_send(socket, message);
+}
+
+static void report_upload(void *context, bool uploading) {
+    (void)send_flag(((const worker *)context)->socket, "uploading", uploading);
+}
 
 static tr_status make_problem(worker *self, const tr_job *job, tr_error *err) {
     tr_problem_free(&self->problem);
@@ -40,6 +51,7 @@ static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_err
         if (self->target.build != job->build)
             return TR_FAIL(err, TR_ERR_INPUT,
                            "the RTL or tilerig itself changed while tuning; start again");
+        job->device.uploads = (tr_upload_watcher){report_upload, self};
         TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
     }
     if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
@@ -51,29 +63,31 @@ static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_err
     return TR_OK;
 }
 
+static bool send_failure(int socket, tr_status status, const tr_error *err) {
+    cJSON *reply = cJSON_CreateObject();
+    tr_json_add_count(reply, "failed", status);
+    cJSON_AddStringToObject(reply, "error", err->text);
+    return tr_message_send(socket, reply);
+}
+
 static bool answer(worker *self, int socket, const cJSON *message) {
     tr_job job;
     tr_error err;
-    cJSON *reply = cJSON_CreateObject();
     const tr_status status = prepare(self, message, &job, &err);
-    if (status) {
-        tr_json_add_count(reply, "failed", status);
-        cJSON_AddStringToObject(reply, "error", err.text);
-        return tr_message_send(socket, reply);
-    }
-    cJSON_AddTrueToObject(reply, "started");
-    if (!tr_message_send(socket, reply)) return false;
+    if (status) return send_failure(socket, status, &err);
+    if (!send_flag(socket, "started", true)) return false;
     tr_trial trial;
     const tr_config config = tr_space_config(&self->task.space, job.index);
     tr_trial_run(&self->device, &self->task, &self->problem, &config, job.repeats, &self->output,
                  &trial);
+    if (trial.link_lost) return send_failure(socket, TR_ERR_LINK, &trial.error);
     self->loaded = trial.error_number == TR_TRIAL_OK; /* A faulty run may have written anywhere. */
     return tr_message_send(socket, tr_trial_to_json(&trial));
 }
 
 void tr_worker_serve(int socket, tr_device_opener *open_device) {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* A long trial would not notice the socket closing. */
-    worker self = {.open_device = open_device};
+    worker self = {.socket = socket, .open_device = open_device};
     tr_buffer received = {0};
     for (bool connected = true; connected;) {
         cJSON *message = tr_message_take(&received);

@@ -1,14 +1,16 @@
-#include "tests/support/random_stream.h"
+#include "driver/selftest/random_stream.h"
+
+#include <stdlib.h>
 
 #include "base/arith.h"
 #include "base/random.h"
 #include "driver/compiler/builder.h"
-#include "tests/support/check.h"
 
-enum { WINDOW = 48, INPUT_BYTES = 64 << 10, OUTPUT_BYTES = 16 << 10 };
+enum { WINDOW = 48, REGION_ELEMENTS = 160 /* More than any transfer spans. */ };
 
 typedef struct {
     const tr_hw *hw;
+    uint32_t input_bytes, output_bytes;
     tr_random random;
     tr_builder builder;
     /* A small window of each memory, so that instructions collide often. */
@@ -53,8 +55,9 @@ static void add_transfer(generator *self, tr_memory type, bool whole) {
     insn.x_stride = below(self, 30);
     insn.sram_base = self->first[memory] + below(self, room - (uint32_t)tr_insn_area(&insn) + 1);
     const uint32_t span = insn.y_size * insn.x_stride + insn.x_size;
-    insn.dram_base = store ? INPUT_BYTES / bytes + below(self, OUTPUT_BYTES / bytes - span)
-                           : below(self, INPUT_BYTES / bytes - span);
+    insn.dram_base =
+        store ? self->input_bytes / bytes + below(self, self->output_bytes / bytes - span)
+              : below(self, self->input_bytes / bytes - span);
     const tr_stage stage = store                  ? TR_STAGE_STORE
                            : memory == TR_MEM_ACC ? TR_STAGE_COMPUTE
                                                   : TR_STAGE_LOAD;
@@ -111,15 +114,20 @@ static void add_loop(generator *self) {
     settle(self, TR_STAGE_COMPUTE);
 }
 
-tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length) {
+tr_status tr_random_stream(const tr_hw *hw, uint64_t seed, uint32_t length, tr_case *made,
+                           tr_error *err) {
     static const tr_memory transfers[] = {TR_MEM_WGT, TR_MEM_INP, TR_MEM_ACC,     TR_MEM_INP,
                                           TR_MEM_OUT, TR_MEM_OUT, TR_MEM_ACC_8BIT};
-    generator *self = keep(calloc(1, sizeof *self));
-    tr_plan plan = {.uop_address = INPUT_BYTES + OUTPUT_BYTES};
+    generator *self = calloc(1, sizeof *self);
+    if (!self) return TR_NO_MEMORY(err);
+    self->input_bytes = REGION_ELEMENTS * TR_MAX(tr_hw_element_bytes(hw, TR_MEM_WGT),
+                                                 tr_hw_element_bytes(hw, TR_MEM_ACC));
+    self->output_bytes = 2 * REGION_ELEMENTS * tr_hw_element_bytes(hw, TR_MEM_OUT);
+    tr_plan plan = {.uop_address = self->input_bytes + self->output_bytes};
     self->hw = hw;
     self->random.state = seed;
     tr_isa_init(&plan.isa, hw);
-    tr_builder_init(&self->builder, &plan, false, UINT32_MAX, &err);
+    tr_builder_init(&self->builder, &plan, false, UINT32_MAX, err);
     for (tr_memory memory = TR_MEM_WGT; memory <= TR_MEM_ACC; memory++) {
         const uint32_t depth = tr_hw_depth(hw, memory), size = TR_MIN(depth, WINDOW);
         self->size[memory] = size;
@@ -135,12 +143,13 @@ tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length) {
     add_transfer(self, TR_MEM_OUT, true);
     tr_builder_await(&self->builder, TR_STAGE_COMPUTE, TR_STAGE_LOAD,
                      self->builder.last[TR_STAGE_LOAD]);
-    assert_ok(tr_builder_finish(&self->builder));
+    const tr_status status = tr_builder_finish(&self->builder);
 
-    tr_case made = {.isa = plan.isa, .insns = plan.insns};
-    tr_random_fill(&self->random, tr_buffer_extend(&made.before, plan.uop_address),
-                   plan.uop_address);
-    tr_buffer_append(&made.before, plan.uops.data, plan.uops.size);
+    *made = (tr_case){.isa = plan.isa, .insns = plan.insns};
+    void *data = tr_buffer_extend(&made->before, (size_t)plan.uop_address);
+    if (data) tr_random_fill(&self->random, data, (size_t)plan.uop_address);
+    tr_buffer_append(&made->before, plan.uops.data, plan.uops.size);
     tr_buffer_free(&plan.uops);
-    return made;
+    free(self);
+    return status ? status : tr_buffer_status(&made->before, err);
 }

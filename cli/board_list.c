@@ -1,0 +1,83 @@
+#include "base/embedded.h"
+#include "base/file.h"
+#include "cli/command.h"
+#include "cli/report.h"
+#include "cli/signals.h"
+#include "driver/port/port.h"
+#include "driver/port/usb/chips.h"
+#include "isa/board.h"
+
+static const cli_column columns[] = {
+    {"board", "board", CELL_TEXT},       {"attached", "attached", CELL_TEXT},
+    {"device", "device", CELL_TEXT},     {"serial", NULL, CELL_TEXT},
+    {"path", "USB path", CELL_TEXT},     {"chip", "chip", CELL_TEXT},
+    {"hardware", "hardware", CELL_TEXT}, {"description", "description", CELL_TEXT}};
+
+static cJSON *describe_chip(const tr_chip *chip, bool identify) {
+    char uri[96];
+    snprintf(uri, sizeof uri, "ftdi:%s", tr_chip_selector(chip));
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddTrueToObject(row, "attached");
+    cJSON_AddStringToObject(row, "device", uri);
+    cJSON_AddStringToObject(row, "serial", chip->serial);
+    cJSON_AddStringToObject(row, "path", chip->path);
+    cJSON_AddStringToObject(row, "chip", chip->kind->name);
+    if (!identify && !chip->denied) return row;
+    snprintf(uri, sizeof uri, "ftdi:%s", chip->path); /* Serials can repeat. */
+    const tr_device_spec spec = {.uri = uri, .interrupted = cli_catch_signals()};
+    tr_port_identity identity;
+    tr_error why;
+    if (tr_port_identify(&tr_port_ftdi, &spec, &identity, &why)) {
+        cJSON_AddStringToObject(row, "description", why.text);
+    } else {
+        cJSON_AddStringToObject(row, "board", identity.board);
+        cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&identity.hw).text);
+    }
+    return row;
+}
+
+static tr_status add_supported(cli_report *report, const char *name, tr_error *err) {
+    tr_board board = {0};
+    const tr_status status = tr_board_load(name, &board, err);
+    if (!status) {
+        cJSON *row = cJSON_CreateObject();
+        cJSON_AddStringToObject(row, "board", name);
+        cJSON_AddFalseToObject(row, "attached");
+        cJSON_AddStringToObject(row, "chip", tr_board_text(&board, "chip"));
+        cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&board.hw).text);
+        cJSON_AddStringToObject(row, "description", tr_board_text(&board, "description"));
+        cli_report_add(report, row);
+    }
+    tr_board_free(&board);
+    return status;
+}
+
+static tr_status list(const cli_args *args, tr_error *err) {
+    if (args->text[OPT_UDEV_RULES]) {
+        for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
+            if (tr_path_has_suffix(file->path, ".rules")) fputs(file->text, stdout);
+        return TR_OK;
+    }
+    cli_report report = CLI_REPORT(args, columns);
+    tr_buffer chips = {0};
+    tr_status status = tr_chips_list(&chips, err);
+    for (size_t i = 0; i < TR_LENGTH(chips, tr_chip); i++)
+        cli_report_add(
+            &report, describe_chip(&TR_ITEMS(chips, tr_chip)[i], args->text[OPT_IDENTIFY] != NULL));
+    tr_buffer_free(&chips);
+    tr_hw_name name;
+    for (uint32_t i = 0; !status && tr_hw_board(i, &name); i++)
+        status = add_supported(&report, name.text, err);
+    cli_report_finish(&report);
+    return status;
+}
+
+const cli_command cli_board_list = {
+    .name = "board list",
+    .usage = "",
+    .summary = "Lists the FTDI chips on USB, then the boards that are supported",
+    .details = "It reads only USB descriptors, so other serial devices go on working. Several "
+               "boards share one\nchip, so only --identify can tell which is which.",
+    .example = "--identify",
+    .options = OPTION(IDENTIFY) | OPTION(UDEV_RULES),
+    .run = list};

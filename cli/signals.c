@@ -1,0 +1,23 @@
+#include "cli/signals.h"
+
+#include <stddef.h>
+
+static volatile sig_atomic_t caught;
+
+static void note_signal(int number) {
+    caught = number;
+}
+
+const volatile sig_atomic_t *cli_catch_signals(void) {
+    const struct sigaction action = {.sa_handler = note_signal,
+                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    if (!caught) {
+        sigaction(SIGINT, &action, NULL);
+        sigaction(SIGTERM, &action, NULL);
+    }
+    return &caught;
+}
+
+void cli_resend_signal(void) {
+    if (caught) raise(caught);
+}

@@ -1,0 +1,10 @@
+/* Ctrl-C and SIGTERM, for commands that must tidy up first. A second one ends the program at once.
+ */
+#pragma once
+
+#include <signal.h>
+
+/** Returns the flag that a signal will set. */
+const volatile sig_atomic_t *cli_catch_signals(void);
+/** Dies of the signal, if one came, so that a calling script stops too. */
+void cli_resend_signal(void);

@@ -1,0 +1,283 @@
+/* Go-back-N. The board answers in order, so any reply settles the fate of every earlier request.
+ * Silence therefore never causes a retry: it only sends a probe, whose reply does the settling. */
+#include "driver/port/link/link.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/clock.h"
+#include "base/crc.h"
+
+enum {
+    WINDOW = 4,
+    MAX_READ = 4096,        /* What the largest FTDI chip holds. */
+    MAX_IN_PLACE = 1 << 18, /* For one fill or CRC, so that the board is soon heard again. */
+    FILLER = 16,            /* Zeros that complete a header which has lost bytes. */
+    MAX_PROBES = 64,
+    MAX_SETBACKS = 300,
+    FRAME_COST = 64,
+};
+static const double quiet_seconds = 0.5, noisy_seconds = 0.01, dead_seconds = 3;
+
+typedef struct {
+    tr_link_request request;
+    uint64_t offset; /* In the job. */
+} flight;
+
+typedef struct {
+    tr_link *link;
+    tr_link_job *job;
+    flight flights[WINDOW];
+    uint32_t count;
+    uint64_t sent;
+    bool all_sent, finished;
+    /* Probes have consecutive tags, and go only when no more requests can. */
+    uint8_t first_probe;
+    uint32_t probes, setbacks;
+    double heard, probed;
+} exchange;
+
+static tr_status send_request(tr_link *link, tr_link_request *request, size_t filler,
+                              tr_error *err) {
+    request->tag = link->tag++;
+    tr_buffer_truncate(&link->frame, 0);
+    tr_buffer_extend(&link->frame, filler);
+    tr_link_encode(request, &link->frame);
+    TR_TRY(tr_buffer_status(&link->frame, err));
+    link->bytes += link->frame.size;
+    return link->wire.write(link->wire.self, TR_ITEMS(link->frame, uint8_t), link->frame.size, err);
+}
+
+/* Long frames until one is lost; then the length at which headers cost as much as retries. */
+static uint64_t frame_limit(const tr_link *link, tr_link_op op) {
+    if (op == TR_LINK_FILL || op == TR_LINK_CRC) return MAX_IN_PLACE;
+    if (op != TR_LINK_IDENTIFY && op != TR_LINK_READ && op != TR_LINK_WRITE) return UINT32_MAX;
+    const double best = link->losses ? sqrt(12 * (double)link->bytes / (double)link->losses)
+                                     : 1024 + 8 * (double)link->bytes;
+    return (uint64_t)fmin(fmax(best, 16), op == TR_LINK_WRITE ? TR_LINK_MAX_PAYLOAD : MAX_READ);
+}
+
+static tr_status send_next(exchange *self, tr_error *err) {
+    const tr_link_job *job = self->job;
+    const uint32_t earlier = tr_link_has_effect(job->op) ? self->count : 0;
+    flight *next = &self->flights[self->count];
+    *next = (flight){
+        {.op = job->op,
+         .sequence = (uint8_t)((self->link->sequence + earlier) % TR_LINK_SEQUENCES),
+         .value = job->value,
+         .address = (uint32_t)(job->address + self->sent),
+         .count = (uint32_t)TR_MIN(job->size - self->sent, frame_limit(self->link, job->op)),
+         .payload = job->from ? (const uint8_t *)job->from + self->sent : NULL},
+        self->sent};
+    self->sent += next->request.count;
+    self->all_sent = self->sent == job->size;
+    const bool retries = self->setbacks && self->count == 0;
+    self->count++;
+    TR_TRY(send_request(self->link, &next->request, retries ? FILLER : 0, err));
+    self->heard = self->probed = tr_clock_steady();
+    return TR_OK;
+}
+
+/* In bytes on the wire, or as many as take the same time. A write's bytes but the last few have
+ * gone by the time that the wire has taken them. */
+static double cost_of(const tr_link_request *request) {
+    if (request->op == TR_LINK_RUN) return FRAME_COST;
+    const bool in_place = request->op == TR_LINK_FILL || request->op == TR_LINK_CRC;
+    return FRAME_COST + (in_place ? request->count / 16.0 : fmin(request->count, MAX_READ));
+}
+
+static void retire_first(exchange *self) {
+    if (tr_link_has_effect(self->job->op))
+        self->link->sequence = (uint8_t)((self->link->sequence + 1) % TR_LINK_SEQUENCES);
+    memmove(self->flights, self->flights + 1, --self->count * sizeof *self->flights);
+    self->finished = self->all_sent && self->count == 0;
+    self->setbacks = 0;
+}
+
+static void take_payload(exchange *self, const tr_link_reply *reply) {
+    tr_link_job *job = self->job;
+    if (job->op != TR_LINK_CRC) {
+        if (reply->length)
+            memcpy((uint8_t *)job->to + self->flights->offset, reply->payload, reply->length);
+        return;
+    }
+    uint32_t part;
+    memcpy(&part, reply->payload, sizeof part);
+    job->crc = tr_crc32_join(job->crc, ~part, self->flights->request.count);
+}
+
+/* `place` is that of the request that was answered; `count` for a probe. */
+static tr_status settle(exchange *self, const tr_link_reply *reply, uint32_t place, tr_error *err) {
+    tr_link *link = self->link;
+    const bool has_effect = tr_link_has_effect(self->job->op);
+    const uint32_t settled = TR_MIN(place + 1, self->count);
+    uint32_t done = (uint32_t)(reply->next_sequence - link->sequence) % TR_LINK_SEQUENCES;
+    if (done > (has_effect ? settled : 0))
+        return TR_FAIL(err, TR_ERR_LINK,
+                       "the board has lost track of the link; it may have been reset");
+    if (reply->status == TR_LINK_BUSY)
+        return TR_FAIL(err, TR_ERR_DEVICE, "the core is running, and keeps the memory to itself");
+    const double now = tr_clock_steady();
+    if (place == 0 && self->job->hold_seconds == 0)
+        link->seconds_per_byte +=
+            ((now - self->heard) / cost_of(&self->flights->request) - link->seconds_per_byte) / 8;
+    self->heard = self->probed = now;
+    self->probes = 0;
+    self->job->core_busy = reply->core_busy;
+    if (!has_effect && place == 0 &&
+        reply->length == tr_link_reply_length(&self->flights->request)) {
+        take_payload(self, reply);
+        done = 1;
+    }
+    for (uint32_t i = 0; i < done; i++)
+        retire_first(self);
+    if (done == settled) return TR_OK;
+    /* The board refuses the requests that are still on their way, since one before them is missing.
+     */
+    self->sent = self->flights->offset;
+    self->all_sent = false;
+    self->count = 0;
+    link->losses++;
+    if (++self->setbacks < MAX_SETBACKS) return TR_OK;
+    return TR_FAIL(err, TR_ERR_LINK, "a frame was damaged %d times in a row; check the cable",
+                   MAX_SETBACKS);
+}
+
+/* Above `count` if nothing on its way would be answered like this. */
+static uint32_t place_of(const exchange *self, const tr_link_reply *reply) {
+    for (uint32_t place = 0; place < self->count; place++) {
+        const tr_link_request *request = &self->flights[place].request;
+        if (request->tag == reply->tag &&
+            (!reply->length || reply->length == tr_link_reply_length(request)))
+            return place;
+    }
+    const bool probe = (uint8_t)(reply->tag - self->first_probe) < self->probes && !reply->length;
+    return self->count + (probe && self->count ? 0 : 1);
+}
+
+static tr_status receive(tr_link *link, tr_error *err) {
+    if (link->interrupted && *link->interrupted) return TR_FAIL(err, TR_ERR_LINK, "interrupted");
+    uint8_t block[MAX_READ];
+    size_t got = 0;
+    TR_TRY(link->wire.read(link->wire.self, block, sizeof block, &got, err));
+    link->bytes += got;
+    tr_buffer_append(&link->received, block, got);
+    return tr_buffer_status(&link->received, err);
+}
+
+static void discard(tr_link *link, size_t size) {
+    if (size) memmove(link->received.data, link->received.data + size, link->received.size - size);
+    tr_buffer_truncate(&link->received, link->received.size - size);
+}
+
+/* A reply that has lost bytes never becomes whole, so the search goes on inside one that is cut. */
+static tr_status take_replies(exchange *self, tr_error *err) {
+    const tr_buffer *received = &self->link->received;
+    size_t keep_from = SIZE_MAX;
+    for (size_t at = 0; at < received->size && !self->finished; at++) {
+        tr_link_reply reply;
+        const tr_frame_state state =
+            tr_link_decode(TR_ITEMS(*received, uint8_t) + at, received->size - at, &reply);
+        if (state == TR_FRAME_NONE) continue;
+        const uint32_t place = state == TR_FRAME_CUT ? 0 : place_of(self, &reply);
+        if (place > self->count) continue;
+        if (state == TR_FRAME_WHOLE && (keep_from == SIZE_MAX || self->probes)) {
+            TR_TRY(settle(self, &reply, place, err));
+            at += reply.frame_bytes - 1;
+            keep_from = SIZE_MAX;
+        } else {
+            keep_from = TR_MIN(keep_from, at);
+        }
+    }
+    discard(self->link, TR_MIN(keep_from, received->size));
+    return TR_OK;
+}
+
+static tr_status probe_if_silent(exchange *self, tr_error *err) {
+    tr_link *link = self->link;
+    const double now = tr_clock_steady(), hold = self->job->hold_seconds;
+    const double work = cost_of(&self->flights->request) * link->seconds_per_byte;
+    if (now - self->heard > dead_seconds + hold + 20 * work && self->probes > 2)
+        return TR_FAIL(err, TR_ERR_LINK,
+                       "the board has stopped answering; check its power and cable");
+    const double first = 2 * work + (link->losses ? noisy_seconds : quiet_seconds + hold);
+    const double later = fmin(ldexp(work + noisy_seconds, (int)self->probes / 2), quiet_seconds);
+    if (now - self->probed < (self->probes ? later : first)) return TR_OK;
+    if (self->probes % MAX_PROBES == 0) {
+        self->first_probe = link->tag;
+        self->probes = 0;
+    }
+    const size_t filler =
+        self->probes || link->losses ? (size_t)FILLER << TR_MIN(self->probes / 2, 5) : 0;
+    self->probes++;
+    self->probed = now;
+    return send_request(link, &(tr_link_request){.op = TR_LINK_IDENTIFY}, filler, err);
+}
+
+tr_status tr_link_do(tr_link *link, tr_link_job *job, tr_error *err) {
+    exchange self = {.link = link, .job = job};
+    job->crc = 0;
+    while (!self.finished) {
+        if (!self.all_sent && self.count < (link->losses ? WINDOW / 2 : WINDOW) && !self.probes) {
+            TR_TRY(send_next(&self, err));
+            continue;
+        }
+        TR_TRY(receive(link, err));
+        TR_TRY(take_replies(&self, err));
+        if (self.count) TR_TRY(probe_if_silent(&self, err));
+    }
+    return TR_OK;
+}
+
+/* Whether the last probe has been answered. */
+static bool find_answer(tr_link *link) {
+    for (size_t at = 0; at < link->received.size; at++) {
+        tr_link_reply reply;
+        if (tr_link_decode(TR_ITEMS(link->received, uint8_t) + at, link->received.size - at,
+                           &reply) != TR_FRAME_WHOLE ||
+            reply.tag != (uint8_t)(link->tag - 1) || reply.length)
+            continue;
+        link->sequence = reply.next_sequence;
+        return true;
+    }
+    discard(link, link->received.size - TR_MIN(link->received.size, FRAME_COST));
+    return false;
+}
+
+static tr_status probe_and_wait(tr_link *link, size_t filler, double seconds, bool *answered,
+                                tr_error *err) {
+    TR_TRY(send_request(link, &(tr_link_request){.op = TR_LINK_IDENTIFY}, filler, err));
+    const double deadline = tr_clock_steady() + seconds;
+    do {
+        TR_TRY(receive(link, err));
+        *answered = find_answer(link);
+    } while (!*answered && tr_clock_steady() < deadline);
+    return TR_OK;
+}
+
+tr_status tr_link_start(tr_link *link, tr_error *err) {
+    /* A killed program can leave the board waiting for the rest of the longest payload. */
+    static const struct {
+        size_t filler;
+        double seconds;
+    } attempts[] = {
+        {FILLER, 0.1}, {FILLER, 0.2}, {FILLER, 0.4}, {MAX_READ, 1}, {TR_LINK_MAX_PAYLOAD, 2},
+        {FILLER, 1}};
+    link->tag = (uint8_t)(uint64_t)(tr_clock_steady() * 1e6);
+    link->seconds_per_byte = 1e-4;
+    /* An old reply can still be on its way and have the same tag, but not two in a row. */
+    for (uint32_t answers = 0; answers < 2; answers++) {
+        bool answered = false;
+        for (size_t i = 0; !answered && i < TR_COUNT(attempts); i++)
+            TR_TRY(probe_and_wait(link, attempts[i].filler, attempts[i].seconds, &answered, err));
+        if (!answered) return TR_FAIL(err, TR_ERR_TIMEOUT, "nothing answers");
+        discard(link, link->received.size);
+    }
+    return TR_OK;
+}
+
+void tr_link_free(tr_link *link) {
+    tr_buffer_free(&link->frame);
+    tr_buffer_free(&link->received);
+}

@@ -1,0 +1,44 @@
+/* Gets requests to a board and their replies back, each taking effect once and in order, over a
+ * wire that may lose and change bytes. */
+#pragma once
+
+#include <signal.h>
+
+#include "driver/port/link/frame.h"
+
+/** Both fail with TR_ERR_LINK. */
+typedef struct {
+    tr_status (*write)(void *self, const uint8_t *bytes, size_t size, tr_error *err);
+    /** Waits a few milliseconds at most, and may give no bytes. */
+    tr_status (*read)(void *self, uint8_t *bytes, size_t room, size_t *got, tr_error *err);
+    void *self;
+} tr_wire;
+
+/** Set the first two members and zero the rest. */
+typedef struct {
+    tr_wire wire;
+    const volatile sig_atomic_t *interrupted; /* May be NULL. */
+    uint8_t sequence, tag;
+    uint64_t bytes, losses; /* Both ways, and how often a frame had to go again. */
+    double seconds_per_byte;
+    tr_buffer frame, received;
+} tr_link;
+
+/** A request of any size. It is cut into frames unless it is a register, a run or a reset. */
+typedef struct {
+    tr_link_op op;
+    uint8_t value;
+    uint64_t address, size;
+    const void *from;    /* For a write. */
+    void *to;            /* For a read, an identity or a register. */
+    double hold_seconds; /* How long the board may rightly take beyond the transfer. */
+    uint32_t crc;        /* Results. */
+    bool core_busy;
+} tr_link_job;
+
+/** Finds the start of a frame and the board's sequence number, whatever an earlier program left
+ * unfinished. TR_ERR_TIMEOUT if nothing answers. */
+tr_status tr_link_start(tr_link *link, tr_error *err);
+/** After TR_ERR_LINK, only tr_link_start makes the link usable again. */
+tr_status tr_link_do(tr_link *link, tr_link_job *job, tr_error *err);
+void tr_link_free(tr_link *link);

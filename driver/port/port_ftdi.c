@@ -1,0 +1,162 @@
+/* A board with our bitstream, behind an FTDI chip. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "driver/port/link/remote.h"
+#include "driver/port/usb/chips.h"
+#include "driver/port/usb/ftdi_wire.h"
+#include "isa/board.h"
+
+typedef struct {
+    char name[96];
+    tr_link link;
+    tr_hw hw;
+    bool wants_details;
+    tr_upload_watcher uploads;
+} ftdi_port;
+
+/* Names the board, as several may be at work. */
+static tr_status blame(const ftdi_port *self, tr_status status, tr_error *err) {
+    if (status == TR_ERR_LINK) tr_error_locate(err, status, "%s", self->name);
+    return status;
+}
+
+static tr_status ftdi_probe(const tr_device_spec *spec, tr_buffer *detail, tr_error *err) {
+    (void)spec;
+    tr_buffer chips = {0};
+    const tr_status status = tr_chips_list(&chips, err);
+    for (size_t i = 0; i < TR_LENGTH(chips, tr_chip); i++)
+        tr_buffer_printf(detail, "%sftdi:%s", i ? ", " : "",
+                         tr_chip_selector(&TR_ITEMS(chips, tr_chip)[i]));
+    tr_buffer_free(&chips);
+    return status || detail->size ? status : TR_FAIL(err, TR_ERR_LINK, "no board is plugged in");
+}
+
+static tr_status connect_to(ftdi_port *self, const tr_device_spec *spec, const char *selector,
+                            tr_error *err) {
+    snprintf(self->name, sizeof self->name, "%s", spec->uri);
+    self->link.interrupted = spec->interrupted;
+    TR_TRY(tr_ftdi_open(selector, &self->link.wire, err));
+    const tr_status status = tr_link_start(&self->link, err);
+    if (status != TR_ERR_TIMEOUT) return status;
+    return TR_FAIL(err, TR_ERR_LINK,
+                   "nothing answers, so the FPGA has no tilerig bitstream; load one with `tilerig "
+                   "board flash NAME`");
+}
+
+static void disconnect(ftdi_port *self) {
+    tr_ftdi_close(&self->link.wire);
+    tr_link_free(&self->link);
+}
+
+/* The board knows best, so --hw may only repeat what it says. */
+static tr_status check_hw(const tr_device_spec *spec, const tr_port_identity *identity,
+                          tr_error *err) {
+    if (!spec->hw_name) return TR_OK;
+    tr_board board = {.hw = identity->hw};
+    TR_TRY(tr_board_apply_hw(&board, spec->hw_name, err));
+    if (tr_hw_fingerprint(&board.hw) == tr_hw_fingerprint(&identity->hw)) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "%s is a %s built as %s, which is not what --hw %s says; leave --hw out, or "
+                   "build and flash the board with it",
+                   spec->uri, identity->board, tr_hw_geometry(&identity->hw).text, spec->hw_name);
+}
+
+static tr_status ftdi_identify(const tr_device_spec *spec, const char *argument,
+                               tr_port_identity *identity, tr_error *err) {
+    ftdi_port self = {0};
+    tr_status status = connect_to(&self, spec, argument, err);
+    if (!status) status = tr_remote_identify(&self.link, identity, err);
+    disconnect(&self);
+    return status ? blame(&self, status, err) : check_hw(spec, identity, err);
+}
+
+static void ftdi_close(void *port) {
+    disconnect(port);
+    free(port);
+}
+
+static tr_status ftdi_open(const tr_device_spec *spec, const char *argument, const tr_notes *notes,
+                           void **port, tr_error *err) {
+    (void)notes;
+    ftdi_port *self = calloc(1, sizeof *self);
+    if (!self) return TR_NO_MEMORY(err);
+    self->hw = spec->hw;
+    self->uploads = spec->uploads;
+    self->wants_details = spec->wants_details;
+    tr_status status = connect_to(self, spec, argument, err);
+    if (!status) status = tr_remote_prepare(&self->link, &self->hw, err);
+    if (blame(self, status, err))
+        ftdi_close(self);
+    else
+        *port = self;
+    return status;
+}
+
+static tr_status request(ftdi_port *self, tr_link_job *job, tr_error *err) {
+    return job->size ? blame(self, tr_link_do(&self->link, job, err), err) : TR_OK;
+}
+
+static tr_status ftdi_write(void *port, uint64_t address, const void *bytes, size_t size,
+                            tr_error *err) {
+    const tr_upload_watcher *uploads = &((ftdi_port *)port)->uploads;
+    tr_link_job job = {.op = TR_LINK_WRITE, .address = address, .size = size, .from = bytes};
+    if (uploads->tell) uploads->tell(uploads->context, true);
+    const tr_status status = request(port, &job, err);
+    if (uploads->tell) uploads->tell(uploads->context, false);
+    return status;
+}
+
+static tr_status ftdi_read(void *port, uint64_t address, void *bytes, size_t size, tr_error *err) {
+    return request(
+        port, &(tr_link_job){.op = TR_LINK_READ, .address = address, .size = size, .to = bytes},
+        err);
+}
+
+static tr_status ftdi_fill(void *port, uint64_t address, uint8_t value, uint64_t size,
+                           tr_error *err) {
+    return request(
+        port, &(tr_link_job){.op = TR_LINK_FILL, .address = address, .size = size, .value = value},
+        err);
+}
+
+static tr_status ftdi_crc(void *port, uint64_t address, uint64_t size, uint32_t *crc,
+                          tr_error *err) {
+    tr_link_job job = {.op = TR_LINK_CRC, .address = address, .size = size};
+    TR_TRY(request(port, &job, err));
+    *crc = job.crc;
+    return TR_OK;
+}
+
+static tr_status ftdi_clock(void *port, uint32_t *cycles, tr_error *err) {
+    ftdi_port *self = port;
+    return blame(self, tr_remote_clock(&self->link, cycles, err), err);
+}
+
+static tr_status ftdi_run(void *port, const tr_launch *launch, tr_run_report *report,
+                          tr_error *err) {
+    ftdi_port *self = port;
+    return blame(
+        self, tr_remote_run(&self->link, &self->hw, launch, self->wants_details, report, err), err);
+}
+
+static tr_status ftdi_reset(void *port, tr_error *err) {
+    ftdi_port *self = port;
+    return blame(self, tr_remote_reset(&self->link, err), err);
+}
+
+const tr_port_driver tr_port_ftdi = {.name = "ftdi",
+                                     .summary = "a USB board with our bitstream; counts cycles",
+                                     .exclusive = true,
+                                     .probe = ftdi_probe,
+                                     .identify = ftdi_identify,
+                                     .open = ftdi_open,
+                                     .write = ftdi_write,
+                                     .read = ftdi_read,
+                                     .fill = ftdi_fill,
+                                     .crc = ftdi_crc,
+                                     .clock = ftdi_clock,
+                                     .run = ftdi_run,
+                                     .reset = ftdi_reset,
+                                     .close = ftdi_close,
+                                     .release = tr_ftdi_release};
