@@ -3,9 +3,7 @@
 // The chip's clock runs only while the host keeps it in that mode, and may stop or start with a
 // runt pulse. So all that it clocks stays in reset, with the pins idle, until it has run for a
 // while, and again once it stops. Bytes for the host are dropped then, as nobody waits for them.
-module tr_ft245 #(
-  parameter int WatchBits = 8  // "A while" is 2**WatchBits cycles of clk_i.
-) (
+module tr_ft245 (
   input  logic       clk_i, rst_ni,
   output logic       rx_valid_o,
   input  logic       rx_ready_i,
@@ -20,44 +18,32 @@ module tr_ft245 #(
 );
   localparam int AddrBits = 4;
 
-  logic [3:0] beat_q = '0;  // Its top bit is slow enough for any clk_i above 8 MHz.
-  always_ff @(posedge fifo_clk_i) beat_q <= beat_q + 1'b1;
-
-  logic [WatchBits-1:0] silent_q, steady_q;
-  logic [2:0]           seen_q;
-  logic                 alive_q = 1'b0, drops_q;
-
-  always_ff @(posedge clk_i) begin
-    seen_q <= {seen_q[1:0], beat_q[3]};
-    if (!rst_ni) silent_q <= '1;
-    else if (seen_q[2] != seen_q[1]) silent_q <= '0;
-    else if (!(&silent_q)) silent_q <= silent_q + 1'b1;
-    if (!rst_ni || &silent_q[WatchBits-1:WatchBits-2]) steady_q <= '0;
-    else if (!(&steady_q)) steady_q <= steady_q + 1'b1;
-    alive_q <= rst_ni && &steady_q;
-    drops_q <= !(&steady_q);
-  end
+  logic stopped, crossing_rst_n;
+  tr_clock_watch u_watch (
+    .clk_i, .rst_ni, .watched_clk_i(fifo_clk_i), .stopped_o(stopped),
+    .watched_rst_no(crossing_rst_n)
+  );
 
   logic [AddrBits:0] rx_room, tx_room;
   logic [7:0]        rx_data, tx_data;
   logic              fifo_rst_n, rx_valid, tx_valid, tx_ready, tx_last;
 
   tr_async_fifo #(.Width(8), .AddrBits(AddrBits)) u_rx (
-    .rst_ni(alive_q),
+    .rst_ni(crossing_rst_n),
     .in_clk_i(fifo_clk_i), .in_valid_i(rx_valid), .in_room_o(rx_room), .in_data_i(rx_data),
     .out_clk_i(clk_i), .out_valid_o(rx_valid_o), .out_ready_i(rx_ready_i), .out_data_o(rx_data_o)
   );
   tr_async_fifo #(.Width(9), .AddrBits(AddrBits)) u_tx (
-    .rst_ni(alive_q),
+    .rst_ni(crossing_rst_n),
     .in_clk_i(clk_i), .in_valid_i(tx_valid_i), .in_room_o(tx_room),
     .in_data_i({tx_last_i, tx_data_i}),
     .out_clk_i(fifo_clk_i), .out_valid_o(tx_valid), .out_ready_i(tx_ready),
     .out_data_o({tx_last, tx_data})
   );
-  assign tx_ready_o = tx_room != '0 || drops_q;
+  assign tx_ready_o = tx_room != '0 || stopped;
 
   tr_synchronizer u_reset (
-    .clk_i(fifo_clk_i), .rst_ni(alive_q), .value_i(1'b1), .value_o(fifo_rst_n)
+    .clk_i(fifo_clk_i), .rst_ni(crossing_rst_n), .value_i(1'b1), .value_o(fifo_rst_n)
   );
   tr_ft245_pins u_pins (
     .clk_i(fifo_clk_i), .rst_ni(fifo_rst_n), .rxf_ni(fifo_rxf_ni), .txe_ni(fifo_txe_ni),

@@ -1,5 +1,5 @@
 // The handshake of an FTDI chip's 245 synchronous FIFO, on the chip's clock. Every pin goes
-// straight to or from a register, which can therefore sit in the pad.
+// straight to or from a register, which `syn_useioff` puts into the ECP5's I/O cell.
 //
 // Whether the chip took a byte is so known a cycle late. A second byte sent in that cycle could
 // overtake a refused one, so bytes are written in every other cycle: 30 MB/s, and 60 MB/s read.
@@ -10,16 +10,16 @@ module tr_ft245_pins #(
   input  logic       clk_i, rst_ni,  // The reset is asynchronous.
   input  logic       rxf_ni, txe_ni,
   input  logic [7:0] data_i,
-  output logic [7:0] data_o,
-  output logic       drive_o = 0,    // Put data_o on the bus.
-  output logic       oe_no = 1,
-  output logic       rd_no = 1,
-  output logic       wr_no = 1,
-  output logic       siwu_no = 1,
+  (* syn_useioff *) output logic [7:0] data_o,
+  (* syn_useioff *) output logic       oe_no = 1,
+  (* syn_useioff *) output logic       rd_no = 1,
+  (* syn_useioff *) output logic       wr_no = 1,
+  (* syn_useioff *) output logic       siwu_no = 1,
+  output logic       drive_o = 0,    // Put data_o on the bus; it rises a cycle before WR# falls.
   // Bytes cannot be refused, and three may be under way: rx_room_i says that three more fit.
   output logic       rx_valid_o,
   input  logic       rx_room_i,
-  output logic [7:0] rx_data_o,
+  (* syn_useioff *) output logic [7:0] rx_data_o,
   input  logic       tx_valid_i, tx_last_i,
   output logic       tx_ready_o,
   input  logic [7:0] tx_data_i
@@ -29,9 +29,10 @@ module tr_ft245_pins #(
 
   state_e              state_q, state_d;
   logic [TurnBits-1:0] age_q;
-  logic                rxf_nq, txe_nq, read_q, wrote_q;  // The pins at the last edge.
-  logic                held_q, last_q;                   // About the byte in data_o.
+  logic                read_q, wrote_q;  // RD# and WR# at the last edge.
+  logic                held_q, last_q;   // About the byte in data_o.
   logic                reads_next_q, taken, held, can_read, can_write, old;
+  (* syn_useioff *) logic rxf_nq, txe_nq;
 
   assign rx_valid_o = read_q && !rxf_nq;
   assign taken = wrote_q && !txe_nq;

@@ -1,0 +1,32 @@
+// What surrounds the FPGA when the board is emulated.
+module bench (
+  input  logic       clk_i,  // At the core's frequency, since no PLL is simulated.
+  input  logic       fifo_clk_i, fifo_rxf_ni, fifo_txe_ni,
+  input  logic [7:0] fifo_data_i,
+  output logic [7:0] fifo_data_o,
+  output logic       fifo_oe_no, fifo_rd_no, fifo_wr_no, fifo_siwu_no
+);
+  logic        clk, cke, cs_n, ras_n, cas_n, we_n, unused_esp32;
+  logic [1:0]  ba, dqm, unused_led;
+  logic [12:0] a;
+  wire  [15:0] dq;
+  wire  [7:0]  fifo_data;
+
+  top u_top (
+    .clk_i, .led_o(unused_led), .esp32_gpio0_o(unused_esp32),
+    .fifo_clk_i, .fifo_rxf_ni, .fifo_txe_ni, .fifo_data_io(fifo_data),
+    .fifo_oe_no, .fifo_rd_no, .fifo_wr_no, .fifo_siwu_no,
+    .sdram_clk_o(clk), .sdram_cke_o(cke), .sdram_cs_no(cs_n), .sdram_ras_no(ras_n),
+    .sdram_cas_no(cas_n), .sdram_we_no(we_n), .sdram_ba_o(ba), .sdram_dqm_o(dqm), .sdram_a_o(a),
+    .sdram_dq_io(dq)
+  );
+  tr_sdram_model #(.ClockMhz(tr_config_pkg::ClockMhz)) u_sdram (
+    .clk_i(clk), .cke_i(cke), .cs_ni(cs_n), .ras_ni(ras_n), .cas_ni(cas_n), .we_ni(we_n),
+    .ba_i(ba), .dqm_i(dqm), .a_i(a), .dq_io(dq), .dq_driven_i(!u_top.u_memory.u_pins.released_q)
+  );
+
+  assign fifo_data = fifo_oe_no ? 'z : fifo_data_i;
+  assign fifo_data_o = fifo_data;
+  always_ff @(posedge fifo_clk_i)
+    if (u_top.drive && !fifo_oe_no) $fatal(1, "the FPGA and the FT232H both drive the data pins");
+endmodule
