@@ -6,31 +6,56 @@
 
 #include "base/arith.h"
 
-/* The layer is a matrix product per group: positions (batch, y, x) by terms (channel, ky, kx),
- * times terms by output channels. It is done in blocks. 1024 products of int8 sum to at most 2^24,
- * up to which float32 holds every integer, so each block is exact in any order of summing. */
+/* The layer is a matrix product per group and phase: positions (batch, y, x) by terms (channel, ky,
+ * kx), times terms by output channels. It is done in blocks. 1024 products of int8 sum to at most
+ * 2^24, up to which float32 holds every integer, so each block is exact in any order of summing. */
 enum { TERMS = 1024, POSITIONS = 256, CHANNELS = 256 };
 
 typedef struct {
     size_t first, count;
 } span;
 
+/* Outputs first_out, first_out + out_step, ... of an axis, and the only taps that can reach them. A
+ * transposed layer has `stride` such phases; any other has one, which is the whole axis. */
+typedef struct {
+    size_t first_out, out_step, outs;
+    size_t first_tap, tap_step, taps;
+} phase;
+
 typedef struct {
     float patches[POSITIONS * TERMS], weights[CHANNELS * TERMS], products[CHANNELS * POSITIONS];
     uint32_t sums[CHANNELS * POSITIONS];
     const tr_workload *layer;
     tr_tensor *tensors;
-    size_t group, group_inputs, group_outputs, taps, pixels;
+    size_t group, group_inputs, group_outputs;
+    phase y, x;
+    size_t taps, pixels; /* Of these two phases. */
 } workspace;
 
-/* The input position that `tap` of output position `out` reads; -1 for none. */
-static int64_t source_of(const tr_axis *axis, bool transposed, size_t out, size_t tap) {
-    const int64_t reach = (int64_t)tap * axis->dilation - axis->pad_before;
-    int64_t source = (int64_t)out * axis->stride + reach;
-    if (transposed) {
-        if (((int64_t)out - reach) % axis->stride != 0) return -1;
-        source = ((int64_t)out - reach) / axis->stride;
+static size_t count_phases(const tr_axis *axis, bool transposed) {
+    return transposed ? TR_MIN(axis->stride, axis->out_size) : 1;
+}
+
+static phase find_phase(const tr_axis *axis, bool transposed, size_t number) {
+    const size_t step = transposed ? axis->stride : 1;
+    phase found = {number, step, (size_t)tr_ceil_div(axis->out_size - number, step), 0, 1, 0};
+    for (size_t tap = 0; tap < axis->kernel; tap++) {
+        if (tap * axis->dilation % step != (number + axis->pad_before) % step) continue;
+        if (found.taps == 0) found.first_tap = tap;
+        if (found.taps == 1) found.tap_step = tap - found.first_tap;
+        found.taps++;
     }
+    return found;
+}
+
+/* The input position that a phase's `tap`-th tap reads for its `out`-th output; -1 for none. */
+static int64_t source_of(const tr_axis *axis, bool transposed, const phase *of, size_t out,
+                         size_t tap) {
+    const int64_t reach =
+        (int64_t)(of->first_tap + tap * of->tap_step) * axis->dilation - axis->pad_before;
+    const int64_t source = transposed
+                               ? (int64_t)out + ((int64_t)of->first_out - reach) / axis->stride
+                               : (int64_t)out * axis->stride + reach;
     return source < axis->size ? TR_MAX(source, -1) : -1;
 }
 
@@ -41,20 +66,20 @@ static void gather_patches(workspace *self, span positions, span terms) {
     float *to = self->patches;
     for (size_t term = terms.first; term < terms.first + terms.count; term++) {
         const size_t channel = self->group * self->group_inputs + term / self->taps;
-        const size_t ky = term % self->taps / w->kernel, kx = term % w->kernel;
+        const size_t ky = term % self->taps / self->x.taps, kx = term % self->x.taps;
         size_t n = positions.first / self->pixels,
-               oy = positions.first % self->pixels / w->out_size;
-        size_t ox = positions.first % w->out_size;
+               oy = positions.first % self->pixels / self->x.outs;
+        size_t ox = positions.first % self->x.outs;
         for (size_t i = 0; i < positions.count; i++) {
-            const int64_t y = source_of(h, layer->op->transposed, oy, ky);
-            const int64_t x = source_of(w, layer->op->transposed, ox, kx);
+            const int64_t y = source_of(h, layer->op->transposed, &self->y, oy, ky);
+            const int64_t x = source_of(w, layer->op->transposed, &self->x, ox, kx);
             const size_t plane = n * layer->in_channels + channel;
             *to++ = y < 0 || x < 0
                         ? 0.0F
                         : (float)input[(plane * h->size + (size_t)y) * w->size + (size_t)x];
-            if (++ox < w->out_size) continue;
+            if (++ox < self->x.outs) continue;
             ox = 0;
-            if (++oy < h->out_size) continue;
+            if (++oy < self->y.outs) continue;
             oy = 0;
             n++;
         }
@@ -62,16 +87,23 @@ static void gather_patches(workspace *self, span positions, span terms) {
 }
 
 static void gather_weights(workspace *self, span channels, span terms) {
+    const tr_workload *layer = self->layer;
+    const size_t width = layer->axes[TR_WIDTH].kernel,
+                 filter = layer->axes[TR_HEIGHT].kernel * width;
+    const size_t per_input = filter * (layer->op->transposed ? self->group_outputs : 1);
+    const size_t per_output = filter * (layer->op->transposed ? 1 : self->group_inputs);
+    size_t offsets[TERMS];
+    for (size_t i = 0, term = terms.first; i < terms.count; i++, term++) {
+        const size_t ky = self->y.first_tap + term % self->taps / self->x.taps * self->y.tap_step;
+        const size_t kx = self->x.first_tap + term % self->x.taps * self->x.tap_step;
+        offsets[i] = term / self->taps * per_input + ky * width + kx;
+    }
     const int8_t *weights = self->tensors[TR_WEIGHTS].data;
-    weights += self->group * self->group_inputs * self->group_outputs * self->taps;
+    weights += self->group * self->group_inputs * self->group_outputs * filter;
     float *to = self->weights;
     for (size_t out = channels.first; out < channels.first + channels.count; out++)
-        for (size_t term = terms.first; term < terms.first + terms.count; term++)
-            *to++ =
-                (float)weights[self->layer->op->transposed
-                                   ? (term / self->taps * self->group_outputs + out) * self->taps +
-                                         term % self->taps
-                                   : out * self->group_inputs * self->taps + term];
+        for (size_t i = 0; i < terms.count; i++)
+            *to++ = (float)weights[out * per_output + offsets[i]];
 }
 
 static int8_t finish(const tr_workload *layer, uint32_t sum, uint32_t bias) {
@@ -102,31 +134,49 @@ static void compute_block(workspace *self, span positions, span channels) {
     }
     const int32_t *bias = self->tensors[TR_BIAS].data;
     int8_t *output = self->tensors[TR_OUTPUT].data;
-    for (size_t i = 0; i < size; i++) {
-        const size_t channel =
-            self->group * self->group_outputs + channels.first + i / positions.count;
-        const size_t position = positions.first + i % positions.count;
-        output[(position / self->pixels * layer->out_channels + channel) * self->pixels +
-               position % self->pixels] =
-            finish(layer, self->sums[i], layer->bias ? (uint32_t)bias[channel] : 0);
+    const size_t width = layer->axes[TR_WIDTH].out_size,
+                 plane = layer->axes[TR_HEIGHT].out_size * width;
+    for (size_t i = 0, position = positions.first; i < positions.count; i++, position++) {
+        const size_t n = position / self->pixels;
+        const size_t y =
+            self->y.first_out + position % self->pixels / self->x.outs * self->y.out_step;
+        const size_t x = self->x.first_out + position % self->x.outs * self->x.out_step;
+        for (size_t j = 0; j < channels.count; j++) {
+            const size_t channel = self->group * self->group_outputs + channels.first + j;
+            output[(n * layer->out_channels + channel) * plane + y * width + x] =
+                finish(layer, self->sums[j * positions.count + i],
+                       layer->bias ? (uint32_t)bias[channel] : 0);
+        }
     }
 }
 
+static void compute_phases(workspace *self) {
+    self->taps = self->y.taps * self->x.taps;
+    self->pixels = self->y.outs * self->x.outs;
+    const size_t positions = self->layer->batch * self->pixels;
+    for (self->group = 0; self->group < self->layer->groups; self->group++)
+        for (size_t position = 0; position < positions; position += POSITIONS)
+            for (size_t channel = 0; channel < self->group_outputs; channel += CHANNELS)
+                compute_block(self, block_of(position, positions, POSITIONS),
+                              block_of(channel, self->group_outputs, CHANNELS));
+}
+
 tr_status tr_layer_reference(const tr_workload *layer, tr_tensor *tensors, tr_error *err) {
+    const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
+    const bool transposed = layer->op->transposed;
     workspace *self = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     self->layer = layer;
     self->tensors = tensors;
     self->group_inputs = layer->in_channels / layer->groups;
     self->group_outputs = layer->out_channels / layer->groups;
-    self->taps = (size_t)layer->axes[TR_HEIGHT].kernel * layer->axes[TR_WIDTH].kernel;
-    self->pixels = (size_t)layer->axes[TR_HEIGHT].out_size * layer->axes[TR_WIDTH].out_size;
-    const size_t positions = layer->batch * self->pixels;
-    for (self->group = 0; self->group < layer->groups; self->group++)
-        for (size_t position = 0; position < positions; position += POSITIONS)
-            for (size_t channel = 0; channel < self->group_outputs; channel += CHANNELS)
-                compute_block(self, block_of(position, positions, POSITIONS),
-                              block_of(channel, self->group_outputs, CHANNELS));
+    for (size_t y = 0; y < count_phases(h, transposed); y++) {
+        self->y = find_phase(h, transposed, y);
+        for (size_t x = 0; x < count_phases(w, transposed); x++) {
+            self->x = find_phase(w, transposed, x);
+            compute_phases(self);
+        }
+    }
     free(self);
     return TR_OK;
 }

@@ -71,6 +71,15 @@ static tr_problem make_problem(const char *workload) {
     return problem;
 }
 
+/* Multiplying the inserted zeros too would be 65,536 times the work. */
+static void a_wide_stride_costs_only_its_real_products(void **state) {
+    (void)state;
+    tr_problem problem = make_problem("conv2d_transpose:height=2,width=2,in_channels=2,out_"
+                                      "channels=2,kernel=512,stride=256,pad=128");
+    assert_equals_plain_loops(&problem);
+    tr_problem_free(&problem);
+}
+
 /* 5001 x 127 x 127 is odd and above 2^26, so float32 alone would round it. */
 static void a_long_sum_is_exact_to_the_last_bit(void **state) {
     (void)state;
@@ -114,6 +123,7 @@ static void generated_data_would_show_an_error(void **state) {
 
 int main(void) {
     ADD(random_layers_equal_plain_loops);
+    ADD(a_wide_stride_costs_only_its_real_products);
     ADD(a_long_sum_is_exact_to_the_last_bit);
     ADD_ROWS(generated_data_would_show_an_error, telling);
     return run_added_tests();
