@@ -33,10 +33,14 @@ void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw
         layout->span = TR_MAX(layout->span, span);
     }
 
+    for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++)
+        layout->kept[axis] = tr_window_live_taps(&layer->axes[axis], layer->op->transposed);
+
     const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
     const uint64_t elements[TR_ROLE_COUNT] = {
         tr_mul3(tr_mul(layout->batch_blocks, layout->in_blocks), h->size, w->size),
-        tr_mul3(tr_mul(layout->out_blocks, layout->span), h->kernel, w->kernel),
+        tr_mul3(tr_mul(layout->out_blocks, layout->span), layout->kept[TR_HEIGHT].count,
+                layout->kept[TR_WIDTH].count),
         layer->bias ? layout->out_blocks : 0,
         tr_mul3(tr_mul(layout->batch_blocks, layout->out_blocks), h->out_size, w->out_size)};
     /* TVM's runtime treats address 0 as null, so the first page stays free. */
@@ -71,7 +75,8 @@ static void move_activations(const tr_layout *layout, const tr_tensor *shape, co
 static void pack_weights(const tr_layout *layout, const int8_t *plain, int8_t *packed) {
     const tr_workload *layer = &layout->layer;
     const size_t block = tr_hw_block(&layout->hw);
-    const size_t taps = (size_t)layer->axes[TR_HEIGHT].kernel * layer->axes[TR_WIDTH].kernel;
+    const size_t height = layer->axes[TR_HEIGHT].kernel, width = layer->axes[TR_WIDTH].kernel;
+    const tr_tap_set ys = layout->kept[TR_HEIGHT], xs = layout->kept[TR_WIDTH];
     const size_t inputs = layer->in_channels / layer->groups,
                  outputs = layer->out_channels / layer->groups;
     for (size_t out = 0; out < layer->out_channels; out++) {
@@ -80,10 +85,14 @@ static void pack_weights(const tr_layout *layout, const int8_t *plain, int8_t *p
             const size_t in = out / outputs * inputs + member;
             const size_t filter =
                 layer->op->transposed ? in * outputs + out % outputs : out * inputs + member;
-            const size_t element = (out / block * layout->span + in / block - first) * taps;
-            for (size_t tap = 0; tap < taps; tap++)
-                packed[((element + tap) * block + out % block) * block + in % block] =
-                    plain[filter * taps + tap];
+            size_t element =
+                (out / block * layout->span + in / block - first) * ys.count * xs.count;
+            for (size_t y = 0; y < ys.count; y++) {
+                const int8_t *row = plain + (filter * height + ys.first + y * ys.step) * width;
+                for (size_t x = 0; x < xs.count; x++, element++)
+                    packed[(element * block + out % block) * block + in % block] =
+                        row[xs.first + x * xs.step];
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
 /* Where a layer's tensors lie in device memory, in VTA's packed layouts. With N, CI and CO in
  * blocks: input [N][CI][H][W], weights [CO][span][KH][KW], bias [CO], output [N][CO][OH][OW] of
- * elements. Batch rows and channels that do not fill a block are padded with zeros. */
+ * elements. Batch rows and channels that do not fill a block are padded with zeros. KH and KW
+ * count only the taps that are kept. */
 #pragma once
 
-#include "driver/workload/workload.h"
+#include "driver/compiler/window.h"
 #include "isa/hw.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     tr_hw hw;
     uint32_t batch_blocks, in_blocks, out_blocks;
     uint32_t span; /* The input blocks that one output block reads: all, unless there are groups. */
+    tr_tap_set kept[TR_AXIS_COUNT]; /* The other taps fall only on padding. */
     uint64_t address[TR_ROLE_COUNT], bytes[TR_ROLE_COUNT];
     uint64_t end; /* Micro-ops go here. */
 } tr_layout;

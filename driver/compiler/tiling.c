@@ -6,17 +6,31 @@
 #include "base/arith.h"
 #include "isa/insn.h"
 
+enum { SMALL_KERNEL_TAPS = 5 * 5, CUT_WEIGHT_SLOTS = 8 };
+
 uint32_t tr_dim_extent(const tr_layout *layout, tr_dim dim) {
     const tr_axis *h = &layout->layer.axes[TR_HEIGHT], *w = &layout->layer.axes[TR_WIDTH];
-    const uint32_t extents[] = {layout->batch_blocks, h->out_size, w->out_size, layout->out_blocks,
-                                layout->span,         h->kernel,   w->kernel};
+    const uint32_t extents[] = {
+        layout->batch_blocks,        h->out_size,  w->out_size,
+        layout->out_blocks,          layout->span, layout->kept[TR_HEIGHT].count,
+        layout->kept[TR_WIDTH].count};
     return extents[dim];
 }
 
+/* A row that is loaded at a step needs an instruction of its own, which waits for memory. */
+static uint32_t stepping_cost(const tr_hw *hw, uint32_t axis) {
+    if (axis == TR_HEIGHT) return 0;
+    return hw->read_latency / TR_MAX(tr_hw_element_bytes(hw, TR_MEM_INP) / tr_hw_bus_bytes(hw), 1);
+}
+
 tr_axis_cut tr_tiling_cut(const tr_tiling *tiling, uint32_t axis) {
-    const tr_workload *layer = &tiling->layout->layer;
-    return (tr_axis_cut){&layer->axes[axis], layer->op->transposed, tiling->size[TR_DIM_Y + axis],
-                         tiling->size[TR_DIM_TAP_Y + axis]};
+    const tr_layout *layout = tiling->layout;
+    return (tr_axis_cut){.axis = &layout->layer.axes[axis],
+                         .transposed = layout->layer.op->transposed,
+                         .outs = tiling->size[TR_DIM_Y + axis],
+                         .taps = tiling->size[TR_DIM_TAP_Y + axis],
+                         .kept = layout->kept[axis],
+                         .stepping_cost = stepping_cost(&layout->hw, axis)};
 }
 
 tr_range tr_tiling_range(const tr_tiling *tiling, tr_dim dim, uint32_t number) {
@@ -153,6 +167,35 @@ static tr_status share_inputs(tr_tiling *tiling, tr_error *err) {
     }
 }
 
+static tr_status share_operands(tr_tiling *tiling, tr_error *err) {
+    for (tr_dim dim = TR_DIM_TAP_Y; dim <= TR_DIM_TAP_X; dim++)
+        tiling->count[dim] = (uint32_t)tr_ceil_div(tiling->extent[dim], tiling->size[dim]);
+    TR_TRY(share_inputs(tiling, err));
+    return share_out(tiling, TR_MEM_WGT, product_of(tiling->size, TR_DIM_OUT, TR_DIM_ROWS),
+                     &tiling->wgt, err);
+}
+
+/* Whole, a large kernel leaves room only for tiles so small that loads take all the time. Fewer
+ * input blocks are the cheaper way to make room, and upstream's loop nest has no such loop. */
+static bool may_cut_for_tile(const tr_tiling *tiling) {
+    return tiling->schedule != TR_SCHEDULE_THREADS && tiling->size[TR_DIM_IN] == 1 &&
+           product_of(tiling->extent, TR_DIM_TAP_Y, TR_DIM_ROWS) > SMALL_KERNEL_TAPS;
+}
+
+/* The parts are small enough for the first load to be short, and for most of those that a tile
+ * does not reach to be skipped. */
+static tr_status cut_kernel_for_tile(tr_tiling *tiling, tr_error *err) {
+    const uint32_t most_weights = capacity_of(&tiling->layout->hw, TR_MEM_WGT) / CUT_WEIGHT_SLOTS;
+    for (tr_dim dim = TR_DIM_TAP_Y; dim <= TR_DIM_TAP_X; dim++)
+        while (tiling->size[dim] > 1) {
+            tiling->size[dim] = (tiling->size[dim] + 1) / 2;
+            if (product_of(tiling->size, TR_DIM_OUT, TR_DIM_ROWS) <= most_weights &&
+                share_operands(tiling, NULL) == TR_OK)
+                return TR_OK;
+        }
+    return share_operands(tiling, err);
+}
+
 tr_status tr_tiling_init(tr_tiling *tiling, const tr_layout *layout, const tr_tile_choice *choice,
                          bool portable, tr_error *err) {
     static const tr_dim orders[TR_SCHEDULE_COUNT][TR_TILE_DIMS] = {
@@ -165,16 +208,15 @@ tr_status tr_tiling_init(tr_tiling *tiling, const tr_layout *layout, const tr_ti
     for (tr_dim dim = 0; dim < TR_DIM_ROWS; dim++)
         tiling->extent[dim] = tr_dim_extent(layout, dim);
     cut_kernel(tiling);
-    for (tr_dim dim = 0; dim < TR_DIM_ROWS; dim++)
+    for (tr_dim dim = 0; dim <= TR_DIM_IN; dim++)
         tiling->count[dim] = (uint32_t)tr_ceil_div(tiling->extent[dim], tiling->size[dim]);
     for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
         tiling->threads[dim] = TR_MIN(choice->threads[dim], tiling->count[dim]);
     tiling->runs = most_runs(tiling);
 
     TR_TRY(share_accumulators(tiling, err));
-    TR_TRY(share_inputs(tiling, err));
-    return share_out(tiling, TR_MEM_WGT, product_of(tiling->size, TR_DIM_OUT, TR_DIM_ROWS),
-                     &tiling->wgt, err);
+    const tr_status status = share_operands(tiling, err);
+    return status && may_cut_for_tile(tiling) ? cut_kernel_for_tile(tiling, err) : status;
 }
 
 /* The loops that really loop, outermost first, as digits. A dim's two loops count once where they
@@ -194,6 +236,6 @@ static uint64_t loop_signature(const tr_tiling *tiling) {
 
 bool tr_tiling_same_code(const tr_tiling *a, const tr_tiling *b) {
     return a->inp.count == b->inp.count && a->wgt.count == b->wgt.count &&
-           a->acc.count == b->acc.count && a->size[TR_DIM_ROWS] == b->size[TR_DIM_ROWS] &&
+           a->acc.count == b->acc.count && memcmp(a->size, b->size, sizeof a->size) == 0 &&
            loop_signature(a) == loop_signature(b);
 }

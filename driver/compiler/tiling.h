@@ -15,7 +15,7 @@ typedef enum {
     TR_DIM_X,
     TR_DIM_OUT,
     TR_DIM_IN,
-    TR_DIM_TAP_Y, /* The kernel is cut up only if it would not fit on chip otherwise. */
+    TR_DIM_TAP_Y, /* The kernel is cut up only if the tile would not fit on chip otherwise. */
     TR_DIM_TAP_X,
     TR_DIM_ROWS, /* Of the tile's batch; cut up only if its inputs would not fit. */
     TR_DIM_COUNT

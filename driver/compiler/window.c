@@ -2,29 +2,43 @@
 
 #include "base/arith.h"
 
-static uint32_t dense_extent(const tr_axis_cut *cut) {
-    const tr_axis *axis = cut->axis;
-    const uint64_t reach = (uint64_t)(cut->taps - 1) * axis->dilation, outs = cut->outs - 1;
-    return (uint32_t)TR_MIN(axis->size, 1 + (cut->transposed ? (outs + reach) / axis->stride
-                                                             : outs * axis->stride + reach));
+static uint32_t gcd(uint32_t a, uint32_t b) {
+    return b ? gcd(b, a % b) : a;
 }
 
-/* Where a stride or dilation skips inputs, each tap gets its own copy of just those that it reads.
- */
-static bool gathers(const tr_axis_cut *cut) {
-    return !cut->transposed && (uint64_t)cut->taps * cut->outs < dense_extent(cut);
+static uint32_t dilation_of(const tr_axis_cut *cut) {
+    return cut->axis->dilation * cut->kept.step;
+}
+
+/* How a tile's inputs lie on chip: as one window of every `step`-th, or else with a copy for each
+ * tap of just those that it reads. */
+typedef struct {
+    bool gathers;
+    uint32_t step, max_extent;
+} window_form;
+
+static window_form choose_form(const tr_axis_cut *cut) {
+    const tr_axis *axis = cut->axis;
+    const uint64_t reach = (uint64_t)(cut->taps - 1) * dilation_of(cut), outs = cut->outs - 1;
+    const uint32_t dense =
+        (uint32_t)TR_MIN(axis->size, 1 + (cut->transposed ? (outs + reach) / axis->stride
+                                                          : outs * axis->stride + reach));
+    if (cut->transposed) return (window_form){.step = 1, .max_extent = dense};
+    const uint32_t step = gcd(axis->stride, dilation_of(cut));
+    const uint32_t stepped = (uint32_t)tr_ceil_div(dense, step);
+    const uint64_t copies = (uint64_t)cut->taps * cut->outs;
+    if (copies < dense && copies <= stepped) return (window_form){true, 1, (uint32_t)copies};
+    return copies < dense || stepped + cut->stepping_cost < dense
+               ? (window_form){.step = step, .max_extent = stepped}
+               : (window_form){.step = 1, .max_extent = dense};
 }
 
 uint32_t tr_window_max_extent(const tr_axis_cut *cut) {
-    return gathers(cut) ? cut->taps * cut->outs : dense_extent(cut);
+    return choose_form(cut).max_extent;
 }
 
 static int64_t floor_div(int64_t a, int64_t b) {
     return a / b - (a % b < 0);
-}
-
-static uint32_t gcd(uint32_t a, uint32_t b) {
-    return b ? gcd(b, a % b) : a;
 }
 
 /* A tap links position n of the coarse side to n x stride + offset of the fine side. The fine side
@@ -34,7 +48,8 @@ static bool reach_of_tap(const tr_axis_cut *cut, tr_range outs, uint32_t tap, tr
     const tr_axis *axis = cut->axis;
     const tr_range ins = {0, axis->size};
     const tr_range coarse = cut->transposed ? ins : outs, fine = cut->transposed ? outs : ins;
-    const int64_t offset = (int64_t)tap * axis->dilation - axis->pad_before;
+    const int64_t offset =
+        ((int64_t)tap * cut->kept.step + cut->kept.first) * axis->dilation - axis->pad_before;
     const int64_t lowest = -floor_div(offset - fine.first, axis->stride);
     const int64_t highest = floor_div((int64_t)fine.first + fine.count - 1 - offset, axis->stride);
     const int64_t first = TR_MAX(lowest, coarse.first);
@@ -46,6 +61,19 @@ static bool reach_of_tap(const tr_axis_cut *cut, tr_range outs, uint32_t tap, tr
                       .outs = (uint32_t)(last - first + 1),
                       .in = cut->transposed ? (uint32_t)first : linked};
     return true;
+}
+
+tr_tap_set tr_window_live_taps(const tr_axis *axis, bool transposed) {
+    const tr_axis_cut whole = {.axis = axis, .transposed = transposed, .kept.step = 1};
+    uint32_t first = 0, last = 0, step = 0, live = 0;
+    for (uint32_t tap = 0; tap < axis->kernel; tap++) {
+        tr_band band;
+        if (!reach_of_tap(&whole, (tr_range){0, axis->out_size}, tap, &band)) continue;
+        if (live++ == 0) first = tap;
+        step = gcd(step, tap - first);
+        last = tap;
+    }
+    return step ? (tr_tap_set){first, step, (last - first) / step + 1} : (tr_tap_set){first, 1, 1};
 }
 
 static void add_to_bands(tr_window *window, const tr_band *single) {
@@ -80,15 +108,17 @@ static void mark_openers(tr_window *window, uint32_t outs) {
 tr_status tr_window_plan(tr_window *window, const tr_axis_cut *cut, tr_range outs, tr_range taps,
                          tr_error *err) {
     const tr_axis *axis = cut->axis;
-    const bool gather = gathers(cut);
+    const window_form form = choose_form(cut);
+    const bool gather = form.gathers;
     tr_buffer_truncate(&window->bands, 0);
     tr_buffer_truncate(&window->segments, 0);
     window->extent = 0;
-    window->tap_step = cut->transposed ? axis->stride / gcd(axis->stride, axis->dilation) : 1;
+    window->tap_step = cut->transposed ? axis->stride / gcd(axis->stride, dilation_of(cut)) : 1;
     window->out_step = cut->transposed ? axis->stride : 1;
-    window->in_step = cut->transposed || gather ? 1 : axis->stride;
+    window->in_step = cut->transposed || gather ? 1 : axis->stride / form.step;
 
-    uint32_t lowest = UINT32_MAX, highest = 0;
+    uint32_t lowest = UINT32_MAX, highest = 0,
+             remainder = 0; /* The last is the same for every tap. */
     for (uint32_t tap = 0; tap < taps.count; tap++) {
         tr_band single;
         if (!reach_of_tap(cut, outs, taps.first + tap, &single)) continue;
@@ -98,6 +128,9 @@ tr_status tr_window_plan(tr_window *window, const tr_axis_cut *cut, tr_range out
             tr_buffer_append(&window->segments, &segment, sizeof segment);
             single.in = window->extent;
             window->extent += single.outs;
+        } else {
+            remainder = single.in % form.step;
+            single.in /= form.step;
         }
         lowest = TR_MIN(lowest, single.in);
         highest = TR_MAX(highest, single.in + (single.outs - 1) * window->in_step);
@@ -105,7 +138,7 @@ tr_status tr_window_plan(tr_window *window, const tr_axis_cut *cut, tr_range out
     }
     if (!gather && window->bands.size) {
         window->extent = highest - lowest + 1;
-        const tr_segment segment = {lowest, 1, window->extent, 0};
+        const tr_segment segment = {lowest * form.step + remainder, form.step, window->extent, 0};
         tr_buffer_append(&window->segments, &segment, sizeof segment);
         for (size_t i = 0; i < TR_LENGTH(window->bands, tr_band); i++)
             TR_ITEMS(window->bands, tr_band)[i].in -= lowest;

@@ -32,13 +32,22 @@ typedef struct {
     bool covers;                          /* The opening bands reach every output. */
 } tr_window;
 
-/** How an axis is cut up. */
+/** Taps `first`, `first + step`, ... of a kernel. */
+typedef struct {
+    uint32_t first, step, count;
+} tr_tap_set;
+
+/** How an axis is cut up. Taps are numbered within `kept`. */
 typedef struct {
     const tr_axis *axis;
     bool transposed;
     uint32_t outs, taps; /* Of a whole tile. */
+    tr_tap_set kept;
+    uint32_t stepping_cost; /* What loading a window at a step costs, in inputs. */
 } tr_axis_cut;
 
+/** The smallest such set, of one tap or more, with every tap that links an input to an output. */
+tr_tap_set tr_window_live_taps(const tr_axis *axis, bool transposed);
 /** The largest extent that any tile's window has. */
 uint32_t tr_window_max_extent(const tr_axis_cut *cut);
 tr_status tr_window_plan(tr_window *window, const tr_axis_cut *cut, tr_range outs, tr_range taps,

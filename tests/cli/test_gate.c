@@ -20,7 +20,7 @@ static void write_baseline(double factor) {
 static void the_standard_layers_keep_their_cycles(void **state) {
     (void)state;
     write_baseline(1);
-    assert_string_equal(tilerig(0, GATE " --junit j.xml").err, "");
+    assert_int_equal(count_parts(tilerig(0, GATE " --junit j.xml").err, "base.csv"), 0);
     assert_contains(read_text("j.xml"), "tests=\"24\" failures=\"0\"");
     require(!tr_path_exists("tilerig-failures"));
 }

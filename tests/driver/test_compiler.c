@@ -6,6 +6,7 @@
 #include "tests/support/machines.h"
 #include "tests/support/random_layer.h"
 #include "tuner/measure/trial.h"
+#include "tuner/search/task_search.h"
 
 static tr_device open_device(const char *name, const tr_hw *hw, bool portable) {
     const tr_device_spec spec = {.uri = name, .hw = *hw, .portable = portable, .seed = 1};
@@ -88,6 +89,7 @@ static const struct {
     {"dense:batch=5,in_channels=48,out_channels=112,bias=1"},
     {"conv2d:height=5,width=2,in_channels=32,out_channels=64,kernel=3,pad=1"},
     {"conv2d:batch=2,height=4,width=1,in_channels=64,out_channels=64,groups=4"},
+    {"conv2d:height=23,width=20,in_channels=16,out_channels=64,kernel=20"},
 };
 
 static uint64_t hash_of_code(const tr_task *task, uint64_t index) {
@@ -134,6 +136,12 @@ static const struct work {
      9000},
     {"what a stride skips is not loaded",
      "conv2d:height=32,width=32,in_channels=16,out_channels=16,stride=4", 64, 1600},
+    {"weights of taps on padding are not loaded",
+     "conv2d:height=2,width=2,in_channels=16,out_channels=16,kernel=3,pad=5,dilation=5", 4, 500},
+    {"nor are those of taps that a stride steps over",
+     "conv2d:height=1,width=1,in_channels=16,out_channels=16,kernel=7,pad=6,stride=6", 4, 1400},
+    {"nor those that a transposed layer crops",
+     "conv2d_transpose:height=1,width=1,in_channels=16,out_channels=16,kernel=6,pad=2", 4, 1400},
     {"groups multiply only their own blocks",
      "conv2d:height=2,width=2,in_channels=128,out_channels=128,groups=8", 32, 9000},
 };
@@ -151,10 +159,39 @@ static void does_no_needless_work(void **state) {
     tr_device_close(&device);
 }
 
+static const struct pace {
+    const char *name, *workload;
+    uint64_t most_cycles;
+} paces[] = {
+    {"a stride and a dilation with a common factor",
+     "conv2d:height=64,width=64,in_channels=64,out_channels=16,kernel=3,stride=4,pad=4,dilation=4",
+     10500},
+    {"a kernel that fills the weight buffer",
+     "conv2d:height=224,width=224,in_channels=3,out_channels=32,kernel=32,stride=32", 195000},
+    {"a depthwise kernel that fills most of it",
+     "conv2d:height=14,width=14,in_channels=32,out_channels=32,groups=32,kernel=31,pad=15", 95000},
+    {"a transposed kernel that fills it",
+     "conv2d_transpose:height=2,width=16,in_channels=21,out_channels=21,kernel=32,stride=16,pad=8",
+     220000},
+};
+
+static void the_default_config_keeps_pace(void **state) {
+    const struct pace *row = *state;
+    const tr_hw hw = tr_hw_default();
+    const tr_task task = make_task(row->workload, "sim", &hw, false);
+    tr_device device = open_device("sim", &hw, false);
+    tr_config config;
+    assert_ok(tr_task_default_config(&task, &config, &err));
+    const tr_run_report report = assert_exact(&device, &task, tr_space_index(&task.space, &config));
+    assert_in_range(report.cycles, 1, row->most_cycles);
+    tr_device_close(&device);
+}
+
 int main(void) {
     ADD_ROWS(random_layers_are_exact, machines);
     ADD(indices_follow_autotvm);
     ADD_ROWS(each_program_is_listed_once_and_is_exact, small_spaces);
     ADD_ROWS(does_no_needless_work, works);
+    ADD_ROWS(the_default_config_keeps_pace, paces);
     return run_added_tests();
 }
