@@ -37,7 +37,7 @@ endfunction()
 
 find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h)
 find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv)
-list(APPEND embedded ${model_sources})
+list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h)
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
@@ -59,6 +59,16 @@ target_include_directories(libtilerig PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(libtilerig PRIVATE ${strict_warnings})
 target_link_libraries(libtilerig PUBLIC PkgConfig::CJSON PkgConfig::OPENBLAS ${CSV_LIBRARY}
                       PkgConfig::ZLIB PkgConfig::FTDI ${CMAKE_DL_LIBS} m)
+
+# The emulator loads umockdev at run time, so only its headers are needed here.
+find_package(Threads REQUIRED)
+target_link_libraries(libtilerig PUBLIC Threads::Threads)
+pkg_check_modules(UMOCKDEV umockdev-1.0>=0.16)
+if(UMOCKDEV_FOUND)
+  target_include_directories(libtilerig SYSTEM PRIVATE ${UMOCKDEV_INCLUDE_DIRS})
+  set_source_files_properties(sim/board/testbed.c sim/board/usb_node.c
+                              PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_UMOCKDEV)
+endif()
 
 find_sources(cli_sources cli/*.c)
 add_executable(tilerig ${cli_sources})

@@ -40,6 +40,13 @@ typedef enum {
     OPT_RTL,
     OPT_BACK_PRESSURE,
     OPT_WAVE,
+    OPT_BOARDS,
+    OPT_CORRUPT,
+    OPT_DROP,
+    OPT_UNPLUG_AFTER,
+    OPT_FAULT,
+    OPT_STATS,
+    OPT_NETLIST,
     /* Every command takes these. */
     OPT_DEVICE,
     OPT_HW,

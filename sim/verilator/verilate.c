@@ -10,23 +10,17 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "isa/hw_file.h"
-#include "sim/verilator/sources.h"
 
 enum { MAX_LIBRARY_BYTES = 1 << 30 };
 
 static const char harness_folder[] = "sim/verilator/";
 
+static const char *const first_arguments[] = {"verilator", "--cc", "--exe",       "--build",
+                                              "-j",        "0",    "--top-module"};
+
 /* --x-initial unique lets the harness start every register and memory as noise. The passes
  * that are turned off slow down long straight code, mostly by clearing temporaries with memset. */
 static const char *const fixed_arguments[] = {
-    "verilator",
-    "--cc",
-    "--exe",
-    "--build",
-    "-j",
-    "0",
-    "--top-module",
-    "tr_core",
     "--Mdir",
     "obj",
     "-o",
@@ -55,13 +49,11 @@ static const char *const fixed_arguments[] = {
     "-CFLAGS",
     "-fno-tree-loop-distribute-patterns -fno-tree-pre -fno-code-hoisting -fno-thread-jumps",
     "-CFLAGS",
-    "-fno-stack-protector",
-    "shim.cpp"};
+    "-fno-stack-protector"};
 
 typedef struct {
-    const tr_model_recipe *recipe;
+    const tr_design *design;
     const tr_notes *notes;
-    tr_rtl_sources sources;
     tr_buffer arguments; /* Each ended by a NUL. */
 } build;
 
@@ -85,26 +77,33 @@ static const char *speed_flags(void) {
     return "-O3";
 }
 
+static void add_argument(build *self, const char *argument) {
+    tr_buffer_append(&self->arguments, argument, strlen(argument) + 1);
+}
+
 static void list_arguments(build *self) {
+    const tr_design *design = self->design;
+    for (size_t i = 0; i < TR_COUNT(first_arguments); i++)
+        add_argument(self, first_arguments[i]);
+    add_argument(self, design->top);
     for (size_t i = 0; i < TR_COUNT(fixed_arguments); i++)
-        tr_buffer_printf(&self->arguments, "%s%c", fixed_arguments[i], '\0');
-    tr_buffer_printf(&self->arguments, "-CFLAGS%c%s%c", '\0', speed_flags(), '\0');
-    if (self->recipe->traced)
-        tr_buffer_printf(&self->arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
-    tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
-    tr_rtl_parameters(&self->recipe->hw, parameters);
-    for (size_t i = 0; i < TR_COUNT(parameters); i++)
-        tr_buffer_printf(&self->arguments, "-G%s=%u%c", parameters[i].name, parameters[i].value,
-                         '\0');
-    const tr_rtl_file *files = TR_ITEMS(self->sources.files, tr_rtl_file);
-    for (size_t i = 0; i < TR_LENGTH(self->sources.files, tr_rtl_file); i++)
-        if (!tr_path_has_suffix(files[i].name, "vh")) /* Headers are only included. */
+        add_argument(self, fixed_arguments[i]);
+    add_argument(self, design->shim);
+    add_argument(self, "-CFLAGS");
+    add_argument(self, speed_flags());
+    tr_buffer_append(&self->arguments, tr_buffer_text(&design->arguments), design->arguments.size);
+    const tr_rtl_file *files = TR_ITEMS(design->sources.files, tr_rtl_file);
+    for (size_t i = 0; i < TR_LENGTH(design->sources.files, tr_rtl_file); i++)
+        if (tr_path_has_suffix(files[i].name, ".sv") || tr_path_has_suffix(files[i].name, ".v"))
             tr_buffer_printf(&self->arguments, "./%s%c", files[i].name, '\0');
 }
 
-static const char *harness_name(const tr_embedded_file *file) {
+/* NULL unless the file is the design's shim or its header. */
+static const char *harness_name(const tr_design *design, const tr_embedded_file *file) {
     const size_t length = strlen(harness_folder);
-    return strncmp(file->path, harness_folder, length) == 0 ? file->path + length : NULL;
+    if (strncmp(file->path, harness_folder, length) != 0) return NULL;
+    const char *name = file->path + length;
+    return strcmp(name, design->shim) == 0 || strcmp(name, design->shim_header) == 0 ? name : NULL;
 }
 
 static tr_status write_source(const char *folder, const char *name, const char *text, size_t size,
@@ -116,21 +115,22 @@ static tr_status write_source(const char *folder, const char *name, const char *
 
 /* The build uses copies, so the model matches its key even if the user is still editing. */
 static tr_status write_sources(const build *self, const char *folder, tr_error *err) {
-    const tr_rtl_file *files = TR_ITEMS(self->sources.files, tr_rtl_file);
-    for (size_t i = 0; i < TR_LENGTH(self->sources.files, tr_rtl_file); i++)
+    const tr_rtl_file *files = TR_ITEMS(self->design->sources.files, tr_rtl_file);
+    for (size_t i = 0; i < TR_LENGTH(self->design->sources.files, tr_rtl_file); i++)
         TR_TRY(write_source(folder, files[i].name, files[i].text.data, files[i].text.size, err));
     for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (harness_name(file))
-            TR_TRY(write_source(folder, harness_name(file), file->text, file->size, err));
+        if (harness_name(self->design, file))
+            TR_TRY(write_source(folder, harness_name(self->design, file), file->text, file->size,
+                                err));
     return TR_OK;
 }
 
 static tr_status explain_failure(const build *self, const char *output, tr_error *err) {
-    const char *folder = self->recipe->rtl_folder;
+    const char *path = self->design->users_path;
     const char *first = strstr(output, "%Error"), *of_compiler = strstr(output, "error: ");
     if (of_compiler && (!first || of_compiler < first)) first = of_compiler;
-    return TR_FAIL(err, folder ? TR_ERR_INPUT : TR_ERR_SYSTEM, "Verilator cannot build %s:\n%.700s",
-                   folder ? folder : "the core", first ? first : output);
+    return TR_FAIL(err, path ? TR_ERR_INPUT : TR_ERR_SYSTEM, "Verilator cannot build %s:\n%.700s",
+                   path ? path : self->design->description, first ? first : output);
 }
 
 static tr_status run_verilator(const build *self, const char *folder, tr_error *err) {
@@ -165,8 +165,7 @@ static tr_status build_in(const build *self, const char *folder, const char *lib
 
 static tr_status make_library(void *context, const char *library, tr_error *err) {
     const build *self = context;
-    tr_note(self->notes, "Verilating the core as %s; this happens once",
-            tr_hw_geometry(&self->recipe->hw).text);
+    tr_note(self->notes, "Verilating %s; this happens once", self->design->description);
     /* Verilator's makefiles cannot work in a folder whose name has spaces. */
     const char *parent = getenv("TMPDIR");
     if (!parent || *parent != '/' || strpbrk(parent, " \t\n#$:")) parent = "/tmp";
@@ -181,26 +180,53 @@ static tr_status make_library(void *context, const char *library, tr_error *err)
 }
 
 static tr_status find_library(build *self, tr_buffer *version, tr_path *library, tr_error *err) {
-    TR_TRY(tr_rtl_sources_read(self->recipe->rtl_folder, &self->sources, err));
+    TR_TRY(tr_buffer_status(&self->design->arguments, err));
     TR_TRY(tr_verilator_version(version, err));
     list_arguments(self);
     TR_TRY(tr_buffer_status(&self->arguments, err));
-    uint64_t key = tr_hash_text(self->sources.digest, tr_buffer_text(version));
+    uint64_t key = tr_hash_text(self->design->sources.digest, tr_buffer_text(version));
     key = tr_hash(key, self->arguments.data, self->arguments.size);
     for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (harness_name(file)) key = tr_hash_text(key, file->text);
+        if (harness_name(self->design, file)) key = tr_hash_text(key, file->text);
     char name[64];
-    snprintf(name, sizeof name, "core-%s.so", tr_hash_format(key).text);
+    snprintf(name, sizeof name, "%s-%s.so", self->design->kind, tr_hash_format(key).text);
     return tr_cache_get(name, make_library, self, library, err);
 }
 
-tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_path *library,
-                      tr_error *err) {
-    build self = {.recipe = recipe, .notes = notes};
+tr_status tr_verilate_design(const tr_design *design, const tr_notes *notes, tr_path *library,
+                             tr_error *err) {
+    build self = {.design = design, .notes = notes};
     tr_buffer version = {0};
     const tr_status status = find_library(&self, &version, library, err);
     tr_buffer_free(&version);
     tr_buffer_free(&self.arguments);
-    tr_rtl_sources_free(&self.sources);
+    return status;
+}
+
+void tr_design_free(tr_design *design) {
+    tr_buffer_free(&design->arguments);
+    tr_rtl_sources_free(&design->sources);
+}
+
+tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_path *library,
+                      tr_error *err) {
+    char description[128];
+    snprintf(description, sizeof description, "the core as %s", tr_hw_geometry(&recipe->hw).text);
+    tr_design design = {.kind = "core",
+                        .description = description,
+                        .users_path = recipe->rtl_folder,
+                        .top = "tr_core",
+                        .shim = "shim.cpp",
+                        .shim_header = "pins.h"};
+    if (recipe->traced)
+        tr_buffer_printf(&design.arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
+    tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
+    tr_rtl_parameters(&recipe->hw, parameters);
+    for (size_t i = 0; i < TR_COUNT(parameters); i++)
+        tr_buffer_printf(&design.arguments, "-G%s=%u%c", parameters[i].name, parameters[i].value,
+                         '\0');
+    tr_status status = tr_rtl_sources_read(recipe->rtl_folder, &design.sources, err);
+    if (!status) status = tr_verilate_design(&design, notes, library, err);
+    tr_design_free(&design);
     return status;
 }

@@ -2,7 +2,23 @@
 #pragma once
 
 #include "base/file.h"
-#include "isa/hw.h"
+#include "sim/verilator/sources.h"
+
+typedef struct {
+    const char *kind;               /* Starts the library's name. */
+    const char *description;        /* For messages. */
+    const char *users_path;         /* What to blame for an error; NULL if all is built in. */
+    const char *top;                /* The module. */
+    const char *shim, *shim_header; /* Files of this folder, which give it a C interface. */
+    tr_rtl_sources sources;         /* Verilator is given those named *.sv and *.v. */
+    tr_buffer arguments;            /* More for Verilator, each ended by a NUL. */
+} tr_design;
+
+/** Gives the library's path, building it if the cache has none for these sources, arguments and
+ * this version of Verilator. */
+tr_status tr_verilate_design(const tr_design *design, const tr_notes *notes, tr_path *library,
+                             tr_error *err);
+void tr_design_free(tr_design *design);
 
 typedef struct {
     tr_hw hw;
@@ -10,8 +26,7 @@ typedef struct {
     bool traced;            /* Can write waveforms, and is slower. */
 } tr_model_recipe;
 
-/** Gives the library's path, building it if the cache has none for these sources, parameters, flags
- * and this version of Verilator. */
+/** The same for the core alone. */
 tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_path *library,
                       tr_error *err);
 /** The first line of `verilator --version`, or how to install it. */

@@ -1,0 +1,96 @@
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/wrapper.h"
+#include "sim/board/emulator.h"
+
+static tr_status read_chance(const char *name, const char *text, double *chance, tr_error *err) {
+    if (!text) return TR_OK;
+    char *end;
+    *chance = strtod(text, &end);
+    if (!*end && *chance >= 0 && *chance <= 1) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "%s must be a chance from 0 to 1, such as 0.001, not \"%.40s\"", name, text);
+}
+
+static tr_status read_fault(const char *text, tr_board_fault *fault, tr_error *err) {
+    static const char *const names[] = {[TR_BOARD_NO_PERMISSION] = "no-permission",
+                                        [TR_BOARD_IN_USE] = "in-use",
+                                        [TR_BOARD_NO_BITSTREAM] = "no-bitstream"};
+    if (!text) return TR_OK;
+    for (*fault = TR_BOARD_NO_PERMISSION; *fault < TR_COUNT(names); ++*fault)
+        if (tr_text_same_name(text, names[*fault])) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "--fault must be no-permission, in-use or no-bitstream, not \"%.40s\"", text);
+}
+
+static tr_status read_options(const cli_args *args, tr_board *board, tr_emulator_options *options,
+                              tr_error *err) {
+    TR_TRY(tr_board_load(args->operands[0], board, err));
+    if (args->text[OPT_HW]) TR_TRY(tr_board_apply_hw(board, args->text[OPT_HW], err));
+    *options =
+        (tr_emulator_options){.recipe = {board, args->text[OPT_RTL], args->text[OPT_NETLIST]},
+                              .count = (uint32_t)args->number[OPT_BOARDS],
+                              .seed = (uint64_t)args->number[OPT_SEED],
+                              .link_faults.unplug_after = (uint64_t)args->number[OPT_UNPLUG_AFTER],
+                              .failed = cli_abort_wrapped};
+    TR_TRY(read_chance("--corrupt", args->text[OPT_CORRUPT], &options->link_faults.corrupt, err));
+    TR_TRY(read_chance("--drop", args->text[OPT_DROP], &options->link_faults.drop, err));
+    TR_TRY(read_fault(args->text[OPT_FAULT], &options->fault, err));
+    return args->text[OPT_STATS] ? tr_file_check_writable(args->text[OPT_STATS], err) : TR_OK;
+}
+
+static tr_status write_statistics(const tr_emulator *emulator, const char *path, tr_error *err) {
+    tr_buffer lines = {0};
+    tr_emulator_statistics(emulator, &lines);
+    tr_status status = tr_buffer_status(&lines, err);
+    if (!status) status = tr_file_replace(path, tr_buffer_text(&lines), lines.size, err);
+    tr_buffer_free(&lines);
+    return status;
+}
+
+static tr_status emulate(const cli_args *args, tr_board *board, tr_emulator **emulator, int *ending,
+                         tr_error *err) {
+    tr_emulator_options options;
+    TR_TRY(read_options(args, board, &options, err));
+    TR_TRY(tr_testbed_probe(err));
+    TR_TRY(cli_restart_with_preload(TR_TESTBED_PRELOAD, err));
+    TR_TRY(tr_emulator_make(&options, args->text[OPT_QUIET] ? NULL : &cli_notes, emulator, err));
+    if (options.fault == TR_BOARD_NO_PERMISSION) TR_TRY(cli_give_up_file_override(err));
+    sigset_t mask;
+    cli_hold_signals(&mask);
+    TR_TRY(tr_emulator_start(*emulator, err));
+    args->operands[args->operand_count] = NULL; /* At most argv's own last entry. */
+    TR_TRY(cli_run_wrapped(args->operands + 1, &mask, ending, err));
+    const tr_status status = tr_emulator_stop(*emulator, err);
+    if (args->text[OPT_STATS]) TR_TRY(write_statistics(*emulator, args->text[OPT_STATS], err));
+    return status;
+}
+
+static tr_status run(const cli_args *args, tr_error *err) {
+    tr_board board = {0};
+    tr_emulator *emulator = NULL;
+    int ending = 0;
+    const tr_status status = emulate(args, &board, &emulator, &ending, err);
+    tr_emulator_free(emulator);
+    tr_board_free(&board);
+    if (!status && ending) cli_end_like(ending);
+    return status;
+}
+
+const cli_command cli_board_emulate = {
+    .name = "board emulate",
+    .usage = "BOARD [OPTIONS] -- COMMAND...",
+    .summary = "Runs a command with emulated boards plugged in",
+    .details = "COMMAND finds the boards EMU0001, EMU0002 and so on in place of the machine's USB\n"
+               "devices. Each is an emulated FTDI chip whose pins drive the board's Verilated top\n"
+               "level. The exit status is COMMAND's.",
+    .example = "icebreaker -- tilerig tune lstm -d ftdi",
+    .options = OPTION(BOARDS) | OPTION(CORRUPT) | OPTION(DROP) | OPTION(UNPLUG_AFTER) |
+               OPTION(FAULT) | OPTION(STATS) | OPTION(NETLIST) | OPTION(RTL),
+    .min_operands = 2,
+    .max_operands = SIZE_MAX,
+    .run = run};

@@ -1,0 +1,142 @@
+#include "cli/wrapper.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/process.h"
+
+enum { MAX_COMMAND_LINE_BYTES = 1 << 26, GRACE_SECONDS = 2 };
+
+#define ABORT_SIGNAL SIGRTMIN
+
+/* The variables that are lists with colons. */
+static tr_status prepend(const char *variable, const char *item, tr_error *err) {
+    const char *old = getenv(variable);
+    tr_buffer value = {0};
+    tr_buffer_printf(&value, "%s%s%s", item, old && *old ? ":" : "", old ? old : "");
+    const bool failed = value.failed || setenv(variable, value.data, 1) != 0;
+    tr_buffer_free(&value);
+    return failed ? TR_NO_MEMORY(err) : TR_OK;
+}
+
+static tr_status restart(tr_buffer *line, tr_buffer *words, tr_error *err) {
+    tr_path program;
+    TR_TRY(tr_process_own_path(&program, err));
+    TR_TRY(tr_file_read("/proc/self/cmdline", MAX_COMMAND_LINE_BYTES, line, err));
+    for (char *word = line->data; word < line->data + line->size; word += strlen(word) + 1)
+        tr_buffer_append(words, &word, sizeof word);
+    tr_buffer_extend(words, sizeof(char *));
+    TR_TRY(tr_buffer_status(words, err));
+    execv(program.text, TR_ITEMS(*words, char *));
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot run %s: %s", program.text, strerror(errno));
+}
+
+tr_status cli_restart_with_preload(const char *library, tr_error *err) {
+    const char *loaded = getenv("LD_PRELOAD");
+    if (loaded && strstr(loaded, library)) return TR_OK;
+    TR_TRY(prepend("LD_PRELOAD", library, err));
+    /* Without this, a program built with ASan refuses to start after another library. */
+    TR_TRY(prepend("ASAN_OPTIONS", "verify_asan_link_order=0", err));
+    tr_buffer line = {0}, words = {0};
+    const tr_status status = restart(&line, &words, err);
+    tr_buffer_free(&line);
+    tr_buffer_free(&words);
+    return status;
+}
+
+/* A new program of root's gets the capabilities of the bounding set and the inheritable ones. */
+tr_status cli_give_up_file_override(tr_error *err) {
+    if (geteuid() != 0) return TR_OK;
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+    bool failed = syscall(SYS_capget, &header, sets) != 0;
+    sets[0].inheritable &= ~(1u << CAP_DAC_OVERRIDE);
+    failed = failed || syscall(SYS_capset, &header, sets) != 0 ||
+             (prctl(PR_CAPBSET_READ, CAP_DAC_OVERRIDE) && prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE));
+    if (!failed) return TR_OK;
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot deny root a file here (%s); run as another user",
+                   strerror(errno));
+}
+
+static sigset_t held_signals(void) {
+    const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD, SIGALRM};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < TR_COUNT(numbers); i++)
+        sigaddset(&set, numbers[i]);
+    sigaddset(&set, ABORT_SIGNAL);
+    return set;
+}
+
+void cli_hold_signals(sigset_t *before) {
+    const sigset_t held = held_signals();
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
+    pthread_sigmask(SIG_BLOCK, &held, before);
+}
+
+void cli_abort_wrapped(void) {
+    kill(getpid(), ABORT_SIGNAL);
+}
+
+static tr_status start(char *const command[], const sigset_t *mask, pid_t *child, tr_error *err) {
+    sigset_t ignored_by_us;
+    sigemptyset(&ignored_by_us);
+    sigaddset(&ignored_by_us, SIGPIPE);
+    sigaddset(&ignored_by_us, SIGXFSZ);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, mask);
+    posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    int cause = posix_spawnp(child, command[0], NULL, &attributes, command, environ);
+    tr_path own;
+    if (cause && strcmp(command[0], "tilerig") == 0 && !tr_process_own_path(&own, NULL))
+        cause = posix_spawn(child, own.text, NULL, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    if (!cause) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "cannot run %s: %s", command[0], strerror(cause));
+}
+
+tr_status cli_run_wrapped(char *const command[], const sigset_t *before, int *ending,
+                          tr_error *err) {
+    pid_t child;
+    TR_TRY(start(command, before, &child, err));
+    const sigset_t held = held_signals();
+    bool aborting = false;
+    while (waitpid(child, ending, WNOHANG) == 0) {
+        siginfo_t cause;
+        const int number = sigwaitinfo(&held, &cause);
+        if (number == ABORT_SIGNAL) {
+            kill(child, SIGTERM);
+            alarm(GRACE_SECONDS);
+            aborting = true;
+        } else if (number == SIGALRM && aborting) {
+            kill(child, SIGKILL);
+        } else if (number > 0 && number != SIGCHLD &&
+                   !(cause.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT))) {
+            kill(child, number); /* The terminal's keys have reached the command already. */
+        }
+    }
+    return TR_OK;
+}
+
+void cli_end_like(int ending) {
+    if (WIFEXITED(ending)) exit(WEXITSTATUS(ending));
+    const int number = WTERMSIG(ending);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* Ours would overwrite the command's. */
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    raise(number);
+    exit(128 + number);
+}

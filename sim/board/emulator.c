@@ -1,0 +1,140 @@
+#include "sim/board/emulator.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/board/fpga.h"
+
+typedef struct {
+    tr_emulator *emulator;
+    tr_usb_device device;
+    tr_usb_node *node;
+    tr_fpga fpga;
+} emulated_board;
+
+struct tr_emulator {
+    tr_emulator_options options;
+    tr_testbed *testbed;
+    uint32_t count;
+    emulated_board boards[];
+};
+
+static void on_served(void *context) {
+    const emulated_board *board = context;
+    tr_testbed_update(board->emulator->testbed, board->node);
+}
+
+static void on_failed(void *context) {
+    const emulated_board *board = context;
+    board->emulator->options.failed();
+}
+
+static tr_status add_board(tr_emulator *self, const tr_chip_type *chip,
+                           const tr_bench_functions *functions, tr_random *seeds, tr_error *err) {
+    const tr_emulator_options *options = &self->options;
+    emulated_board *board = &self->boards[self->count++];
+    tr_usb_device *device = &board->device;
+    tr_fpga *fpga = &board->fpga;
+    board->emulator = self;
+    fpga->has_fifo_pins = tr_bench_has_fifo_pins(options->recipe.board);
+
+    char serial[sizeof device->chip.serial];
+    snprintf(serial, sizeof serial, "EMU%04u", self->count);
+    tr_usb_init(device, chip, serial, tr_random_next(seeds));
+    /* Only channel A has a synchronous FIFO; beside a UART, it loads the FPGA. */
+    device->data_channel = fpga->has_fifo_pins ? 0 : chip->channels - 1;
+    device->faults = options->link_faults;
+    if (self->count > 1) device->faults.unplug_after = 0;
+    if (options->fault == TR_BOARD_IN_USE)
+        device->interfaces[device->data_channel] = (tr_usb_interface){.owner = self};
+
+    fpga->device = device;
+    fpga->served = on_served;
+    fpga->failed = on_failed;
+    fpga->context = board;
+    fpga->fifo.random.state = tr_random_next(seeds);
+    if (!functions) return TR_OK;
+    fpga->bench = (tr_bench){functions, functions->open(tr_random_next(seeds)),
+                             options->recipe.board->hw.clock_mhz * 1000000};
+    return fpga->bench.model ? TR_OK : TR_FAIL(err, TR_ERR_SYSTEM, "cannot start %s", serial);
+}
+
+tr_status tr_emulator_make(const tr_emulator_options *options, const tr_notes *notes,
+                           tr_emulator **out, tr_error *err) {
+    *out = NULL;
+    const tr_board *board = options->recipe.board;
+    const tr_chip_type *chip = tr_chip_type_find(tr_board_text(board, "chip"));
+    if (!chip)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s is not a USB board, so it cannot be emulated",
+                       board->name.text);
+    const tr_bench_functions *functions = NULL; /* With any fault, no byte reaches a design. */
+    if (options->count && options->fault == TR_BOARD_SOUND)
+        TR_TRY(tr_bench_load(&options->recipe, notes, &functions, err));
+    tr_emulator *self = *out = calloc(1, sizeof *self + options->count * sizeof *self->boards);
+    if (!self) return TR_NO_MEMORY(err);
+    self->options = *options;
+    tr_random seeds = {options->seed};
+    while (self->count < options->count)
+        TR_TRY(add_board(self, chip, functions, &seeds, err));
+    return TR_OK;
+}
+
+tr_status tr_emulator_start(tr_emulator *emulator, tr_error *err) {
+    TR_TRY(tr_testbed_open(&emulator->testbed, err));
+    for (uint32_t i = 0; i < emulator->count; i++)
+        TR_TRY(tr_testbed_plug(emulator->testbed, &emulator->boards[i].device,
+                               emulator->options.fault != TR_BOARD_NO_PERMISSION,
+                               &emulator->boards[i].node, err));
+    for (uint32_t i = 0; i < emulator->count; i++)
+        TR_TRY(tr_fpga_start(&emulator->boards[i].fpga, err));
+    return TR_OK;
+}
+
+tr_status tr_emulator_stop(tr_emulator *emulator, tr_error *err) {
+    for (uint32_t i = 0; i < emulator->count; i++)
+        tr_fpga_stop(&emulator->boards[i].fpga);
+    tr_testbed_close(emulator->testbed);
+    emulator->testbed = NULL;
+    for (uint32_t i = 0; i < emulator->count; i++) {
+        const emulated_board *board = &emulator->boards[i];
+        if (board->fpga.failure)
+            return TR_FAIL(err, TR_ERR_DEVICE, "the emulated board %s stopped: %s",
+                           board->device.chip.serial, board->fpga.failure);
+    }
+    return TR_OK;
+}
+
+void tr_emulator_statistics(const tr_emulator *emulator, tr_buffer *lines) {
+    for (uint32_t i = 0; i < emulator->count; i++) {
+        const tr_usb_device *device = &emulator->boards[i].device;
+        cJSON *line = cJSON_CreateObject();
+        cJSON_AddStringToObject(line, "serial", device->chip.serial);
+        tr_json_add_count(line, "bytes_to_board", device->to_board.bytes);
+        tr_json_add_count(line, "bytes_to_host", device->to_host.bytes);
+        tr_json_add_count(line, "cycles", emulator->boards[i].fpga.cycles);
+        tr_json_add_count(line, "corrupted", device->corrupted);
+        tr_json_add_count(line, "dropped", device->dropped);
+        cJSON_AddBoolToObject(line, "unplugged", device->unplugged);
+        cJSON *interfaces = cJSON_AddObjectToObject(line, "interfaces");
+        for (uint32_t channel = 0; channel < device->chip.type->channels; channel++) {
+            const tr_usb_interface *interface = &device->interfaces[channel];
+            cJSON *item = cJSON_AddObjectToObject(interfaces, channel ? "B" : "A");
+            cJSON_AddBoolToObject(item, "driver_attached", interface->driver_attached);
+            tr_json_add_count(item, "detached", interface->detach_count);
+        }
+        tr_json_format(lines, line);
+        tr_buffer_printf(lines, "\n");
+        cJSON_Delete(line);
+    }
+}
+
+void tr_emulator_free(tr_emulator *emulator) {
+    if (!emulator) return;
+    tr_emulator_stop(emulator, NULL);
+    for (uint32_t i = 0; i < emulator->count; i++) {
+        const tr_bench *bench = &emulator->boards[i].fpga.bench;
+        if (bench->model) bench->functions->close(bench->model);
+        tr_usb_destroy(&emulator->boards[i].device);
+    }
+    free(emulator);
+}

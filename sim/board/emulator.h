@@ -1,0 +1,37 @@
+/* Emulated USB boards for the programs that this process starts. docs/emulator.md describes them.
+ */
+#pragma once
+
+#include "sim/board/testbed.h"
+#include "sim/verilator/bench.h"
+
+typedef enum {
+    TR_BOARD_SOUND,
+    TR_BOARD_NO_PERMISSION, /* The device file is read-only. */
+    TR_BOARD_IN_USE,
+    TR_BOARD_NO_BITSTREAM,
+} tr_board_fault;
+
+typedef struct {
+    tr_bench_recipe recipe;
+    uint32_t count;
+    uint64_t seed;
+    tr_usb_faults link_faults; /* Only the first board is unplugged. */
+    tr_board_fault fault;
+    /** Called, on another thread, if a board's simulation stops. */
+    void (*failed)(void);
+} tr_emulator_options;
+
+typedef struct tr_emulator tr_emulator;
+
+/** Builds the boards, which may take a while, but starts nothing. Call tr_emulator_free whatever it
+ * returns. */
+tr_status tr_emulator_make(const tr_emulator_options *options, const tr_notes *notes,
+                           tr_emulator **out, tr_error *err);
+/** Plugs them in and starts their threads. Needs TR_TESTBED_PRELOAD. */
+tr_status tr_emulator_start(tr_emulator *emulator, tr_error *err);
+/** Stops the boards. Fails, with its message, if the simulation of one had stopped before. */
+tr_status tr_emulator_stop(tr_emulator *emulator, tr_error *err);
+/** Appends a line of JSON for each board, after tr_emulator_stop. */
+void tr_emulator_statistics(const tr_emulator *emulator, tr_buffer *lines);
+void tr_emulator_free(tr_emulator *emulator); /**< Accepts NULL. */

@@ -1,0 +1,129 @@
+#include "sim/board/fpga.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+/* Once the link falls quiet, the board gets this much of its own time, two USB microframes, and
+ * then waits for the host's next move. So a busy machine puts no gaps into a transfer. */
+static const double turnaround_seconds = 250e-6;
+/* It goes on when the host is seen to be waiting too: by reads that find nothing, or by silence. */
+enum { WAITING_READS = 2 };
+static const double patience_seconds = 0.1;
+/* An open board that the host has not spoken to for so long naps between spells. */
+static const double recent_seconds = 2;
+static const double nap_seconds = 1e-3;
+
+typedef enum { PACE_SLEEP, PACE_WAIT, PACE_SLOW, PACE_FULL } pace;
+
+static tr_chip_channel *data_channel(const tr_fpga *self) {
+    return &self->device->chip.channels[self->device->data_channel];
+}
+
+static size_t room_to_host(const tr_fpga *self) {
+    return self->device->chip.type->buffer_bytes - data_channel(self)->to_host.size;
+}
+
+static pace choose_pace(const tr_fpga *self) {
+    const tr_usb_device *device = self->device;
+    const tr_chip_channel *channel = data_channel(self);
+    const bool open = device->interfaces[device->data_channel].owner && !device->unplugged;
+    const pace rest = device->urbs ? PACE_WAIT : PACE_SLEEP;
+    if (!self->bench.model || device->unplugged) return rest;
+    /* Nothing can pause a UART, so time stands still rather than overrun the chip. */
+    if (!self->has_fifo_pins &&
+        room_to_host(self) < tr_uart_most_bytes(self->bench.clock_hz, channel->baud))
+        return rest;
+    if ((double)self->quiet_cycles < turnaround_seconds * self->bench.clock_hz)
+        return open || channel->to_board.size ? PACE_FULL : rest;
+    if (!open) return rest;
+    const double now = tr_clock_steady();
+    if (device->empty_reads < WAITING_READS && now - self->last_busy < patience_seconds)
+        return PACE_WAIT;
+    const bool recent =
+        now - self->last_busy < recent_seconds || now - device->last_request < recent_seconds;
+    return recent ? PACE_FULL : PACE_SLOW;
+}
+
+static void note_traffic(tr_fpga *self) {
+    self->quiet_cycles = 0;
+    self->last_busy = tr_clock_steady();
+    self->device->empty_reads = 0;
+}
+
+/* Lets go of the lock while the model runs. */
+static void run_spell(tr_fpga *self) {
+    tr_chip_channel *channel = data_channel(self);
+    tr_spell *spell = &self->spell;
+    spell->baud = channel->baud;
+    spell->mode = channel->mode;
+    spell->offered_count = channel->to_board.size;
+    memcpy(spell->offered, channel->to_board.bytes, spell->offered_count);
+    spell->room = room_to_host(self);
+    spell->taken_count = spell->received_count = 0;
+    spell->busy = spell->send_now = spell->framing_error = false;
+    const uint32_t flushes = channel->to_board.flushes;
+
+    pthread_mutex_unlock(&self->device->lock);
+    const char *stopped = self->has_fifo_pins ? tr_fifo_run(&self->fifo, &self->bench, spell)
+                                              : tr_uart_run(&self->uart, &self->bench, spell);
+    pthread_mutex_lock(&self->device->lock);
+
+    if (flushes == channel->to_board.flushes)
+        tr_chip_buffer_consume(&channel->to_board, spell->taken_count);
+    tr_usb_receive(self->device, spell->received, spell->received_count);
+    channel->send_now |= spell->send_now;
+    channel->framing_error |= spell->framing_error;
+    self->cycles += TR_SPELL_CYCLES;
+    self->quiet_cycles += TR_SPELL_CYCLES;
+    if (spell->busy) note_traffic(self);
+    self->failure = stopped;
+}
+
+static void nap(tr_usb_device *device) {
+    const double until = tr_clock_steady() + nap_seconds;
+    const time_t whole = (time_t)until;
+    const struct timespec deadline = {whole, (long)((until - (double)whole) * 1e9)};
+    pthread_cond_timedwait(&device->change, &device->lock, &deadline);
+}
+
+static void *run(void *context) {
+    tr_fpga *self = context;
+    tr_usb_device *device = self->device;
+    uint64_t bytes_seen = 0;
+    pthread_mutex_lock(&device->lock);
+    while (!self->stopping && !self->failure) {
+        if (device->to_board.bytes != bytes_seen) note_traffic(self);
+        bytes_seen = device->to_board.bytes;
+        const pace next = choose_pace(self);
+        if (next >= PACE_SLOW) run_spell(self);
+        if (next == PACE_SLEEP) pthread_cond_wait(&device->change, &device->lock);
+        if (next == PACE_WAIT || next == PACE_SLOW) nap(device);
+        /* A UART sends whether or not anything listens. */
+        if (!self->bench.model && !self->has_fifo_pins) data_channel(self)->to_board.size = 0;
+        tr_usb_serve(device);
+        pthread_mutex_unlock(&device->lock);
+        self->served(self->context);
+        pthread_mutex_lock(&device->lock);
+    }
+    pthread_mutex_unlock(&device->lock);
+    if (self->failure) self->failed(self->context);
+    return NULL;
+}
+
+tr_status tr_fpga_start(tr_fpga *fpga, tr_error *err) {
+    const int cause = pthread_create(&fpga->thread, NULL, run, fpga);
+    if (cause) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start a thread: %s", strerror(cause));
+    fpga->running = true;
+    return TR_OK;
+}
+
+void tr_fpga_stop(tr_fpga *fpga) {
+    if (!fpga->running) return;
+    pthread_mutex_lock(&fpga->device->lock);
+    fpga->stopping = true;
+    pthread_cond_signal(&fpga->device->change);
+    pthread_mutex_unlock(&fpga->device->lock);
+    pthread_join(fpga->thread, NULL);
+    fpga->running = false;
+}

@@ -1,0 +1,30 @@
+/* The thread that runs a board behind its chip, and decides when the board's time passes. */
+#pragma once
+
+#include "base/error.h"
+#include "sim/board/pins.h"
+#include "sim/board/usb_device.h"
+
+/** Start from {0} and fill in the first group. */
+typedef struct {
+    tr_usb_device *device;
+    tr_bench bench; /* No model: the FPGA has no bitstream. */
+    bool has_fifo_pins;
+    /* Called on the thread, without the lock: whenever requests may have finished, and once if the
+     * simulation stops. */
+    void (*served)(void *context), (*failed)(void *context);
+    void *context;
+
+    tr_uart_pins uart;
+    tr_fifo_pins fifo;
+    tr_spell spell;
+    uint64_t cycles, quiet_cycles;
+    double last_busy;
+    const char *failure; /* Why the simulation stopped. */
+    pthread_t thread;
+    bool running, stopping;
+} tr_fpga;
+
+tr_status tr_fpga_start(tr_fpga *fpga, tr_error *err);
+/** Waits for the thread, if there is one. */
+void tr_fpga_stop(tr_fpga *fpga);
