@@ -6,7 +6,6 @@
 #include "bench/bench.h"
 #include "driver/backend/accelerator.h"
 #include "isa/hw_file.h"
-#include "sim/timing/timing.h"
 #include "tests/support/random_layer.h"
 #include "tuner/search/task_search.h"
 
@@ -17,10 +16,9 @@ static tr_status predict(const tr_task *task, const tr_config *config, uint64_t 
                          double *seconds, tr_error *err) {
     tr_plan plan = {0};
     tr_status status = tr_accelerator_compile(task, config, &plan, err);
-    const tr_stream stream = tr_plan_stream(&plan);
     for (uint32_t run = 0; !status && run < MODEL_RUNS; run++) {
         const double start = tr_clock_cpu();
-        status = tr_timing_predict(&stream, NULL, cycles, err);
+        status = tr_plan_predict(&plan, cycles, err);
         *seconds = fmin(*seconds, tr_clock_cpu() - start);
     }
     tr_plan_free(&plan);

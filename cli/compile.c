@@ -10,16 +10,19 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"dram_bytes", "DRAM bytes", CELL_COUNT},
                                      {"index", "index", CELL_TEXT},
                                      {"knobs", NULL, CELL_TEXT},
-                                     {"config", "knobs", CELL_TEXT}};
+                                     {"config", "knobs", CELL_TEXT},
+                                     {"slices", "slices", CELL_COUNT}};
 
-static void report_case(const cli_args *args, const tr_choice *choice, const tr_case *made) {
+static void report_case(const cli_args *args, const tr_choice *choice,
+                        const tr_saved_cases *saved) {
     const tr_space *space = &choice->task.space;
     cli_report report = CLI_REPORT(args, columns);
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "workload", choice->task.workload.name);
     cJSON_AddStringToObject(row, "case", args->text[OPT_FOLDER]);
-    tr_json_add_count(row, "insn_count", tr_case_stream(made).insn_count);
-    tr_json_add_count(row, "dram_bytes", made->before.size);
+    tr_json_add_count(row, "insn_count", saved->insn_count);
+    tr_json_add_count(row, "dram_bytes", saved->dram_bytes);
+    tr_json_add_count(row, "slices", saved->cases);
     tr_json_add_count(row, "index", tr_space_index(space, &choice->config));
     cJSON_AddItemToObject(row, "knobs", tr_config_to_json(space, &choice->config));
     cJSON_AddStringToObject(row, "config", tr_config_format(space, &choice->config).text);
@@ -28,7 +31,7 @@ static void report_case(const cli_args *args, const tr_choice *choice, const tr_
 }
 
 static tr_status write_case(const cli_args *args, cli_setup *setup, tr_problem *problem,
-                            tr_case *made, tr_error *err) {
+                            tr_error *err) {
     TR_TRY(cli_setup_choices(args, setup, err));
     const size_t count = TR_LENGTH(setup->workloads, tr_workload);
     const tr_choice *choice = setup->choices;
@@ -39,20 +42,20 @@ static tr_status write_case(const cli_args *args, cli_setup *setup, tr_problem *
         return TR_FAIL(err, choice->status, "%s: %s", choice->task.workload.name,
                        choice->error.text);
     TR_TRY(cli_make_problem(args, &choice->task.workload, problem, err));
-    TR_TRY(tr_make_case(&choice->task, problem, &choice->config, made, err));
-    TR_TRY(tr_case_write(made, args->text[OPT_FOLDER], err));
+    const tr_case_request request = {&choice->task, problem, &choice->config,
+                                     args->text[OPT_FOLDER], .checked = true};
+    tr_saved_cases saved;
+    TR_TRY(tr_save_cases(&request, &saved, err));
     if (args->text[OPT_OUTPUT])
         TR_TRY(tr_npy_write(args->text[OPT_OUTPUT], &problem->tensors[TR_OUTPUT], err));
-    report_case(args, choice, made);
+    report_case(args, choice, &saved);
     return TR_OK;
 }
 
 static tr_status compile(const cli_args *args, tr_error *err) {
     cli_setup setup = {0};
     tr_problem problem = {0};
-    tr_case made = {0};
-    const tr_status status = write_case(args, &setup, &problem, &made, err);
-    tr_case_free(&made);
+    const tr_status status = write_case(args, &setup, &problem, err);
     tr_problem_free(&problem);
     cli_setup_free(&setup);
     return status;
@@ -62,7 +65,9 @@ const cli_command cli_compile = {
     .name = "compile",
     .usage = "WORKLOAD -o DIR",
     .summary = "Writes a workload's stream, data and right result as a case folder",
-    .details = "The config is chosen as for run.\n" CLI_WORKLOAD_HELP,
+    .details =
+        "The config is chosen as for run. A workload that runs in slices gets a case for each,\n"
+        "DIR/" TR_SLICE_FOLDER "N.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --index 828 --portable -o c2",
     .options = CONFIG_OPTIONS | TENSOR_OPTIONS | OPTION(FOLDER),
     .min_operands = 1,

@@ -33,9 +33,11 @@ static void add_shell_word(tr_buffer *command, const char *word) {
     if (!plain) tr_buffer_printf(command, "'");
 }
 
-static void add_replay_command(tr_buffer *text, const char *folder, const tr_device_spec *spec) {
+static void add_replay_command(tr_buffer *text, const char *folder, size_t cases,
+                               const tr_device_spec *spec) {
     tr_buffer_printf(text, "\n  to replay it: tilerig exec");
     add_shell_word(text, folder);
+    if (cases > 1) tr_buffer_printf(text, "/" TR_SLICE_FOLDER "*");
     add_shell_word(text, "-d");
     add_shell_word(text, spec->uri);
     tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
@@ -64,15 +66,14 @@ static tr_status name_folder(cli_gate *gate, const tr_task *task, tr_path *folde
                      : tr_path_format(folder, err, "%s", first.text);
 }
 
+/* Of a plan with several slices, the one that failed; all if none did. */
 static tr_status save_case(cli_gate *gate, const tr_choice *choice, const tr_problem *problem,
-                           tr_path *folder, tr_error *err) {
-    tr_case made = {0};
-    tr_status status = tr_make_case(&choice->task, problem, &choice->config, &made, err);
-    if (status == TR_ERR_STREAM || status == TR_ERR_MISMATCH) status = TR_OK;
-    if (!status) status = name_folder(gate, &choice->task, folder, err);
-    if (!status) status = tr_case_write(&made, folder->text, err);
-    tr_case_free(&made);
-    return status;
+                           const tr_trial *trial, tr_path *folder, tr_saved_cases *saved,
+                           tr_error *err) {
+    TR_TRY(name_folder(gate, &choice->task, folder, err));
+    const tr_case_request request = {&choice->task, problem, &choice->config, folder->text,
+                                     .only_slice = trial->error_number ? trial->failed_slice : 0};
+    return tr_save_cases(&request, saved, err);
 }
 
 static void note_mismatch(const char *path, const tr_baseline_row *before, const tr_task *task) {
@@ -125,12 +126,13 @@ void cli_gate_judge(cli_gate *gate, const tr_choice *choice, const tr_device_spe
     const bool failed = trial->error_number || failure.size;
     if (failed && !choice->status) {
         tr_path folder;
+        tr_saved_cases saved;
         tr_error why;
-        if (save_case(gate, choice, problem, &folder, &why)) {
+        if (save_case(gate, choice, problem, trial, &folder, &saved, &why)) {
             tr_buffer_printf(&failure, "\n  its case was not saved: %s", why.text);
         } else {
             cJSON_AddStringToObject(row, "case", folder.text);
-            add_replay_command(&failure, folder.text, spec);
+            add_replay_command(&failure, folder.text, saved.cases, spec);
         }
     }
     if (failed)

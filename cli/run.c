@@ -56,17 +56,37 @@ static void drop_problem(runner *self) {
     tr_tensor_free(&self->output);
 }
 
-static tr_status show_stream(runner *self, const tr_stream *stream, const char *title,
-                             uint64_t measured, cJSON *row, tr_error *err) {
-    const char *const *text = self->args->text;
-    if (text[OPT_TRACE]) TR_TRY(tr_trace_add(&self->trace, stream, title, err));
-    if (!text[OPT_EXPLAIN]) return TR_OK;
-    tr_causes causes;
-    TR_TRY(tr_timing_explain(stream, &causes, err));
-    if (text[OPT_JSON])
-        cJSON_AddItemToObject(row, "explain", cli_explain_json(&causes, &stream->isa->hw));
-    else
-        cli_explain_text(&self->explanations, title, measured, &causes, &stream->isa->hw);
+static tr_status trace_plan(runner *self, const tr_plan *plan, const char *title, tr_error *err) {
+    const size_t count = tr_plan_length(plan);
+    for (size_t index = 0; index < count; index++) {
+        char numbered[320];
+        snprintf(numbered, sizeof numbered, "%s, slice %zu of %zu", title, index + 1, count);
+        const tr_stream stream = tr_plan_stream(plan, index);
+        TR_TRY(tr_trace_add(&self->trace, &stream, count > 1 ? numbered : title, err));
+    }
+    return TR_OK;
+}
+
+static tr_status explain_plan(runner *self, const tr_plan *plan, const char *title,
+                              uint64_t measured, cJSON *row, tr_error *err) {
+    const size_t count = tr_plan_length(plan);
+    const tr_hw *hw = &tr_plan_slice(plan, 0)->program.isa.hw;
+    tr_causes causes = {0};
+    for (size_t index = 0; index < count; index++) {
+        const tr_stream stream = tr_plan_stream(plan, index);
+        tr_causes own;
+        TR_TRY(tr_timing_explain(&stream, &own, err));
+        tr_causes_add(&causes, &own, hw);
+    }
+    if (self->args->text[OPT_JSON]) {
+        cJSON *explanation = cli_explain_json(&causes, hw);
+        tr_json_add_count(explanation, "slices", count);
+        cJSON_AddItemToObject(row, "explain", explanation);
+    } else {
+        char counted[320];
+        snprintf(counted, sizeof counted, "%s, in %zu slices", title, count);
+        cli_explain_text(&self->explanations, count > 1 ? counted : title, measured, &causes, hw);
+    }
     return TR_OK;
 }
 
@@ -79,8 +99,9 @@ static tr_status show_why(runner *self, const tr_choice *choice, const tr_trial 
              choice->task.target.board);
     tr_plan plan = {0};
     tr_status status = tr_accelerator_compile(&choice->task, &choice->config, &plan, err);
-    const tr_stream stream = tr_plan_stream(&plan);
-    if (!status) status = show_stream(self, &stream, title, trial->report.cycles, row, err);
+    if (!status && self->args->text[OPT_TRACE]) status = trace_plan(self, &plan, title, err);
+    if (!status && self->args->text[OPT_EXPLAIN])
+        status = explain_plan(self, &plan, title, trial->report.cycles, row, err);
     tr_plan_free(&plan);
     return status;
 }

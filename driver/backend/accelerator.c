@@ -3,15 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/crc.h"
+#include "base/arith.h"
 #include "base/embedded.h"
 #include "base/hash.h"
-#include "driver/backend/packed.h"
+#include "driver/backend/resident.h"
 #include "driver/compiler/bound.h"
 #include "driver/compiler/fit.h"
 #include "driver/compiler/knobs.h"
+#include "driver/port/replay.h"
 #include "isa/hw_file.h"
-#include "sim/timing/timing.h"
 
 static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
     const tr_port_driver *driver;
@@ -80,7 +80,7 @@ tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, t
                                  tr_error *err) {
     tr_tiled_task tiled;
     TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
-    return tr_compile(&tiled.tiling, plan, err);
+    return tr_plan_make(&tiled.tiling, plan, err);
 }
 
 static tr_status estimate(const tr_task *task, const tr_config *config, double *seconds,
@@ -88,8 +88,7 @@ static tr_status estimate(const tr_task *task, const tr_config *config, double *
     tr_plan plan = {0};
     uint64_t cycles = 0;
     tr_status status = tr_accelerator_compile(task, config, &plan, err);
-    const tr_stream stream = tr_plan_stream(&plan);
-    if (!status) status = tr_timing_predict(&stream, NULL, &cycles, err);
+    if (!status) status = tr_plan_predict(&plan, &cycles, err);
     *seconds = seconds_of(&task->target.hw, cycles);
     tr_plan_free(&plan);
     return status;
@@ -98,11 +97,11 @@ static tr_status estimate(const tr_task *task, const tr_config *config, double *
 typedef struct {
     tr_port port;
     const tr_task *task;
-    tr_layout layout;
     bool wants_details;
     tr_plan plan;
     tr_packed packed;
-    tr_buffer fetched;
+    tr_resident resident;
+    tr_buffer output; /* Packed. */
 } accelerator;
 
 static void close_accelerator(void *device) {
@@ -110,7 +109,8 @@ static void close_accelerator(void *device) {
     tr_port_close(&self->port);
     tr_plan_free(&self->plan);
     tr_packed_free(&self->packed);
-    tr_buffer_free(&self->fetched);
+    tr_resident_free(&self->resident);
+    tr_buffer_free(&self->output);
     free(self);
 }
 
@@ -118,6 +118,7 @@ tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec
                               const tr_notes *notes, void **self, tr_error *err) {
     accelerator *opened = calloc(1, sizeof *opened);
     if (!opened) return TR_NO_MEMORY(err);
+    opened->resident.port = &opened->port;
     opened->wants_details = spec->wants_details;
     const tr_status status = tr_port_open(driver, spec, notes, &opened->port, err);
     if (status)
@@ -134,34 +135,20 @@ static tr_status open_accelerator(const tr_device_spec *spec, const tr_notes *no
     return tr_accelerator_open(driver, spec, notes, self, err);
 }
 
-/* False also where finding out would take as long as moving the bytes. */
-static tr_status holds(accelerator *self, tr_role role, bool *same, tr_error *err) {
-    const tr_buffer *bytes = &self->packed.tensors[role];
-    uint32_t crc;
-    *same = bytes->size == 0;
-    if (*same || !self->port.driver->crc) return TR_OK;
-    TR_TRY(tr_port_crc(&self->port, self->layout.address[role], bytes->size, &crc, err));
-    *same = crc == tr_crc32(0, bytes->data, bytes->size);
-    return TR_OK;
-}
-
 static tr_status load(void *device, const tr_task *task, const tr_problem *problem, tr_error *err) {
     accelerator *self = device;
+    tr_layout layout;
     self->task = task;
-    tr_layout_init(&self->layout, &task->workload, &task->target.hw);
-    TR_TRY(tr_compile_check_layer(&self->layout, task->target.portable, err));
-    TR_TRY(tr_packed_make(&self->layout, problem, &self->packed, err));
-    for (tr_role role = 0; role < TR_OUTPUT; role++) {
-        const tr_buffer *bytes = &self->packed.tensors[role];
-        bool same;
-        TR_TRY(holds(self, role, &same, err));
-        if (same) continue;
-        TR_TRY(
-            tr_port_write(&self->port, self->layout.address[role], bytes->data, bytes->size, err));
-    }
-    tr_buffer_truncate(&self->fetched, 0);
-    tr_buffer_extend(&self->fetched, self->packed.tensors[TR_OUTPUT].size);
-    return tr_buffer_status(&self->fetched, err);
+    self->resident.known = false;
+    tr_layout_init(&layout, &task->workload, &task->target.hw);
+    TR_TRY(tr_compile_check_layer(&layout, task->target.portable, err));
+    TR_TRY(tr_packed_make(&layout, problem, &self->packed, err));
+    tr_buffer_truncate(&self->output, 0);
+    if (!tr_buffer_extend(&self->output, (size_t)layout.bytes[TR_OUTPUT])) return TR_NO_MEMORY(err);
+    /* Larger tensors go up a part at a time, when the config is known. */
+    if (tr_stream_room(&layout.hw, layout.end) == 0) return TR_OK;
+    const tr_part whole = tr_part_whole(&layout);
+    return tr_resident_place(&self->resident, &self->packed, &whole, err);
 }
 
 static tr_status build(void *device, const tr_config *config, tr_error *err) {
@@ -169,19 +156,72 @@ static tr_status build(void *device, const tr_config *config, tr_error *err) {
     return tr_accelerator_compile(self->task, config, &self->plan, err);
 }
 
+static void add_report(tr_run_report *sum, const tr_run_report *own) {
+    sum->cycles += own->cycles;
+    sum->seconds += own->seconds;
+    sum->host_seconds += own->host_seconds;
+    sum->has_counters = own->has_counters;
+    for (tr_counter counter = 0; counter < TR_COUNTER_COUNT; counter++)
+        sum->counters[counter] += own->counters[counter];
+    tr_stream_stats *stats = &sum->stats;
+    stats->gemm_steps += own->stats.gemm_steps;
+    stats->reset_steps += own->stats.reset_steps;
+    stats->alu_steps += own->stats.alu_steps;
+    stats->read_bytes += own->stats.read_bytes;
+    stats->write_bytes += own->stats.write_bytes;
+    stats->rows += own->stats.rows;
+    stats->pad_elements += own->stats.pad_elements;
+    stats->max_tokens = TR_MAX(stats->max_tokens, own->stats.max_tokens);
+    stats->features |= own->stats.features;
+}
+
+/* Among the slices of the part that `last` closes; itself if none stores there. */
+static size_t slice_storing(const tr_plan *plan, size_t last, uint64_t address) {
+    for (size_t index = last;; index--) {
+        const tr_stream stream = tr_plan_stream(plan, index);
+        uint32_t insn;
+        if (tr_find_store(&stream, address, &insn)) return index;
+        if (tr_plan_slice(plan, index)->opens) return last;
+    }
+}
+
+static tr_status run_slice(accelerator *self, size_t index, tr_timing *timing, tr_error *err) {
+    const tr_slice *slice = tr_plan_slice(&self->plan, index);
+    const tr_part *part = &slice->part;
+    const tr_stream stream = tr_program_stream(&slice->program);
+    if (slice->opens) {
+        TR_TRY(tr_resident_place(&self->resident, &self->packed, part, err));
+        TR_TRY(tr_port_fill(&self->port, part->places.address[TR_OUTPUT], self->packed.poison,
+                            part->bytes[TR_OUTPUT], err));
+    }
+    tr_run_report report;
+    TR_TRY(tr_port_run(&self->port, &stream, &report, err));
+    add_report(&timing->report, &report);
+    if (!slice->closes) return TR_OK;
+    uint64_t wrong_at;
+    TR_TRY(tr_resident_fetch(&self->resident, &self->packed, part, !self->wants_details,
+                             self->output.data, &wrong_at, err));
+    if (wrong_at && !timing->failed_slice)
+        timing->failed_slice = 1 + slice_storing(&self->plan, index, wrong_at);
+    return TR_OK;
+}
+
 static tr_status run(void *device, tr_tensor *output, tr_timing *timing, tr_error *err) {
     accelerator *self = device;
-    const uint64_t address = self->layout.address[TR_OUTPUT];
-    const tr_stream stream = tr_plan_stream(&self->plan);
-    TR_TRY(tr_port_fill(&self->port, address, self->packed.poison, self->fetched.size, err));
-    TR_TRY(tr_port_run(&self->port, &stream, &timing->report, err));
+    const size_t count = tr_plan_length(&self->plan);
+    *timing = (tr_timing){0};
+    for (size_t index = 0; index < count; index++) {
+        const tr_status status = run_slice(self, index, timing, err);
+        if (!status) continue;
+        timing->failed_slice = index + 1;
+        if (count > 1) tr_error_locate(err, status, "slice %zu of %zu", index + 1, count);
+        return status;
+    }
+    /* A sum of seconds would round otherwise than the estimate. */
+    if (!self->port.host_timed)
+        timing->report.seconds = seconds_of(&self->port.hw, timing->report.cycles);
     timing->seconds = timing->report.seconds;
-    bool right = false;
-    if (!self->wants_details) TR_TRY(holds(self, TR_OUTPUT, &right, err));
-    if (!right)
-        TR_TRY(tr_port_read(&self->port, address, self->fetched.data, self->fetched.size, err));
-    tr_layout_unpack_output(
-        &self->layout, right ? self->packed.tensors[TR_OUTPUT].data : self->fetched.data, output);
+    tr_layout_unpack_output(&self->packed.layout, self->output.data, output);
     return TR_OK;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/backend/backend.h"
-#include "driver/compiler/compile.h"
+#include "driver/compiler/slice.h"
 
 extern const tr_backend tr_backend_accelerator;
 

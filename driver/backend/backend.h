@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     double seconds;
     tr_run_report report; /* Its cycles are 0 on a device that counts none. */
+    size_t failed_slice;  /* The first one with a fault or a wrong output, from 1; or 0. */
 } tr_timing;
 
 struct tr_backend {

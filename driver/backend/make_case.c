@@ -1,60 +1,141 @@
 #include "driver/backend/make_case.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "base/arith.h"
+#include "base/file.h"
 #include "driver/backend/accelerator.h"
+#include "driver/backend/packed.h"
 #include "driver/port/replay.h"
 #include "driver/workload/keys.h"
 
-static tr_status fill_image(const tr_layout *layout, const tr_problem *problem, const tr_plan *plan,
-                            tr_buffer *image, tr_error *err) {
-    if (layout->end + plan->uops.size > TR_CASE_MAX_IMAGE_BYTES)
+typedef struct {
+    const tr_case_request *request;
+    tr_plan plan;
+    tr_packed packed;
+    tr_port port;
+    tr_case made; /* Its instructions are the plan's. */
+    tr_buffer scratch;
+} maker;
+
+static tr_status put_tensor(maker *self, const tr_part *part, tr_role role, tr_buffer *image,
+                            tr_error *err) {
+    const char *bytes;
+    TR_TRY(tr_packed_part(&self->packed, part, role, &self->scratch, &bytes, err));
+    memcpy(image->data + part->places.address[role], bytes, (size_t)part->bytes[role]);
+    return TR_OK;
+}
+
+/* A slice starts from the image that the one before it on the same part left. */
+static tr_status make_before(maker *self, const tr_slice *slice, tr_error *err) {
+    const tr_part *part = &slice->part;
+    const tr_buffer *uops = &slice->program.uops;
+    tr_buffer *image = &self->made.before;
+    if (part->places.end + uops->size > TR_CASE_MAX_IMAGE_BYTES)
         return TR_FAIL(err, TR_ERR_INPUT, "a case's image may hold no more than 1 GiB");
-    char *bytes = tr_buffer_extend(image, (size_t)layout->end);
-    if (!bytes) return TR_NO_MEMORY(err);
-    for (tr_role role = 0; role < TR_OUTPUT; role++)
-        tr_layout_pack(layout, role, &problem->tensors[role], bytes + layout->address[role]);
-    memset(bytes + layout->address[TR_OUTPUT], tr_problem_poison(problem),
-           (size_t)layout->bytes[TR_OUTPUT]);
-    tr_buffer_append(image, plan->uops.data, plan->uops.size);
+    tr_buffer_truncate(image, 0);
+    if (!tr_buffer_extend(image, (size_t)part->places.end)) return TR_NO_MEMORY(err);
+    if (slice->opens) {
+        for (tr_role role = 0; role < TR_OUTPUT; role++)
+            TR_TRY(put_tensor(self, part, role, image, err));
+        memset(image->data + part->places.address[TR_OUTPUT], self->packed.poison,
+               (size_t)part->bytes[TR_OUTPUT]);
+    } else {
+        memcpy(image->data, self->made.after.data, image->size);
+    }
+    tr_buffer_append(image, uops->data, uops->size);
     return tr_buffer_status(image, err);
 }
 
-/* The reference alone cannot give the result: padded lanes are stored too. */
-static tr_status find_result(const tr_task *task, const tr_layout *layout,
-                             const tr_problem *problem, tr_case *made, tr_error *err) {
-    const tr_device_spec spec = {
-        .uri = tr_port_sim.name, .hw = task->target.hw, .portable = task->target.portable};
-    tr_port port = {0};
-    tr_run_report report;
-    tr_tensor output = problem->tensors[TR_OUTPUT];
-    tr_status status = tr_tensor_allocate(&output, err);
-    if (!status) status = tr_port_open(&tr_port_sim, &spec, NULL, &port, err);
-    if (!status) status = tr_replay(&port, made, &made->after, &report, err);
-    made->has_after = !status;
-    if (!status) {
-        char *packed = made->after.data + layout->address[TR_OUTPUT];
-        tr_layout_unpack_output(layout, packed, &output);
-        status = tr_problem_check(problem, &output, err);
-        tr_layout_pack(layout, TR_OUTPUT, &problem->tensors[TR_OUTPUT], packed);
+/* The last slice of a part must leave every output right; the others, those that they store. */
+static tr_status make_after(maker *self, const tr_slice *slice, tr_error *err) {
+    const tr_part *part = &slice->part;
+    tr_buffer *image = &self->made.after;
+    tr_buffer_truncate(image, 0);
+    tr_buffer_append(image, self->made.before.data, self->made.before.size);
+    TR_TRY(tr_buffer_status(image, err));
+    if (slice->closes) return put_tensor(self, part, TR_OUTPUT, image, err);
+
+    const char *wanted;
+    TR_TRY(tr_packed_part(&self->packed, part, TR_OUTPUT, &self->scratch, &wanted, err));
+    const tr_stream stream = tr_program_stream(&slice->program);
+    for (uint32_t index = 0; index < stream.insn_count; index++) {
+        tr_insn insn;
+        tr_insn_decode(stream.isa, tr_stream_bytes(&stream, index), &insn);
+        for (uint32_t y = 0; insn.opcode == TR_OP_STORE && y < insn.y_size; y++) {
+            const uint64_t address = tr_insn_row_address(&stream.isa->hw, &insn, y),
+                           size = tr_insn_row_bytes(&stream.isa->hw, &insn),
+                           offset = address - part->places.address[TR_OUTPUT];
+            if (tr_add(offset, size) <= part->bytes[TR_OUTPUT])
+                memcpy(image->data + address, wanted + offset, (size_t)size);
+        }
     }
-    tr_port_close(&port);
-    tr_tensor_free(&output);
-    return status;
+    return TR_OK;
 }
 
-tr_status tr_make_case(const tr_task *task, const tr_problem *problem, const tr_config *config,
-                       tr_case *made, tr_error *err) {
-    tr_tiled_task tiled;
-    TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+static void name_case(maker *self, size_t number) {
+    const tr_task *task = self->request->task;
+    const size_t count = tr_plan_length(&self->plan);
+    tr_case *made = &self->made;
+    tr_buffer_truncate(&made->name, 0);
+    tr_buffer_truncate(&made->description, 0);
     tr_buffer_printf(&made->name, "%s", task->workload.name);
+    if (count > 1) tr_buffer_printf(&made->name, ", slice %zu of %zu", number, count);
     tr_buffer_printf(&made->description, "%s with %s", tr_workload_format(&task->workload).text,
-                     tr_config_format(&task->space, config).text);
-    tr_plan plan = {0};
-    tr_status status = tr_compile(&tiled.tiling, &plan, err);
-    if (!status) status = fill_image(&tiled.layout, problem, &plan, &made->before, err);
-    made->isa = plan.isa;
-    made->insns = plan.insns;
-    tr_buffer_free(&plan.uops);
-    return status ? status : find_result(task, &tiled.layout, problem, made, err);
+                     tr_config_format(&task->space, self->request->config).text);
+}
+
+static tr_status write_case(maker *self, size_t number, tr_saved_cases *saved, tr_error *err) {
+    const tr_case_request *request = self->request;
+    const size_t count = tr_plan_length(&self->plan);
+    tr_path folder;
+    tr_run_report report;
+    if (request->checked) TR_TRY(tr_replay(&self->port, &self->made, &self->scratch, &report, err));
+    if (count == 1 || request->only_slice)
+        TR_TRY(tr_path_format(&folder, err, "%s", request->folder));
+    else
+        TR_TRY(tr_path_format(&folder, err, "%s/" TR_SLICE_FOLDER "%0*zu", request->folder,
+                              snprintf(NULL, 0, "%zu", count), number));
+    name_case(self, number);
+    TR_TRY(tr_case_write(&self->made, folder.text, err));
+    saved->cases++;
+    saved->insn_count += tr_case_stream(&self->made).insn_count;
+    saved->dram_bytes = TR_MAX(saved->dram_bytes, self->made.before.size);
+    return TR_OK;
+}
+
+static tr_status save(maker *self, tr_saved_cases *saved, tr_error *err) {
+    const tr_case_request *request = self->request;
+    const tr_target *target = &request->task->target;
+    const tr_device_spec spec = {
+        .uri = tr_port_sim.name, .hw = target->hw, .portable = target->portable};
+    tr_tiled_task tiled;
+    TR_TRY(tr_accelerator_tile(request->task, request->config, &tiled, err));
+    TR_TRY(tr_plan_make(&tiled.tiling, &self->plan, err));
+    TR_TRY(tr_packed_make(&tiled.layout, request->problem, &self->packed, err));
+    if (request->checked) TR_TRY(tr_port_open(&tr_port_sim, &spec, NULL, &self->port, err));
+    for (size_t number = 1; number <= tr_plan_length(&self->plan); number++) {
+        const tr_slice *slice = tr_plan_slice(&self->plan, number - 1);
+        self->made.isa = slice->program.isa;
+        self->made.insns = slice->program.insns;
+        TR_TRY(make_before(self, slice, err));
+        TR_TRY(make_after(self, slice, err));
+        if (!request->only_slice || request->only_slice == number)
+            TR_TRY(write_case(self, number, saved, err));
+    }
+    return TR_OK;
+}
+
+tr_status tr_save_cases(const tr_case_request *request, tr_saved_cases *saved, tr_error *err) {
+    maker self = {.request = request, .made.has_after = true};
+    *saved = (tr_saved_cases){0};
+    const tr_status status = save(&self, saved, err);
+    self.made.insns = (tr_buffer){0};
+    tr_case_free(&self.made);
+    tr_port_close(&self.port);
+    tr_packed_free(&self.packed);
+    tr_plan_free(&self.plan);
+    tr_buffer_free(&self.scratch);
+    return status;
 }

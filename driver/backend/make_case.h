@@ -1,10 +1,27 @@
-/* Saves what the compiler made of a config as a case that any port can replay. */
+/* Saves what the compiler made of a config as cases that any port can replay. */
 #pragma once
 
 #include "driver/backend/backend.h"
 #include "isa/case.h"
 
-/** The case's result is the reference's. With TR_ERR_STREAM or TR_ERR_MISMATCH the compiler is at
- * fault, and the case is complete and shows it. Call tr_case_free whatever it returns. */
-tr_status tr_make_case(const tr_task *task, const tr_problem *problem, const tr_config *config,
-                       tr_case *made, tr_error *err);
+/** Followed by its number, the folder of each slice where several are saved. */
+#define TR_SLICE_FOLDER "slice-"
+
+typedef struct {
+    const tr_task *task;
+    const tr_problem *problem;
+    const tr_config *config;
+    const char *folder;
+    size_t only_slice; /* From 1; 0 for all. */
+    /* Runs each case on `sim` first. TR_ERR_STREAM or TR_ERR_MISMATCH then blames the compiler. */
+    bool checked;
+} tr_case_request;
+
+typedef struct {
+    size_t cases;
+    uint64_t insn_count; /* Of all of them. */
+    uint64_t dram_bytes; /* Of the largest. */
+} tr_saved_cases;
+
+/** A single case goes into the folder itself. Each case's result is the reference's. */
+tr_status tr_save_cases(const tr_case_request *request, tr_saved_cases *saved, tr_error *err);

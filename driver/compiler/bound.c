@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "driver/compiler/epilogue.h"
-#include "driver/compiler/totals.h"
+#include "driver/compiler/fit.h"
 
 /* What the compute stage spends on a loop instruction besides its steps. */
 enum { LOOP_OVERHEAD = 6 };
@@ -58,10 +58,12 @@ tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_er
     const bool grouped = tr_tiling_varies(tiling, TR_MEM_INP, TR_DIM_OUT);
     const uint64_t windows =
         grouped ? TR_MAX(count[TR_DIM_OUT], layout->in_blocks / layout->span) : 1;
+    /* Slices visit the tiles in another order, which may need each block only once. */
+    const bool in_order = tr_surely_unsliced(tiling, &y, &x);
     const uint64_t inputs = y.inputs * x.inputs * planes * windows *
-                            count_passes(tiling, TR_MEM_INP, tiling->inp.count);
+                            (in_order ? count_passes(tiling, TR_MEM_INP, tiling->inp.count) : 1);
     const uint64_t weights = layout->bytes[TR_WEIGHTS] / tr_hw_element_bytes(hw, TR_MEM_WGT) *
-                             count_passes(tiling, TR_MEM_WGT, tiling->wgt.count);
+                             (in_order ? count_passes(tiling, TR_MEM_WGT, tiling->wgt.count) : 1);
     const bool gaps = y.has_gaps || x.has_gaps;
     const uint64_t loading =
         gaps ? 0 : beats_of(hw, TR_MEM_INP, inputs) + beats_of(hw, TR_MEM_WGT, weights);

@@ -7,28 +7,30 @@
 #include "base/hash.h"
 #include "isa/check/portable.h"
 
-void tr_builder_init(tr_builder *builder, tr_plan *plan, bool portable, uint64_t byte_limit,
+void tr_builder_init(tr_builder *builder, tr_program *program, bool portable, uint64_t byte_limit,
                      tr_error *err) {
-    const uint32_t depth = tr_hw_depth(&plan->isa.hw, TR_MEM_UOP);
+    const uint32_t depth = tr_hw_depth(&program->isa.hw, TR_MEM_UOP);
     memset(builder, 0, sizeof *builder);
-    builder->plan = plan;
+    builder->program = program;
     builder->byte_limit = byte_limit;
     builder->err = err;
     builder->uop_capacity = TR_MIN(depth, portable ? TR_PORTABLE_UOPS : TR_MAX_SIZE);
-    tr_buffer_truncate(&plan->insns, 0);
-    tr_buffer_truncate(&plan->uops, 0);
+    tr_buffer_truncate(&program->insns, 0);
+    tr_buffer_truncate(&program->uops, 0);
 }
 
 static uint8_t *bytes_of(const tr_builder *builder, tr_mark mark) {
-    return TR_ITEMS(builder->plan->insns, uint8_t) + (size_t)(mark - 1) * TR_INSN_BYTES;
+    return TR_ITEMS(builder->program->insns, uint8_t) + (size_t)(mark - 1) * TR_INSN_BYTES;
 }
 
 static uint8_t *extend(tr_builder *builder, tr_buffer *buffer, size_t size) {
     if (builder->status) return NULL;
-    if (builder->plan->insns.size + builder->plan->uops.size + size > builder->byte_limit) {
+    /* FINISH has its place kept, so that a stream can end wherever it has got to. */
+    const size_t used = builder->program->insns.size + builder->program->uops.size;
+    if (used + size + (builder->finishing ? 0 : TR_INSN_BYTES) > builder->byte_limit) {
         builder->status = TR_FAIL(builder->err, TR_ERR_ILLEGAL,
                                   "its instructions and micro-ops need more than the %" PRIu64
-                                  " bytes that they may take",
+                                  " bytes that its tensors leave",
                                   builder->byte_limit);
         return NULL;
     }
@@ -38,9 +40,9 @@ static uint8_t *extend(tr_builder *builder, tr_buffer *buffer, size_t size) {
 }
 
 static tr_mark append(tr_builder *builder, const tr_insn *insn) {
-    uint8_t *bytes = extend(builder, &builder->plan->insns, TR_INSN_BYTES);
-    if (bytes) builder->status = tr_insn_encode(&builder->plan->isa, insn, bytes, builder->err);
-    return (tr_mark)(builder->plan->insns.size / TR_INSN_BYTES);
+    uint8_t *bytes = extend(builder, &builder->program->insns, TR_INSN_BYTES);
+    if (bytes) builder->status = tr_insn_encode(&builder->program->isa, insn, bytes, builder->err);
+    return (tr_mark)(builder->program->insns.size / TR_INSN_BYTES);
 }
 
 void tr_builder_await(tr_builder *builder, tr_stage stage, tr_stage other, tr_mark mark) {
@@ -65,15 +67,15 @@ static void begin_epoch(tr_builder *builder, size_t offset) {
     builder->uop_load =
         (tr_insn){.opcode = TR_OP_LOAD,
                   .memory_type = TR_MEM_UOP,
-                  .dram_base = (uint32_t)((builder->plan->uop_address + offset) / TR_UOP_BYTES),
+                  .dram_base = (uint32_t)((builder->program->uop_address + offset) / TR_UOP_BYTES),
                   .y_size = 1};
     /* It takes no token, so it can run while the data is still on its way. */
     builder->uop_load_mark = append(builder, &builder->uop_load);
 }
 
-/* The list is already at the end of the plan's micro-ops, from `offset` on. */
+/* The list is already at the end of the program's micro-ops, from `offset` on. */
 static uint32_t place_uops(tr_builder *builder, size_t offset, uint32_t count) {
-    tr_buffer *pool = &builder->plan->uops;
+    tr_buffer *pool = &builder->program->uops;
     tr_insn *load = &builder->uop_load;
     const size_t size = pool->size - offset;
     const uint64_t hash = tr_hash(TR_HASH_START, pool->data + offset, size);
@@ -92,17 +94,17 @@ static uint32_t place_uops(tr_builder *builder, size_t offset, uint32_t count) {
     *entry = (tr_uop_entry){hash, load->x_size, count, builder->epoch};
     load->x_stride = load->x_size += count;
     if (!builder->status)
-        builder->status = tr_insn_encode(&builder->plan->isa, load,
+        builder->status = tr_insn_encode(&builder->program->isa, load,
                                          bytes_of(builder, builder->uop_load_mark), builder->err);
     return entry->first;
 }
 
 void tr_builder_emit_loop(tr_builder *builder, tr_insn insn, const tr_uop *uops, uint32_t count) {
-    const size_t offset = builder->plan->uops.size;
-    uint8_t *bytes = extend(builder, &builder->plan->uops, (size_t)count * TR_UOP_BYTES);
+    const size_t offset = builder->program->uops.size;
+    uint8_t *bytes = extend(builder, &builder->program->uops, (size_t)count * TR_UOP_BYTES);
     for (size_t u = 0; u < count && !builder->status; u++)
         builder->status =
-            tr_uop_encode(&builder->plan->isa, &uops[u], bytes + u * TR_UOP_BYTES, builder->err);
+            tr_uop_encode(&builder->program->isa, &uops[u], bytes + u * TR_UOP_BYTES, builder->err);
     if (builder->status) return;
     insn.uop_bgn = place_uops(builder, offset, count);
     insn.uop_end = insn.uop_bgn + count;
@@ -110,12 +112,13 @@ void tr_builder_emit_loop(tr_builder *builder, tr_insn insn, const tr_uop *uops,
 }
 
 tr_status tr_builder_finish(tr_builder *builder) {
+    builder->finishing = true;
     tr_builder_await(builder, TR_STAGE_COMPUTE, TR_STAGE_STORE, builder->last[TR_STAGE_STORE]);
     tr_builder_emit(builder, TR_STAGE_COMPUTE, (tr_insn){.opcode = TR_OP_FINISH});
     return builder->status;
 }
 
-void tr_plan_free(tr_plan *plan) {
-    tr_buffer_free(&plan->insns);
-    tr_buffer_free(&plan->uops);
+void tr_program_free(tr_program *program) {
+    tr_buffer_free(&program->insns);
+    tr_buffer_free(&program->uops);
 }

@@ -8,12 +8,12 @@
 /** An instruction's index plus one; 0 is none. */
 typedef uint32_t tr_mark;
 
-/** What the compiler returns. The micro-ops belong at `uop_address`. Start from {0}. */
+/** One stream. The micro-ops belong at `uop_address`. Start from {0}. */
 typedef struct {
     tr_isa isa;
     tr_buffer insns, uops;
     uint64_t uop_address;
-} tr_plan;
+} tr_program;
 
 typedef struct {
     uint64_t hash;
@@ -23,8 +23,9 @@ typedef struct {
 enum { TR_UOP_TABLE_SIZE = 4096 };
 
 typedef struct {
-    tr_plan *plan;
+    tr_program *program;
     uint64_t byte_limit; /* For instructions and micro-ops together. */
+    bool finishing;
     tr_status status;
     tr_error *err;
 
@@ -39,8 +40,8 @@ typedef struct {
     tr_uop_entry uop_table[TR_UOP_TABLE_SIZE];
 } tr_builder;
 
-/** `plan` has its isa and uop_address set; what else it holds is dropped. */
-void tr_builder_init(tr_builder *builder, tr_plan *plan, bool portable, uint64_t byte_limit,
+/** `program` has its isa and uop_address set; what else it holds is dropped. */
+void tr_builder_init(tr_builder *builder, tr_program *program, bool portable, uint64_t byte_limit,
                      tr_error *err);
 /** The next instruction of `stage` will not start before `mark`, of the neighbour `other`, is done.
  */
@@ -51,4 +52,4 @@ void tr_builder_emit_loop(tr_builder *builder, tr_insn insn, const tr_uop *uops,
 /** Ends the stream after its last store. */
 tr_status tr_builder_finish(tr_builder *builder);
 
-void tr_plan_free(tr_plan *plan);
+void tr_program_free(tr_program *program);

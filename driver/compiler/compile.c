@@ -7,10 +7,7 @@
 #include "driver/compiler/slots.h"
 #include "driver/compiler/step.h"
 
-enum {
-    ALIGNMENT_SLACK = 256, /* Between the micro-ops and the instructions. */
-    MAX_THREADS = 4,
-};
+enum { MAX_THREADS = 4 };
 
 /* A tile that is under way. */
 typedef struct {
@@ -21,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const tr_tiling *tiling;
+    const tr_part *part;
     tr_builder builder;
     tr_gemm_emitter emitter;
     tr_step step;
@@ -31,11 +29,10 @@ typedef struct {
 
 /* Steps an odometer whose last wheel turns fastest; false after its last position. */
 static bool next_position(uint32_t *numbers, const tr_dim *wheels, uint32_t wheel_count,
-                          const uint32_t *limits, const uint32_t *steps) {
+                          const uint32_t *limits) {
     for (uint32_t wheel = wheel_count; wheel-- > 0;) {
         const tr_dim dim = wheels[wheel];
-        numbers[dim] += steps ? steps[dim] : 1;
-        if (numbers[dim] < limits[dim]) return true;
+        if (++numbers[dim] < limits[dim]) return true;
         numbers[dim] = 0;
     }
     return false;
@@ -69,12 +66,13 @@ static uint32_t bias_base(const tr_tiling *tiling) {
 static void fetch_bias(lowering *self, tr_range blocks) {
     const tr_layout *layout = self->tiling->layout;
     if (!layout->layer.bias) return;
-    if (self->tiling->bias_entries == layout->out_blocks)
-        blocks = (tr_range){0, layout->out_blocks};
+    const tr_range held = self->part->outputs[TR_DIM_OUT];
+    if (self->tiling->bias_entries == layout->out_blocks) blocks = held;
     if (self->bias_on_chip.count && self->bias_on_chip.first == blocks.first) return;
     self->bias_on_chip = blocks;
     const tr_nest nest = {
-        .base = {bias_base(self->tiling), (int64_t)tr_layout_base(layout, TR_BIAS) + blocks.first},
+        .base = {bias_base(self->tiling), (int64_t)tr_part_base(self->part, &layout->hw, TR_BIAS) +
+                                              blocks.first - held.first},
         .loops = {{blocks.count, {1, 1}}},
         .depth = 1};
     tr_emit_transfer(&self->builder, TR_MEM_ACC, nest);
@@ -126,13 +124,15 @@ static void end_tile(lowering *self, const thread *tile) {
     const tr_acc_tile whole = acc_tile_of(self, tile);
     tr_emit_epilogue(builder, self->tiling, &whole);
 
-    tr_nest nest = {.base = {whole.base, (int64_t)tr_layout_base(self->tiling->layout, TR_OUTPUT)}};
+    const tr_range *held = self->part->outputs;
+    tr_nest nest = {.base = {whole.base, (int64_t)tr_part_base(
+                                             self->part, &self->tiling->layout->hw, TR_OUTPUT)}};
     for (int64_t on_chip = 1, in_dram = 1; nest.depth < TR_COUNT(innermost_first); nest.depth++) {
         const tr_dim dim = innermost_first[nest.depth];
-        nest.base[TR_IN_DRAM] += ranges[dim].first * in_dram;
+        nest.base[TR_IN_DRAM] += (ranges[dim].first - held[dim].first) * in_dram;
         nest.loops[nest.depth] = (tr_loop){ranges[dim].count, {on_chip, in_dram}};
         on_chip *= ranges[dim].count;
-        in_dram *= self->tiling->extent[dim];
+        in_dram *= held[dim].count;
     }
     tr_builder_await(builder, TR_STAGE_STORE, TR_STAGE_COMPUTE, builder->last[TR_STAGE_COMPUTE]);
     tr_emit_transfer(builder, TR_MEM_OUT, nest);
@@ -147,68 +147,89 @@ static tr_status interleave(lowering *self, thread *threads, uint32_t count) {
             TR_TRY(tr_step_plan(&self->step, tile->numbers, self->builder.err));
             if (first) begin_tile(self, tile);
             accumulate(self, tile);
-            more = next_position(tile->numbers, step_dims, TR_COUNT(step_dims), self->tiling->count,
-                                 NULL);
+            more =
+                next_position(tile->numbers, step_dims, TR_COUNT(step_dims), self->tiling->count);
             if (!more) end_tile(self, tile);
         }
     return self->builder.status;
 }
 
-static tr_status lower(lowering *self) {
+static uint32_t groups_along(const tr_tiling *tiling, const tr_part *part, tr_dim dim) {
+    return (uint32_t)tr_ceil_div(part->outputs[dim].count,
+                                 (uint64_t)tiling->size[dim] * tiling->threads[dim]);
+}
+
+uint64_t tr_count_groups(const tr_tiling *tiling, const tr_part *part) {
+    uint64_t groups = 1;
+    for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
+        groups = tr_mul(groups, groups_along(tiling, part, dim));
+    return groups;
+}
+
+static tr_status lower_group(lowering *self, uint64_t number) {
     const tr_tiling *tiling = self->tiling;
-    /* The compute stage has nothing else to do until the first blocks arrive. */
-    fetch_bias(self, tr_tiling_range(tiling, TR_DIM_OUT, 0));
     uint32_t group[TR_TILE_DIMS] = {0};
+    for (uint32_t level = TR_TILE_DIMS; level-- > 0;) {
+        const tr_dim dim = tiling->order[level];
+        const uint32_t groups = groups_along(tiling, self->part, dim);
+        group[dim] = self->part->outputs[dim].first / tiling->size[dim] +
+                     (uint32_t)(number % groups) * tiling->threads[dim];
+        number /= groups;
+    }
+    /* The compute stage has nothing else to do until the first blocks arrive. */
+    if (self->tiles_begun == 0)
+        fetch_bias(self, tr_tiling_range(tiling, TR_DIM_OUT, group[TR_DIM_OUT]));
+    thread threads[MAX_THREADS];
+    uint32_t count = 0, offsets[TR_TILE_DIMS] = {0};
     do {
-        thread threads[MAX_THREADS];
-        uint32_t count = 0, offsets[TR_TILE_DIMS] = {0};
-        do {
-            thread tile = {0};
-            bool exists = true;
-            for (tr_dim dim = 0; dim < TR_DIM_IN; dim++) {
-                tile.numbers[dim] = group[dim] + offsets[dim];
-                exists = exists && tile.numbers[dim] < tiling->count[dim];
-            }
-            if (exists) threads[count++] = tile;
-        } while (next_position(offsets, tiling->order, TR_TILE_DIMS, tiling->threads, NULL));
-        TR_TRY(interleave(self, threads, count));
-    } while (next_position(group, tiling->order, TR_TILE_DIMS, tiling->count, tiling->threads));
+        thread tile = {0};
+        bool exists = true;
+        for (tr_dim dim = 0; dim < TR_DIM_IN; dim++) {
+            tile.numbers[dim] = group[dim] + offsets[dim];
+            exists = exists && tile.numbers[dim] < tiling->count[dim];
+        }
+        if (exists) threads[count++] = tile;
+    } while (next_position(offsets, tiling->order, TR_TILE_DIMS, tiling->threads));
+    return interleave(self, threads, count);
+}
+
+static tr_status lower(lowering *self, tr_groups *groups) {
+    const uint64_t wanted = groups->count;
+    for (groups->count = 0; groups->count < wanted; groups->count++)
+        TR_TRY(lower_group(self, groups->first + groups->count));
     return tr_builder_finish(&self->builder);
 }
 
-uint64_t tr_stream_room(const tr_layout *layout) {
-    const uint64_t memory = tr_hw_memory_bytes(&layout->hw),
-                   used = tr_add(layout->end, ALIGNMENT_SLACK);
-    return memory > used ? memory - used : 0;
-}
-
-tr_status tr_compile(const tr_tiling *tiling, tr_plan *plan, tr_error *err) {
+tr_status tr_compile(const tr_tiling *tiling, const tr_part *part, tr_groups *groups,
+                     tr_program *program, tr_error *err) {
     lowering *self = malloc(sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
-    tr_isa_init(&plan->isa, &tiling->layout->hw);
-    plan->uop_address = tiling->layout->end;
+    tr_isa_init(&program->isa, &tiling->layout->hw);
+    program->uop_address = part->places.end;
     self->tiling = tiling;
-    tr_builder_init(&self->builder, plan, tiling->portable, tr_stream_room(tiling->layout), err);
+    self->part = part;
+    tr_builder_init(&self->builder, program, tiling->portable,
+                    tr_stream_room(&tiling->layout->hw, part->places.end), err);
     self->emitter = (tr_gemm_emitter){.builder = &self->builder, .spaced = tiling->portable};
-    self->step = (tr_step){.tiling = tiling};
+    self->step = (tr_step){.tiling = tiling, .part = part};
     tr_slot_pool_init(&self->inputs, tiling->inp);
     tr_slot_pool_init(&self->weights, tiling->wgt);
     tr_slot_pool_init(&self->accumulators, tiling->acc);
     self->tiles_begun = 0;
     self->bias_on_chip = (tr_range){0};
-    const tr_status status = lower(self);
+    const tr_status status = lower(self, groups);
     tr_step_free(&self->step);
     tr_buffer_free(&self->emitter.uops);
     free(self);
     return status;
 }
 
-tr_stream tr_plan_stream(const tr_plan *plan) {
-    return (tr_stream){.isa = &plan->isa,
-                       .insns = TR_ITEMS(plan->insns, const uint8_t),
-                       .insn_count = (uint32_t)(plan->insns.size / TR_INSN_BYTES),
-                       .data_bytes = plan->uop_address + plan->uops.size,
-                       .known = TR_ITEMS(plan->uops, const uint8_t),
-                       .known_address = plan->uop_address,
-                       .known_bytes = plan->uops.size};
+tr_stream tr_program_stream(const tr_program *program) {
+    return (tr_stream){.isa = &program->isa,
+                       .insns = TR_ITEMS(program->insns, const uint8_t),
+                       .insn_count = (uint32_t)(program->insns.size / TR_INSN_BYTES),
+                       .data_bytes = program->uop_address + program->uops.size,
+                       .known = TR_ITEMS(program->uops, const uint8_t),
+                       .known_address = program->uop_address,
+                       .known_bytes = program->uops.size};
 }

@@ -3,94 +3,157 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
+#include "base/hash.h"
 #include "driver/compiler/compile.h"
-#include "driver/compiler/epilogue.h"
-#include "driver/compiler/totals.h"
+#include "driver/compiler/slice_cut.h"
+#include "driver/compiler/stream_size.h"
 #include "isa/check/portable.h"
 
 enum {
     MAX_STEPS = 1 << 21
 }; /* With an instruction each, the 32 MiB that upstream's runtime takes. */
 
-enum { SMALL_ROOM = 4 << 20 }; /* Compiling until this much is full takes milliseconds. */
+/* The host holds a whole plan and whole tensors. These limits yield to a larger device memory. */
+#define MAX_PLAN_BYTES (UINT64_C(1) << 29)
+#define MAX_TENSOR_BYTES (UINT64_C(1) << 31)
 
-/* The hardware runs the two longest loops of a nest; the rest are unrolled into micro-ops. */
-static uint64_t steps_per_uop(const tr_tiling *tiling) {
-    static const tr_dim loops[] = {TR_DIM_Y, TR_DIM_X, TR_DIM_OUT, TR_DIM_IN, TR_DIM_ROWS};
-    uint64_t longest = 1, second = 1;
-    for (size_t i = 0; i < TR_COUNT(loops); i++) {
-        second = TR_MAX(second, TR_MIN(tiling->size[loops[i]], longest));
-        longest = TR_MAX(longest, tiling->size[loops[i]]);
-    }
-    return longest * second;
+/* Groups of one shape along every dim have streams of one size. */
+typedef struct {
+    uint64_t shape;
+    uint32_t number; /* Of the first group that has it. */
+} sample;
+
+typedef struct {
+    const tr_tiling *tiling;
+    tr_grid grid; /* A box for each group. */
+    tr_buffer samples[TR_TILE_DIMS];
+    tr_axis_totals most[TR_AXIS_COUNT]; /* In any group. */
+} survey;
+
+static tr_status measure_axis(survey *self, uint32_t axis, uint32_t number, tr_range outs,
+                              uint64_t *shape, tr_error *err) {
+    const tr_tiling *tiling = self->tiling;
+    const tr_dim dim = (tr_dim)(TR_DIM_Y + axis);
+    const tr_range tiles = {number * tiling->threads[dim],
+                            (uint32_t)tr_ceil_div(outs.count, tiling->size[dim])};
+    tr_axis_totals own, *most = &self->most[axis];
+    TR_TRY(tr_tiling_total_tiles(tiling, axis, tiles, &own, shape, err));
+    *shape =
+        tr_hash_number(*shape, tr_held_for(tiling->layout, axis, outs, self->grid.size[dim]).count);
+    most->products = TR_MAX(most->products, own.products);
+    most->bands = TR_MAX(most->bands, own.bands);
+    most->inputs = TR_MAX(most->inputs, own.inputs);
+    most->pieces = TR_MAX(most->pieces, own.pieces);
+    return TR_OK;
 }
 
-/* With `sure`, a limit that no stream passes; without, what one takes if no micro-op is reused. */
-static uint64_t stream_bytes(const tr_tiling *tiling, const tr_axis_totals *y,
-                             const tr_axis_totals *x, bool sure) {
-    const tr_layout *layout = tiling->layout;
-    const uint32_t *size = tiling->size, *count = tiling->count;
-    const uint64_t planes = (uint64_t)layout->batch_blocks * layout->span;
-    const uint64_t products = tr_mul3(tr_mul(y->products, x->products), planes, layout->out_blocks);
-    const uint64_t uops = sure ? products : products / steps_per_uop(tiling);
-    const uint64_t sweeps = (uint64_t)count[TR_DIM_OUT] * tiling->runs;
-    const uint64_t first_nests = tr_mul3(tr_mul(y->bands, x->bands), sweeps,
-                                         (uint64_t)count[TR_DIM_BATCH] * count[TR_DIM_ROWS]);
-    /* A nest that opens a tile falls into four parts at most; in portable code, into single steps.
-     */
-    const bool single =
-        tiling->portable && (sure || tiling->acc.entries < TR_PORTABLE_STEP_DISTANCE);
-    const uint64_t parts = single ? (uint64_t)layout->span * size[TR_DIM_TAP_Y] * size[TR_DIM_TAP_X]
-                                  : count[TR_DIM_IN] + 3;
-    const uint64_t halvings =
-        uops / tr_ceil_div(TR_MIN(tr_hw_depth(&layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS), 4);
-    const uint64_t gemms = TR_MIN(products, tr_add(tr_mul(first_nests, parts), halvings));
+static uint64_t hash_input_blocks(uint64_t shape, const tr_layout *layout, tr_range blocks) {
+    for (uint32_t block = 1; layout->span < layout->in_blocks && block < blocks.count; block++)
+        shape = tr_hash_number(shape, tr_layout_first_input(layout, blocks.first + block) -
+                                          tr_layout_first_input(layout, blocks.first));
+    return shape;
+}
 
-    const bool whole_kernel = count[TR_DIM_TAP_Y] == 1 && count[TR_DIM_TAP_X] == 1;
-    const uint64_t input_loads = tr_mul3(tr_mul(y->inputs, x->pieces), planes, sweeps);
-    const uint64_t weight_loads =
-        tr_mul(tr_tiling_steps(tiling), whole_kernel ? size[TR_DIM_OUT] : tiling->wgt.entries);
-    const uint64_t passes =
-        (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
-    const uint64_t per_tile = tr_add(weight_loads, tiling->acc.entries + 3 * passes);
-    const uint64_t insns = tr_add(tr_add(tr_add(gemms, halvings), input_loads),
-                                  tr_mul(tr_tiling_tiles(tiling) + 1, per_tile));
-    return tr_add(tr_mul(insns, TR_INSN_BYTES), tr_mul(uops, TR_UOP_BYTES));
+static tr_status survey_dim(survey *self, tr_dim dim, tr_error *err) {
+    const tr_layout *layout = self->tiling->layout;
+    const uint32_t size = self->grid.size[dim], count = tr_grid_count(&self->grid, layout, dim);
+    tr_buffer *samples = &self->samples[dim];
+    for (uint32_t number = 0; number < count; number++) {
+        const tr_range outs = {number * size,
+                               TR_MIN(size, self->tiling->extent[dim] - number * size)};
+        sample found = {outs.count, number};
+        if (dim == TR_DIM_OUT) found.shape = hash_input_blocks(found.shape, layout, outs);
+        if (dim == TR_DIM_Y || dim == TR_DIM_X)
+            TR_TRY(measure_axis(self, dim - TR_DIM_Y, number, outs, &found.shape, err));
+        bool known = false;
+        for (size_t i = TR_LENGTH(*samples, sample); !known && i-- > 0;)
+            known = TR_ITEMS(*samples, sample)[i].shape == found.shape;
+        if (!known) tr_buffer_append(samples, &found, sizeof found);
+    }
+    return tr_buffer_status(samples, err);
+}
+
+static tr_status compile_samples(const survey *self, tr_program *program, tr_error *err) {
+    for (uint64_t index = 0;; index++) {
+        uint32_t numbers[TR_TILE_DIMS];
+        uint64_t rest = index;
+        for (tr_dim dim = 0; dim < TR_DIM_IN; dim++) {
+            const size_t count = TR_LENGTH(self->samples[dim], sample);
+            if (count == 0) return TR_OK;
+            numbers[dim] = TR_ITEMS(self->samples[dim], sample)[rest % count].number;
+            rest /= count;
+        }
+        if (rest) return TR_OK;
+        const tr_part part = tr_grid_part(&self->grid, self->tiling->layout, numbers);
+        TR_TRY_AT(tr_compile(self->tiling, &part, &(tr_groups){0, 1}, program, err), err,
+                  "one tile does not fit in device memory");
+    }
+}
+
+static tr_status check_groups(const tr_tiling *tiling, const tr_grid *grid, uint64_t room,
+                              tr_error *err) {
+    survey self = {.tiling = tiling, .grid = *grid};
+    tr_program program = {0};
+    tr_status status = TR_OK;
+    for (tr_dim dim = 0; !status && dim < TR_DIM_IN; dim++)
+        status = survey_dim(&self, dim, err);
+    if (!status && tr_stream_size_limit(tiling, tiling->threads, &self.most[TR_HEIGHT],
+                                        &self.most[TR_WIDTH]) > room)
+        status = compile_samples(&self, &program, err);
+    tr_program_free(&program);
+    for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
+        tr_buffer_free(&self.samples[dim]);
+    return status;
+}
+
+static tr_status check_box(const tr_grid *grid, const tr_hw *hw, const char *what, tr_error *err) {
+    if (tr_stream_room(hw, grid->places.end) > 0) return TR_OK;
+    return TR_FAIL(err, TR_ERR_ILLEGAL,
+                   "%s needs %" PRIu64 " bytes of inputs and %" PRIu64 " of weights, which leave "
+                   "no room for a stream in the %" PRIu64 " bytes of device memory",
+                   what, grid->most_bytes[TR_INPUT], grid->most_bytes[TR_WEIGHTS],
+                   tr_hw_memory_bytes(hw));
+}
+
+bool tr_surely_unsliced(const tr_tiling *tiling, const tr_axis_totals *y, const tr_axis_totals *x) {
+    return tr_stream_size_limit(tiling, tiling->count, y, x) <=
+           tr_stream_room(&tiling->layout->hw, tiling->layout->end);
 }
 
 tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err) {
-    const uint64_t room = tr_stream_room(tiling->layout);
+    const tr_hw *hw = &tiling->layout->hw;
     const uint64_t steps = tr_mul(tr_tiling_tiles(tiling), tr_tiling_steps(tiling));
-    const uint64_t most_steps = TR_MIN(room / TR_INSN_BYTES, MAX_STEPS);
-    if (steps > most_steps)
+    if (steps > MAX_STEPS)
         return TR_FAIL(err, TR_ERR_ILLEGAL,
-                       "its %" PRIu64 " tile steps are more than the %" PRIu64
-                       " instructions that fit",
-                       steps, most_steps);
+                       "its %" PRIu64 " tile steps are more than the %d that a plan may have",
+                       steps, MAX_STEPS);
     tr_axis_totals y, x;
     TR_TRY(tr_tiling_total_axis(tiling, TR_HEIGHT, &y, err));
     TR_TRY(tr_tiling_total_axis(tiling, TR_WIDTH, &x, err));
-    const uint64_t bytes = stream_bytes(tiling, &y, &x, room <= SMALL_ROOM);
-    if (bytes <= room) return TR_OK;
-    if (room > SMALL_ROOM)
+    const uint64_t bytes = tr_stream_size_estimate(tiling, &y, &x),
+                   most_bytes = TR_MAX(MAX_PLAN_BYTES, tr_hw_memory_bytes(hw));
+    if (bytes > most_bytes)
         return TR_FAIL(err, TR_ERR_ILLEGAL,
-                       "its stream may need %" PRIu64 " bytes, but the tensors leave %" PRIu64,
-                       bytes, room);
-    tr_plan plan = {0};
-    const tr_status status = tr_compile(tiling, &plan, err);
-    tr_plan_free(&plan);
-    return status;
+                       "its streams may need %" PRIu64 " bytes, but a plan may have %" PRIu64,
+                       bytes, most_bytes);
+    if (tr_surely_unsliced(tiling, &y, &x)) return TR_OK;
+    const tr_cut finest = tr_cut_finest(tiling);
+    TR_TRY(check_box(&finest.grid, hw, "one tile", err));
+    return check_groups(tiling, &finest.grid, tr_stream_room(hw, finest.grid.places.end), err);
 }
 
 tr_status tr_compile_check_layer(const tr_layout *layout, bool portable, tr_error *err) {
     const tr_hw *hw = &layout->hw;
-    if (tr_stream_room(layout) == 0)
-        return TR_FAIL(err, TR_ERR_ILLEGAL,
-                       "its packed tensors need %" PRIu64 " bytes of device memory, %" PRIu64
-                       " present",
-                       layout->end, tr_hw_memory_bytes(hw));
     if (portable && tr_hw_depth(hw, TR_MEM_ACC) > tr_hw_depth(hw, TR_MEM_INP))
         return TR_FAIL(err, TR_ERR_ILLEGAL, "no portable code exists for this hardware: %s",
                        tr_feature_texts[TR_FEATURE_DEEP_ACC].consequence);
-    return TR_OK;
+    if (tr_stream_room(hw, layout->end) > 0) return TR_OK;
+    if (layout->end > MAX_TENSOR_BYTES)
+        return TR_FAIL(err, TR_ERR_ILLEGAL,
+                       "its packed tensors need %" PRIu64 " bytes, which is more than the device "
+                       "memory and more than the %" PRIu64 " that can be run in slices",
+                       layout->end, MAX_TENSOR_BYTES);
+    tr_grid grid;
+    tr_grid_init(&grid, layout, (const uint32_t[TR_TILE_DIMS]){1, 1, 1, 1});
+    return check_box(&grid, hw, "even one block of outputs", err);
 }

@@ -1,11 +1,12 @@
-/* Whether a layer and its stream fit the device's memory. */
+/* Whether a layer can run in the device's memory, in slices if need be. */
 #pragma once
 
-#include "driver/compiler/tiling.h"
+#include "driver/compiler/totals.h"
 
 /** Refuses a layer that no tiling could run on this hardware. */
 tr_status tr_compile_check_layer(const tr_layout *layout, bool portable, tr_error *err);
-/** Refuses a stream that has too many steps, or would not fit. In a small memory that is
- * tr_compile's verdict; in a large one, where compiling every config would take minutes, a generous
- * estimate's. */
+/** Refuses a tiling with too many steps, or one whose tiles do not fit even one group at a time.
+ * tr_plan_make takes all others. It compiles no more than one group of each shape. */
 tr_status tr_compile_check_size(const tr_tiling *tiling, tr_error *err);
+/** True only if its plan is sure to be a single slice. */
+bool tr_surely_unsliced(const tr_tiling *tiling, const tr_axis_totals *y, const tr_axis_totals *x);

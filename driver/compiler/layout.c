@@ -4,8 +4,6 @@
 
 enum { PAGE_BYTES = 4096 };
 
-static const tr_memory memory_of[TR_ROLE_COUNT] = {TR_MEM_INP, TR_MEM_WGT, TR_MEM_ACC, TR_MEM_OUT};
-
 /* The input block that holds the first (`end` 0) or last (1) channel of an output channel's group.
  */
 static uint32_t group_edge(const tr_layout *layout, uint32_t out_channel, uint32_t end) {
@@ -43,18 +41,22 @@ void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw
                 layout->kept[TR_WIDTH].count),
         layer->bias ? layout->out_blocks : 0,
         tr_mul3(tr_mul(layout->batch_blocks, layout->out_blocks), h->out_size, w->out_size)};
-    /* TVM's runtime treats address 0 as null, so the first page stays free. */
-    layout->end = PAGE_BYTES;
-    for (tr_role role = 0; role < TR_ROLE_COUNT; role++) {
-        const uint32_t element_bytes = tr_hw_element_bytes(hw, memory_of[role]);
-        layout->address[role] = tr_round_up(layout->end, TR_MAX(element_bytes, 256));
-        layout->bytes[role] = tr_mul(elements[role], element_bytes);
-        layout->end = tr_round_up(tr_add(layout->address[role], layout->bytes[role]), 256);
-    }
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
+        layout->bytes[role] = tr_mul(elements[role], tr_hw_element_bytes(hw, tr_role_memory(role)));
+    uint64_t address[TR_ROLE_COUNT];
+    layout->end = tr_layout_place(hw, layout->bytes, address);
 }
 
-uint64_t tr_layout_base(const tr_layout *layout, tr_role role) {
-    return layout->address[role] >> tr_hw_log_element_bytes(&layout->hw, memory_of[role]);
+uint64_t tr_layout_place(const tr_hw *hw, const uint64_t bytes[TR_ROLE_COUNT],
+                         uint64_t address[TR_ROLE_COUNT]) {
+    /* TVM's runtime treats address 0 as null, so the first page stays free. */
+    uint64_t end = PAGE_BYTES;
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++) {
+        const uint32_t element_bytes = tr_hw_element_bytes(hw, tr_role_memory(role));
+        address[role] = tr_round_up(end, TR_MAX(element_bytes, 256));
+        end = tr_round_up(tr_add(address[role], bytes[role]), 256);
+    }
+    return end;
 }
 
 /* Copies an input or output tensor to its packed form, or back. */

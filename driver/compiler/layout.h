@@ -13,15 +13,20 @@ typedef struct {
     uint32_t batch_blocks, in_blocks, out_blocks;
     uint32_t span; /* The input blocks that one output block reads: all, unless there are groups. */
     tr_tap_set kept[TR_AXIS_COUNT]; /* The other taps fall only on padding. */
-    uint64_t address[TR_ROLE_COUNT], bytes[TR_ROLE_COUNT];
-    uint64_t end; /* Micro-ops go here. */
+    uint64_t bytes[TR_ROLE_COUNT];
+    uint64_t end; /* Of the whole tensors, once they are placed. */
 } tr_layout;
 
 void tr_layout_init(tr_layout *layout, const tr_workload *layer, const tr_hw *hw);
 /** The first of the `span` input blocks of an output block. It never decreases. */
 uint32_t tr_layout_first_input(const tr_layout *layout, uint32_t out_block);
-/** A tensor's address in elements, as dram_base wants it. */
-uint64_t tr_layout_base(const tr_layout *layout, tr_role role);
+/** Gives tensors of these sizes their addresses, and returns the first one after them. */
+uint64_t tr_layout_place(const tr_hw *hw, const uint64_t bytes[TR_ROLE_COUNT],
+                         uint64_t address[TR_ROLE_COUNT]);
+
+static inline tr_memory tr_role_memory(tr_role role) {
+    return (const tr_memory[]){TR_MEM_INP, TR_MEM_WGT, TR_MEM_ACC, TR_MEM_OUT}[role];
+}
 
 /** `packed` holds the role's bytes, all zero. */
 void tr_layout_pack(const tr_layout *layout, tr_role role, const tr_tensor *tensor, void *packed);

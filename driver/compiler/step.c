@@ -82,19 +82,24 @@ void tr_step_load_inputs(const tr_step *step, tr_builder *builder, uint32_t base
     const tr_buffer *ys = &step->windows[TR_HEIGHT].segments,
                     *xs = &step->windows[TR_WIDTH].segments;
     const input_strides chip = strides_on_chip(step);
-    const int64_t width = layout->layer.axes[TR_WIDTH].size;
-    const int64_t plane = width * layout->layer.axes[TR_HEIGHT].size,
-                  image = plane * layout->in_blocks;
-    const int64_t origin = (int64_t)tr_layout_base(layout, TR_INPUT) +
-                           ranges[TR_DIM_IN].first * plane +
-                           (ranges[TR_DIM_BATCH].first + ranges[TR_DIM_ROWS].first) * image;
+    const tr_part *part = step->part;
+    const tr_held *rows = &part->held[TR_HEIGHT], *columns = &part->held[TR_WIDTH];
+    const int64_t width = columns->count, plane = width * rows->count,
+                  image = plane * part->in_blocks.count;
+    const int64_t origin = (int64_t)tr_part_base(part, &layout->hw, TR_INPUT) +
+                           ((int64_t)ranges[TR_DIM_IN].first - part->in_blocks.first) * plane +
+                           (ranges[TR_DIM_BATCH].first - part->outputs[TR_DIM_BATCH].first +
+                            ranges[TR_DIM_ROWS].first) *
+                               image;
     for (stretch at = {0}; next_stretch(step, &at);)
         for (size_t i = 0; i < TR_LENGTH(*ys, tr_segment); i++)
             for (size_t j = 0; j < TR_LENGTH(*xs, tr_segment); j++) {
                 const tr_segment y = TR_ITEMS(*ys, tr_segment)[i], x = TR_ITEMS(*xs, tr_segment)[j];
                 const tr_nest nest = {
                     .base = {base + at.run * chip.run + y.position * chip.y + x.position,
-                             origin + at.first_input * plane + y.first * width + x.first},
+                             origin + at.first_input * plane +
+                                 tr_held_position(rows, y.first) * width +
+                                 tr_held_position(columns, x.first)},
                     .loops = {{x.count, {1, x.step}},
                               {y.count, {chip.y, y.step * width}},
                               {ranges[TR_DIM_IN].count, {chip.block, plane}},
@@ -106,10 +111,12 @@ void tr_step_load_inputs(const tr_step *step, tr_builder *builder, uint32_t base
 }
 
 void tr_step_load_weights(const tr_step *step, tr_builder *builder, uint32_t base) {
-    tr_nest nest = {.base = {base, (int64_t)tr_layout_base(step->tiling->layout, TR_WEIGHTS)}};
+    tr_nest nest = {
+        .base = {base, (int64_t)tr_part_base(step->part, &step->tiling->layout->hw, TR_WEIGHTS)}};
     int64_t on_chip = 1, in_dram = 1;
     for (tr_dim dim = TR_DIM_TAP_X; dim >= TR_DIM_OUT; dim--) {
-        nest.base[TR_IN_DRAM] += step->ranges[dim].first * in_dram;
+        const uint32_t absent = dim == TR_DIM_OUT ? step->part->outputs[dim].first : 0;
+        nest.base[TR_IN_DRAM] += (step->ranges[dim].first - absent) * in_dram;
         nest.loops[nest.depth++] = (tr_loop){step->ranges[dim].count, {on_chip, in_dram}};
         on_chip *= step->ranges[dim].count;
         in_dram *= step->tiling->extent[dim];

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "driver/compiler/nest.h"
-#include "driver/compiler/tiling.h"
+#include "driver/compiler/slice_part.h"
 
-/** Set `tiling` and zero the rest. */
+/** Set `tiling` and `part`, and zero the rest. */
 typedef struct {
     const tr_tiling *tiling;
+    const tr_part *part;
     tr_range ranges[TR_DIM_COUNT]; /* TR_DIM_ROWS counts from the tile's first batch row. */
     tr_window windows[TR_AXIS_COUNT];
 } tr_step;

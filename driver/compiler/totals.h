@@ -13,3 +13,7 @@ typedef struct {
 
 tr_status tr_tiling_total_axis(const tr_tiling *tiling, uint32_t axis, tr_axis_totals *totals,
                                tr_error *err);
+/** The same over some of the tiles. `shape`, unless it is NULL, is a hash that takes in their
+ * windows, wherever those lie. */
+tr_status tr_tiling_total_tiles(const tr_tiling *tiling, uint32_t axis, tr_range tiles,
+                                tr_axis_totals *totals, uint64_t *shape, tr_error *err);

@@ -2,8 +2,7 @@
 
 #include <stdio.h>
 
-/* The last store to `address` in stream order. */
-static bool find_store(const tr_stream *stream, uint64_t address, uint32_t *index) {
+bool tr_find_store(const tr_stream *stream, uint64_t address, uint32_t *index) {
     for (*index = stream->insn_count; (*index)-- > 0;) {
         tr_insn insn;
         tr_insn_decode(stream->isa, tr_stream_bytes(stream, *index), &insn);
@@ -23,7 +22,7 @@ static tr_status compare(const tr_case *replayed, const tr_stream *stream, const
         if (got[at] != wanted[at] && wrong++ == 0) first = at;
     if (wrong == 0) return TR_OK;
     uint32_t index;
-    const bool stored = find_store(stream, first, &index);
+    const bool stored = tr_find_store(stream, first, &index);
     return TR_FAIL(err, TR_ERR_MISMATCH,
                    "%zu of %zu bytes differ from dram_after.bin; first at byte %zu: device 0x%02x, "
                    "expected 0x%02x; stored by %s",

@@ -8,3 +8,5 @@
  * instruction that stores it, if the case has another result. */
 tr_status tr_replay(tr_port *port, const tr_case *replayed, tr_buffer *image, tr_run_report *report,
                     tr_error *err);
+/** The last store to `address` in stream order. */
+bool tr_find_store(const tr_stream *stream, uint64_t address, uint32_t *index);

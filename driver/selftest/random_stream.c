@@ -123,11 +123,11 @@ tr_status tr_random_stream(const tr_hw *hw, uint64_t seed, uint32_t length, tr_c
     self->input_bytes = REGION_ELEMENTS * TR_MAX(tr_hw_element_bytes(hw, TR_MEM_WGT),
                                                  tr_hw_element_bytes(hw, TR_MEM_ACC));
     self->output_bytes = 2 * REGION_ELEMENTS * tr_hw_element_bytes(hw, TR_MEM_OUT);
-    tr_plan plan = {.uop_address = self->input_bytes + self->output_bytes};
+    tr_program program = {.uop_address = self->input_bytes + self->output_bytes};
     self->hw = hw;
     self->random.state = seed;
-    tr_isa_init(&plan.isa, hw);
-    tr_builder_init(&self->builder, &plan, false, UINT32_MAX, err);
+    tr_isa_init(&program.isa, hw);
+    tr_builder_init(&self->builder, &program, false, UINT32_MAX, err);
     for (tr_memory memory = TR_MEM_WGT; memory <= TR_MEM_ACC; memory++) {
         const uint32_t depth = tr_hw_depth(hw, memory), size = TR_MIN(depth, WINDOW);
         self->size[memory] = size;
@@ -145,11 +145,11 @@ tr_status tr_random_stream(const tr_hw *hw, uint64_t seed, uint32_t length, tr_c
                      self->builder.last[TR_STAGE_LOAD]);
     const tr_status status = tr_builder_finish(&self->builder);
 
-    *made = (tr_case){.isa = plan.isa, .insns = plan.insns};
-    void *data = tr_buffer_extend(&made->before, (size_t)plan.uop_address);
-    if (data) tr_random_fill(&self->random, data, (size_t)plan.uop_address);
-    tr_buffer_append(&made->before, plan.uops.data, plan.uops.size);
-    tr_buffer_free(&plan.uops);
+    *made = (tr_case){.isa = program.isa, .insns = program.insns};
+    void *data = tr_buffer_extend(&made->before, (size_t)program.uop_address);
+    if (data) tr_random_fill(&self->random, data, (size_t)program.uop_address);
+    tr_buffer_append(&made->before, program.uops.data, program.uops.size);
+    tr_buffer_free(&program.uops);
     free(self);
     return status ? status : tr_buffer_status(&made->before, err);
 }

@@ -88,3 +88,17 @@ tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error
     }
     return status;
 }
+
+void tr_causes_add(tr_causes *sum, const tr_causes *next, const tr_hw *hw) {
+    sum->cycles += next->cycles;
+    sum->insn_bytes += next->insn_bytes;
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
+        sum->by_cause[cause] += next->by_cause[cause];
+    for (tr_memory memory = 0; memory <= TR_MEM_OUT; memory++) {
+        sum->bytes[memory] += next->bytes[memory];
+        sum->distinct_bytes[memory] += next->distinct_bytes[memory];
+    }
+    for (tr_memory memory = 0; memory <= TR_MEM_ACC; memory++)
+        sum->entries_used[memory] = TR_MAX(sum->entries_used[memory], next->entries_used[memory]);
+    find_roofline(hw, sum);
+}

@@ -29,3 +29,6 @@ typedef struct {
 
 /** From the timing model. The stream must be one that the checker accepts. */
 tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error *err);
+/** Adds a stream that runs after those in `sum`, which starts from {0}. A byte is distinct once in
+ * each stream, and the entries used are the most of any. */
+void tr_causes_add(tr_causes *sum, const tr_causes *next, const tr_hw *hw);

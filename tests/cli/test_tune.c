@@ -184,7 +184,7 @@ static void two_tuners_share_a_log(void **state) {
 
 static void a_workload_with_no_legal_config_exits_1(void **state) {
     (void)state;
-    const outcome tuned = tilerig(1, "tune dense:in_channels=999,out_channels=999 lstm.dense.1 "
+    const outcome tuned = tilerig(1, "tune dense:in_channels=40000,out_channels=4 lstm.dense.1 "
                                      "-d sim --hw icebreaker --trials 2 --json");
     assert_contains(tuned.err, "device memory");
     require(cJSON_IsNull(json_at(tuned.out, 0, "best")) && number_at(tuned.out, 1, "best.correct"));

@@ -97,8 +97,12 @@ static uint64_t hash_of_code(const tr_task *task, uint64_t index) {
     tr_plan plan = {0};
     const tr_status status = tr_accelerator_compile(task, &config, &plan, &err);
     require(status == TR_OK || (status == TR_ERR_ILLEGAL && *err.text));
-    const uint64_t hash = tr_hash(tr_hash(TR_HASH_START, plan.insns.data, plan.insns.size),
-                                  plan.uops.data, plan.uops.size);
+    uint64_t hash = TR_HASH_START;
+    for (size_t i = 0; i < tr_plan_length(&plan); i++) {
+        const tr_program *code = &tr_plan_slice(&plan, i)->program;
+        hash = tr_hash(tr_hash(hash, code->insns.data, code->insns.size), code->uops.data,
+                       code->uops.size);
+    }
     tr_plan_free(&plan);
     return status ? 0 : hash;
 }

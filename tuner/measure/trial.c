@@ -29,8 +29,10 @@ static tr_status measure(const tr_device *device, const tr_problem *problem,
     TR_TRY(device->backend->build(device->self, config, err));
     for (uint32_t cost = 0; cost < repeats.repeat; cost++)
         for (uint32_t run = 1; run <= repeats.number; run++) {
-            tr_timing timing;
-            TR_TRY(device->backend->run(device->self, output, &timing, err));
+            tr_timing timing = {0};
+            const tr_status status = device->backend->run(device->self, output, &timing, err);
+            trial->failed_slice = timing.failed_slice;
+            TR_TRY(status);
             trial->report = timing.report;
             TR_TRY(tr_problem_check(problem, output, err));
             /* A running mean stays exact when every run takes the same time. */

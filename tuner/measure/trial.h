@@ -26,9 +26,10 @@ typedef struct {
     uint64_t index;
     tr_trial_error error_number;
     tr_error error;
-    bool worker_lost;  /* It was ended from outside, so the device may be blameless. */
-    bool link_lost;    /* The device could not be reached, so the config is not to blame. */
-    double time_limit; /* The one that it overran, or 0. */
+    bool worker_lost;    /* It was ended from outside, so the device may be blameless. */
+    bool link_lost;      /* The device could not be reached, so the config is not to blame. */
+    double time_limit;   /* The one that it overran, or 0. */
+    size_t failed_slice; /* As in tr_timing. */
     uint32_t cost_count;
     double costs[TR_MAX_REPEAT];
     double wall_seconds;

@@ -1,0 +1,133 @@
+#include "driver/compiler/slice_part.h"
+
+#include "base/arith.h"
+
+enum { ALIGNMENT_SLACK = 256 }; /* Between the micro-ops and the instructions. */
+
+static uint64_t reach_of(const tr_axis *axis) {
+    return (uint64_t)(axis->kernel - 1) * axis->dilation;
+}
+
+/* With a period if leaving out the gaps makes it smaller. The taps of such a box do not overlap, so
+ * its tiles load each tap's inputs apart (window.c), and no load crosses a gap. */
+static tr_held most_held(const tr_layout *layout, uint32_t which, uint32_t size) {
+    const tr_axis *axis = &layout->layer.axes[which];
+    if (layout->layer.op->transposed)
+        return (tr_held){
+            .count = (uint32_t)TR_MIN(axis->size, (size - 1 + reach_of(axis)) / axis->stride + 1)};
+    const uint64_t per_tap = (uint64_t)(size - 1) * axis->stride + 1;
+    const uint64_t unbroken = TR_MIN(axis->size, per_tap + reach_of(axis));
+    if (per_tap * axis->kernel >= TR_MIN(unbroken, axis->size / axis->stride))
+        return (tr_held){.count = (uint32_t)unbroken};
+    return (tr_held){0, (uint32_t)per_tap * axis->kernel, axis->dilation, (uint32_t)per_tap};
+}
+
+tr_held tr_held_for(const tr_layout *layout, uint32_t which, tr_range outs, uint32_t size) {
+    const tr_axis *axis = &layout->layer.axes[which];
+    const int64_t stride = axis->stride, pad = axis->pad_before, reach = (int64_t)reach_of(axis);
+    const int64_t last_out = (int64_t)outs.first + outs.count - 1;
+    int64_t first = outs.first * stride - pad, last = last_out * stride - pad + reach;
+    if (layout->layer.op->transposed) {
+        first = (TR_MAX(outs.first + pad - reach, 0) + stride - 1) / stride;
+        last = (last_out + pad) / stride;
+    }
+    tr_held held = most_held(layout, which, size);
+    held.first = held.period ? first : TR_MAX(first, 0);
+    if (!held.period)
+        held.count = (uint32_t)TR_MAX(TR_MIN(last + 1, (int64_t)axis->size) - held.first, 0);
+    return held;
+}
+
+static tr_range in_blocks_for(const tr_layout *layout, tr_range outs) {
+    if (layout->span == layout->in_blocks) return (tr_range){0, layout->span};
+    const uint32_t first = tr_layout_first_input(layout, outs.first);
+    return (tr_range){first, tr_layout_first_input(layout, outs.first + outs.count - 1) +
+                                 layout->span - first};
+}
+
+static void count_bytes(const tr_layout *layout, const tr_part *part, uint64_t *bytes) {
+    const tr_range *outputs = part->outputs;
+    const uint64_t per_pixel = (uint64_t)outputs[TR_DIM_BATCH].count * tr_hw_lanes(&layout->hw);
+    bytes[TR_INPUT] = tr_mul3(per_pixel * part->in_blocks.count, part->held[TR_HEIGHT].count,
+                              part->held[TR_WIDTH].count);
+    for (tr_role role = TR_WEIGHTS; role <= TR_BIAS; role++)
+        bytes[role] = layout->bytes[role] / layout->out_blocks * outputs[TR_DIM_OUT].count;
+    bytes[TR_OUTPUT] = tr_mul3(per_pixel * outputs[TR_DIM_OUT].count, outputs[TR_DIM_Y].count,
+                               outputs[TR_DIM_X].count);
+}
+
+static tr_range range_of(const tr_grid *grid, const tr_layout *layout, tr_dim dim,
+                         uint32_t number) {
+    const uint32_t first = number * grid->size[dim];
+    return (tr_range){first, TR_MIN(grid->size[dim], tr_dim_extent(layout, dim) - first)};
+}
+
+uint32_t tr_grid_count(const tr_grid *grid, const tr_layout *layout, tr_dim dim) {
+    return (uint32_t)tr_ceil_div(tr_dim_extent(layout, dim), grid->size[dim]);
+}
+
+void tr_grid_init(tr_grid *grid, const tr_layout *layout, const uint32_t size[TR_TILE_DIMS]) {
+    tr_part largest = {.in_blocks.count = layout->span};
+    for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
+        largest.outputs[dim].count = grid->size[dim] =
+            TR_MIN(size[dim], tr_dim_extent(layout, dim));
+    for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++)
+        largest.held[axis] = most_held(layout, axis, grid->size[TR_DIM_Y + axis]);
+    const bool varies = layout->span < layout->in_blocks && grid->size[TR_DIM_OUT] > 1;
+    for (uint32_t number = varies ? tr_grid_count(grid, layout, TR_DIM_OUT) : 0; number-- > 0;) {
+        const tr_range blocks = in_blocks_for(layout, range_of(grid, layout, TR_DIM_OUT, number));
+        largest.in_blocks.count = TR_MAX(largest.in_blocks.count, blocks.count);
+    }
+    count_bytes(layout, &largest, grid->most_bytes);
+    grid->places.end = tr_layout_place(&layout->hw, grid->most_bytes, grid->places.address);
+}
+
+tr_part tr_grid_part(const tr_grid *grid, const tr_layout *layout,
+                     const uint32_t numbers[TR_TILE_DIMS]) {
+    tr_part part = {.places = grid->places};
+    for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
+        part.outputs[dim] = range_of(grid, layout, dim, numbers[dim]);
+    part.in_blocks = in_blocks_for(layout, part.outputs[TR_DIM_OUT]);
+    for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++)
+        part.held[axis] =
+            tr_held_for(layout, axis, part.outputs[TR_DIM_Y + axis], grid->size[TR_DIM_Y + axis]);
+    count_bytes(layout, &part, part.bytes);
+    return part;
+}
+
+tr_part tr_part_whole(const tr_layout *layout) {
+    tr_part part = {.in_blocks.count = layout->in_blocks};
+    for (tr_dim dim = 0; dim < TR_DIM_IN; dim++)
+        part.outputs[dim].count = tr_dim_extent(layout, dim);
+    for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++)
+        part.held[axis].count = layout->layer.axes[axis].size;
+    count_bytes(layout, &part, part.bytes);
+    part.places.end = tr_layout_place(&layout->hw, part.bytes, part.places.address);
+    return part;
+}
+
+uint64_t tr_part_base(const tr_part *part, const tr_hw *hw, tr_role role) {
+    return part->places.address[role] >> tr_hw_log_element_bytes(hw, tr_role_memory(role));
+}
+
+static bool same_range(tr_range a, tr_range b) {
+    return a.first == b.first && a.count == b.count;
+}
+
+static bool same_held(const tr_held *a, const tr_held *b) {
+    return a->first == b->first && a->count == b->count && a->kept == b->kept;
+}
+
+bool tr_part_shares(const tr_part *a, const tr_part *b, tr_role role) {
+    if (a->places.address[role] != b->places.address[role]) return false;
+    if (role != TR_INPUT) return same_range(a->outputs[TR_DIM_OUT], b->outputs[TR_DIM_OUT]);
+    return same_range(a->outputs[TR_DIM_BATCH], b->outputs[TR_DIM_BATCH]) &&
+           same_range(a->in_blocks, b->in_blocks) &&
+           same_held(&a->held[TR_HEIGHT], &b->held[TR_HEIGHT]) &&
+           same_held(&a->held[TR_WIDTH], &b->held[TR_WIDTH]);
+}
+
+uint64_t tr_stream_room(const tr_hw *hw, uint64_t tensors_end) {
+    const uint64_t memory = tr_hw_memory_bytes(hw), used = tr_add(tensors_end, ALIGNMENT_SLACK);
+    return memory > used ? memory - used : 0;
+}

@@ -1,0 +1,76 @@
+#include "driver/compiler/stream_size.h"
+
+#include "base/arith.h"
+#include "driver/compiler/epilogue.h"
+#include "isa/check/portable.h"
+
+/* The hardware runs the two longest loops of a nest; the rest are unrolled into micro-ops. */
+static uint64_t steps_per_uop(const tr_tiling *tiling) {
+    static const tr_dim loops[] = {TR_DIM_Y, TR_DIM_X, TR_DIM_OUT, TR_DIM_IN, TR_DIM_ROWS};
+    uint64_t longest = 1, second = 1;
+    for (size_t i = 0; i < TR_COUNT(loops); i++) {
+        second = TR_MAX(second, TR_MIN(tiling->size[loops[i]], longest));
+        longest = TR_MAX(longest, tiling->size[loops[i]]);
+    }
+    return longest * second;
+}
+
+static uint64_t blocks_in(const tr_tiling *tiling, const uint32_t *tiles, tr_dim dim) {
+    return TR_MIN((uint64_t)tiles[dim] * tiling->size[dim], tiling->extent[dim]);
+}
+
+/* Outside portable code the hardware could always take rows and columns, which leaves a tile a
+ * micro-op for each weight element and batch row. */
+static uint64_t most_uops(const tr_tiling *tiling, const uint32_t *tiles, uint64_t block_pairs,
+                          uint64_t products) {
+    if (tiling->portable || tiling->acc.entries > TR_MAX_ITER) return products;
+    const uint64_t taps = (uint64_t)tiling->extent[TR_DIM_TAP_Y] * tiling->extent[TR_DIM_TAP_X];
+    return TR_MIN(products,
+                  tr_mul3(block_pairs, taps, (uint64_t)tiles[TR_DIM_Y] * tiles[TR_DIM_X]));
+}
+
+static uint64_t stream_bytes(const tr_tiling *tiling, const uint32_t *tiles,
+                             const tr_axis_totals *y, const tr_axis_totals *x, bool sure) {
+    const tr_layout *layout = tiling->layout;
+    const uint32_t *size = tiling->size, *count = tiling->count;
+    const uint64_t planes = blocks_in(tiling, tiles, TR_DIM_BATCH) * layout->span;
+    const uint64_t block_pairs = planes * blocks_in(tiling, tiles, TR_DIM_OUT);
+    const uint64_t products = tr_mul3(y->products, x->products, block_pairs);
+    const uint64_t uops =
+        sure ? most_uops(tiling, tiles, block_pairs, products) : products / steps_per_uop(tiling);
+    const uint64_t sweeps = (uint64_t)tiles[TR_DIM_OUT] * tiling->runs;
+    const uint64_t first_nests = tr_mul3(tr_mul(y->bands, x->bands), sweeps,
+                                         (uint64_t)tiles[TR_DIM_BATCH] * count[TR_DIM_ROWS]);
+    /* A nest that opens a tile falls into four parts at most; in portable code, into single steps.
+     */
+    const bool single =
+        tiling->portable && (sure || tiling->acc.entries < TR_PORTABLE_STEP_DISTANCE);
+    const uint64_t parts = single ? (uint64_t)layout->span * size[TR_DIM_TAP_Y] * size[TR_DIM_TAP_X]
+                                  : count[TR_DIM_IN] + 3;
+    const uint64_t halvings =
+        uops / tr_ceil_div(TR_MIN(tr_hw_depth(&layout->hw, TR_MEM_UOP), TR_PORTABLE_UOPS), 4);
+    const uint64_t gemms = TR_MIN(products, tr_add(tr_mul(first_nests, parts), halvings));
+
+    const bool whole_kernel = count[TR_DIM_TAP_Y] == 1 && count[TR_DIM_TAP_X] == 1;
+    const uint64_t input_loads = tr_mul3(tr_mul(y->inputs, x->pieces), planes, sweeps);
+    const uint64_t weight_loads =
+        tr_mul(tr_tiling_steps(tiling), whole_kernel ? size[TR_DIM_OUT] : tiling->wgt.entries);
+    const uint64_t passes =
+        (tr_epilogue_passes(tiling) + 2) * tr_ceil_div(tiling->acc.entries, TR_MAX_ITER / 2);
+    const uint64_t per_tile = tr_add(weight_loads, tiling->acc.entries + 3 * passes);
+    const uint64_t all_tiles = tr_mul3((uint64_t)tiles[TR_DIM_BATCH] * tiles[TR_DIM_OUT],
+                                       tiles[TR_DIM_Y], tiles[TR_DIM_X]);
+    const uint64_t insns = tr_add(tr_add(tr_add(gemms, halvings), input_loads),
+                                  tr_mul(tr_add(all_tiles, 1), per_tile));
+    return tr_add(tr_mul(insns, TR_INSN_BYTES), tr_mul(uops, TR_UOP_BYTES));
+}
+
+uint64_t tr_stream_size_limit(const tr_tiling *tiling, const uint32_t tiles[TR_TILE_DIMS],
+                              const tr_axis_totals *y, const tr_axis_totals *x) {
+    return stream_bytes(tiling, tiles, y, x, true);
+}
+
+uint64_t tr_stream_size_estimate(const tr_tiling *tiling, const tr_axis_totals *y,
+                                 const tr_axis_totals *x) {
+    return stream_bytes(tiling, tiling->count, y, x, false);
+}
