@@ -76,6 +76,22 @@ static tr_status lower_bound(const tr_task *task, const tr_config *config, doubl
     return TR_OK;
 }
 
+static bool needs_shortlist(const tr_task *task) {
+    tr_layout layout;
+    tr_layout_init(&layout, &task->workload, &task->target.hw);
+    return tr_stream_room(&layout.hw, layout.end) == 0;
+}
+
+static tr_status guess(const tr_task *task, const tr_config *config, double *seconds,
+                       tr_error *err) {
+    tr_tiled_task tiled;
+    uint64_t cycles;
+    TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+    TR_TRY(tr_tiling_guess(&tiled.tiling, &cycles, err));
+    *seconds = seconds_of(&task->target.hw, cycles);
+    return TR_OK;
+}
+
 tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan,
                                  tr_error *err) {
     tr_tiled_task tiled;
@@ -231,6 +247,8 @@ const tr_backend tr_backend_accelerator = {.describe = describe,
                                            .list_legal = list_legal,
                                            .lower_bound = lower_bound,
                                            .estimate = estimate,
+                                           .needs_shortlist = needs_shortlist,
+                                           .guess = guess,
                                            .open = open_accelerator,
                                            .load = load,
                                            .build = build,

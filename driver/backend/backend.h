@@ -45,6 +45,11 @@ struct tr_backend {
                              tr_error *err);
     tr_status (*estimate)(const tr_task *task, const tr_config *config, double *seconds,
                           tr_error *err);
+    /** Whether the task is so large, and its bounds so loose, that only the configs with the lowest
+     * `guess` should be estimated. A guess is as cheap as a bound. */
+    bool (*needs_shortlist)(const tr_task *task);
+    tr_status (*guess)(const tr_task *task, const tr_config *config, double *seconds,
+                       tr_error *err);
 
     tr_status (*open)(const tr_device_spec *spec, const tr_notes *notes, void **self,
                       tr_error *err);

@@ -3,13 +3,16 @@
 #include "base/arith.h"
 #include "driver/compiler/epilogue.h"
 #include "driver/compiler/fit.h"
+#include "sim/timing/read_bus.h"
 
 /* What the compute stage spends on a loop instruction besides its steps. */
 enum { LOOP_OVERHEAD = 6 };
 
 /* How often each block is loaded: once more for each turn of a loop that does not change the blocks
- * and has more of them inside it than there are slots. */
-static uint64_t count_passes(const tr_tiling *tiling, tr_memory memory, uint32_t slots) {
+ * and has more of them inside it than there are slots. Slices visit the tiles in another order;
+ * then only what one tile loads counts as inside. */
+static uint64_t count_passes(const tr_tiling *tiling, tr_memory memory, uint32_t slots,
+                             bool whole) {
     uint64_t inside = 1, passes = 1;
     for (tr_dim dim = TR_DIM_IN; dim < TR_DIM_ROWS; dim++)
         inside *= tiling->count[dim];
@@ -17,7 +20,7 @@ static uint64_t count_passes(const tr_tiling *tiling, tr_memory memory, uint32_t
         const tr_dim dim = tiling->order[level];
         const uint64_t turns = tr_ceil_div(tiling->count[dim], tiling->threads[dim]);
         if (tr_tiling_varies(tiling, memory, dim))
-            inside *= turns;
+            inside *= whole ? turns : 1;
         else if (inside > slots)
             passes *= turns;
     }
@@ -35,7 +38,36 @@ static uint64_t entries_of_last_tile(const tr_tiling *tiling) {
     return entries;
 }
 
-tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_error *err) {
+/* With one read at a time, every burst waits for memory. */
+static uint64_t cycles_of_reads(const tr_hw *hw, tr_memory memory, uint64_t elements,
+                                uint64_t rows) {
+    const uint64_t beats = beats_of(hw, memory, elements);
+    if (hw->outstanding_reads > 1 || tr_hw_element_bytes(hw, memory) < tr_hw_bus_bytes(hw))
+        return beats;
+    return beats + TR_MAX(rows, beats / TR_BURST_BEATS) * (hw->read_latency + 1);
+}
+
+/* Where a queue is one register, loads wait behind all but the last of a row of compute
+ * instructions. This is the work that no load can overlap. */
+static uint64_t cycles_without_loads(const tr_tiling *tiling, const tr_axis_totals *y,
+                                     const tr_axis_totals *x, uint64_t finishing) {
+    const tr_layout *layout = tiling->layout;
+    if (layout->hw.queue_depth > 1) return 0;
+    const uint32_t steps = tiling->count[TR_DIM_IN], passes = tr_epilogue_passes(tiling);
+    const uint64_t before_last_step = tr_tiling_steps(tiling) == steps
+                                          ? tr_tiling_range(tiling, TR_DIM_IN, steps - 1).first
+                                          : layout->span;
+    const uint64_t products = y->products * x->products * layout->span -
+                              y->largest_bands * x->largest_bands * before_last_step;
+    const bool clear_follows = !tr_tiling_uses_extensions(tiling) &&
+                               tiling->threads[TR_DIM_Y] == 1 && tiling->threads[TR_DIM_OUT] == 1;
+    return products * layout->batch_blocks * layout->out_blocks +
+           (clear_follows ? finishing : finishing / passes * (passes - 1));
+}
+
+/* `whole` assumes that the plan is a single slice. */
+static tr_status count_cycles(const tr_tiling *tiling, bool whole, uint64_t *cycles,
+                              tr_error *err) {
     const tr_layout *layout = tiling->layout;
     const tr_hw *hw = &layout->hw;
     const uint32_t *count = tiling->count;
@@ -58,15 +90,19 @@ tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_er
     const bool grouped = tr_tiling_varies(tiling, TR_MEM_INP, TR_DIM_OUT);
     const uint64_t windows =
         grouped ? TR_MAX(count[TR_DIM_OUT], layout->in_blocks / layout->span) : 1;
-    /* Slices visit the tiles in another order, which may need each block only once. */
-    const bool in_order = tr_surely_unsliced(tiling, &y, &x);
-    const uint64_t inputs = y.inputs * x.inputs * planes * windows *
-                            (in_order ? count_passes(tiling, TR_MEM_INP, tiling->inp.count) : 1);
+    whole = whole || tr_surely_unsliced(tiling, &y, &x);
+    const uint64_t sweeps =
+        planes * windows * count_passes(tiling, TR_MEM_INP, tiling->inp.count, whole);
+    const uint64_t inputs = y.inputs * x.inputs * sweeps;
     const uint64_t weights = layout->bytes[TR_WEIGHTS] / tr_hw_element_bytes(hw, TR_MEM_WGT) *
-                             (in_order ? count_passes(tiling, TR_MEM_WGT, tiling->wgt.count) : 1);
+                             count_passes(tiling, TR_MEM_WGT, tiling->wgt.count, whole);
     const bool gaps = y.has_gaps || x.has_gaps;
-    const uint64_t loading =
-        gaps ? 0 : beats_of(hw, TR_MEM_INP, inputs) + beats_of(hw, TR_MEM_WGT, weights);
+    const tr_axis_cut columns = tr_tiling_cut(tiling, TR_WIDTH);
+    const bool rows_apart = whole && tr_window_max_extent(&columns) < columns.axis->size;
+    const uint64_t input_rows = rows_apart ? y.inputs * x.pieces * sweeps : 0;
+    const uint64_t loading = gaps ? 0
+                                  : cycles_of_reads(hw, TR_MEM_INP, inputs, input_rows) +
+                                        cycles_of_reads(hw, TR_MEM_WGT, weights, 0);
     const uint64_t first_inputs =
         y.first_inputs * x.first_inputs * tiling->size[TR_DIM_IN] * tiling->size[TR_DIM_ROWS];
     const uint64_t first_load = gaps ? 0
@@ -81,7 +117,16 @@ tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_er
                                 (tiling->acc.count == 1 ? storing : last_store);
     const uint64_t by_loads = loading + (loads_in_turn ? multiplying : 0) +
                               entries_of_last_tile(tiling) * per_output + last_store;
-    *cycles =
-        2 * (uint64_t)hw->read_latency + TR_MAX(TR_MAX(by_compute, by_loads), first_load + storing);
+    const uint64_t by_queues = loading + cycles_without_loads(tiling, &y, &x, finishing);
+    *cycles = 2 * (uint64_t)hw->read_latency +
+              TR_MAX(TR_MAX(by_compute, by_loads), TR_MAX(by_queues, first_load + storing));
     return TR_OK;
+}
+
+tr_status tr_tiling_lower_bound(const tr_tiling *tiling, uint64_t *cycles, tr_error *err) {
+    return count_cycles(tiling, false, cycles, err);
+}
+
+tr_status tr_tiling_guess(const tr_tiling *tiling, uint64_t *cycles, tr_error *err) {
+    return count_cycles(tiling, true, cycles, err);
 }

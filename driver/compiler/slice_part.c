@@ -4,32 +4,38 @@
 
 enum { ALIGNMENT_SLACK = 256 }; /* Between the micro-ops and the instructions. */
 
-static uint64_t reach_of(const tr_axis *axis) {
-    return (uint64_t)(axis->kernel - 1) * axis->dilation;
+/* From the first tap that is kept to the last. */
+static uint64_t reach_of(const tr_layout *layout, uint32_t which) {
+    const tr_tap_set kept = layout->kept[which];
+    return (uint64_t)(kept.count - 1) * kept.step * layout->layer.axes[which].dilation;
 }
 
 /* With a period if leaving out the gaps makes it smaller. The taps of such a box do not overlap, so
  * its tiles load each tap's inputs apart (window.c), and no load crosses a gap. */
 static tr_held most_held(const tr_layout *layout, uint32_t which, uint32_t size) {
     const tr_axis *axis = &layout->layer.axes[which];
+    const tr_tap_set taps = layout->kept[which];
+    const uint64_t reach = reach_of(layout, which);
     if (layout->layer.op->transposed)
-        return (tr_held){
-            .count = (uint32_t)TR_MIN(axis->size, (size - 1 + reach_of(axis)) / axis->stride + 1)};
+        return (tr_held){.count =
+                             (uint32_t)TR_MIN(axis->size, (size - 1 + reach) / axis->stride + 1)};
     const uint64_t per_tap = (uint64_t)(size - 1) * axis->stride + 1;
-    const uint64_t unbroken = TR_MIN(axis->size, per_tap + reach_of(axis));
-    if (per_tap * axis->kernel >= TR_MIN(unbroken, axis->size / axis->stride))
+    const uint64_t unbroken = TR_MIN(axis->size, per_tap + reach);
+    if (per_tap * taps.count >= TR_MIN(unbroken, axis->size / axis->stride))
         return (tr_held){.count = (uint32_t)unbroken};
-    return (tr_held){0, (uint32_t)per_tap * axis->kernel, axis->dilation, (uint32_t)per_tap};
+    return (tr_held){0, (uint32_t)per_tap * taps.count, taps.step * axis->dilation,
+                     (uint32_t)per_tap};
 }
 
 tr_held tr_held_for(const tr_layout *layout, uint32_t which, tr_range outs, uint32_t size) {
     const tr_axis *axis = &layout->layer.axes[which];
-    const int64_t stride = axis->stride, pad = axis->pad_before, reach = (int64_t)reach_of(axis);
+    const int64_t stride = axis->stride, reach = (int64_t)reach_of(layout, which);
+    const int64_t pad = axis->pad_before - (int64_t)layout->kept[which].first * axis->dilation;
     const int64_t last_out = (int64_t)outs.first + outs.count - 1;
     int64_t first = outs.first * stride - pad, last = last_out * stride - pad + reach;
     if (layout->layer.op->transposed) {
         first = (TR_MAX(outs.first + pad - reach, 0) + stride - 1) / stride;
-        last = (last_out + pad) / stride;
+        last = last_out + pad < 0 ? -1 : (last_out + pad) / stride;
     }
     tr_held held = most_held(layout, which, size);
     held.first = held.period ? first : TR_MAX(first, 0);

@@ -1,5 +1,6 @@
 #include "driver/compiler/totals.h"
 
+#include "base/arith.h"
 #include "base/hash.h"
 
 static uint64_t hash_window(uint64_t hash, const tr_window *window) {
@@ -31,8 +32,12 @@ tr_status tr_tiling_total_tiles(const tr_tiling *tiling, uint32_t axis, tr_range
             tr_tiling_range(tiling, outs, tiles.first + (uint32_t)(at / tiling->count[taps])),
             tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps])), err);
         const tr_band *bands = TR_ITEMS(window.bands, tr_band);
-        for (size_t i = 0; i < TR_LENGTH(window.bands, tr_band); i++)
+        uint64_t largest = 0;
+        for (size_t i = 0; i < TR_LENGTH(window.bands, tr_band); i++) {
             totals->products += (uint64_t)bands[i].taps * bands[i].outs;
+            largest = TR_MAX(largest, (uint64_t)bands[i].taps * bands[i].outs);
+        }
+        totals->largest_bands += largest;
         totals->bands += TR_LENGTH(window.bands, tr_band);
         const tr_segment *segments = TR_ITEMS(window.segments, tr_segment);
         for (size_t i = 0; i < TR_LENGTH(window.segments, tr_segment); i++)

@@ -29,6 +29,7 @@ tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err
     for (size_t i = ranking->handed; i < input->count; i++) {
         if (i == ranking->estimated) {
             if (best && all[i].seconds * (1 + TR_RANKING_TOLERANCE) >= best->seconds) break;
+            if (input->shortlist && i - ranking->handed >= input->shortlist) break;
             TR_TRY(input->estimate(input->context, input->legal[all[i].position], &all[i].seconds,
                                    err));
             ranking->estimated++;

@@ -20,8 +20,8 @@ typedef struct {
 
 /** Call tr_ranking_free whatever it returns. */
 tr_status tr_ranking_init(tr_ranking *ranking, const tr_search_input *input, tr_error *err);
-/** Gives a config whose estimate is within the tolerance of the lowest left; TR_NO_PROPOSAL after
- * the last.
+/** Gives a config whose estimate is within the tolerance of the lowest left, or left in the
+ * shortlist; TR_NO_PROPOSAL after the last.
  */
 tr_status tr_ranking_next(tr_ranking *ranking, tr_candidate *next, tr_error *err);
 void tr_ranking_free(tr_ranking *ranking);

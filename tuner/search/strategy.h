@@ -18,6 +18,7 @@ typedef struct {
     uint64_t seed;
     uint64_t trials; /* The user's limit; 0 for none. */
     tr_cost_function *lower_bound, *estimate;
+    size_t shortlist; /* The most configs to estimate before choosing the next; 0 for any. */
     const void *context;
 } tr_search_input;
 

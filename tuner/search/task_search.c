@@ -3,6 +3,14 @@
 #include "driver/backend/device.h"
 #include "tuner/search/ranking.h"
 
+enum { SHORTLIST = 24 };
+
+static tr_status guess(const void *context, uint64_t index, double *seconds, tr_error *err) {
+    const tr_task *task = context;
+    const tr_config config = tr_space_config(&task->space, index);
+    return task->target.backend->guess(task, &config, seconds, err);
+}
+
 static tr_status lower_bound(const void *context, uint64_t index, double *seconds, tr_error *err) {
     const tr_task *task = context;
     const tr_config config = tr_space_config(&task->space, index);
@@ -16,9 +24,11 @@ static tr_status estimate(const void *context, uint64_t index, double *seconds, 
 }
 
 tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal) {
+    const bool shortlisted = task->target.backend->needs_shortlist(task);
     return (tr_search_input){.legal = TR_ITEMS(*legal, uint64_t),
                              .count = TR_LENGTH(*legal, uint64_t),
-                             .lower_bound = lower_bound,
+                             .lower_bound = shortlisted ? guess : lower_bound,
+                             .shortlist = shortlisted ? SHORTLIST : 0,
                              .estimate = estimate,
                              .context = task};
 }
