@@ -15,7 +15,7 @@ typedef struct {
     tr_plan plan;
     tr_packed packed;
     tr_port port;
-    tr_case made; /* Its instructions are the plan's. */
+    tr_case made;
     tr_buffer scratch;
 } maker;
 
@@ -97,7 +97,6 @@ static tr_status write_case(maker *self, size_t number, tr_saved_cases *saved, t
     else
         TR_TRY(tr_path_format(&folder, err, "%s/" TR_SLICE_FOLDER "%0*zu", request->folder,
                               snprintf(NULL, 0, "%zu", count), number));
-    name_case(self, number);
     TR_TRY(tr_case_write(&self->made, folder.text, err));
     saved->cases++;
     saved->insn_count += tr_case_stream(&self->made).insn_count;
@@ -105,37 +104,65 @@ static tr_status write_case(maker *self, size_t number, tr_saved_cases *saved, t
     return TR_OK;
 }
 
-static tr_status save(maker *self, tr_saved_cases *saved, tr_error *err) {
+static tr_status begin(maker *self, tr_error *err) {
     const tr_case_request *request = self->request;
-    const tr_target *target = &request->task->target;
-    const tr_device_spec spec = {
-        .uri = tr_port_sim.name, .hw = target->hw, .portable = target->portable};
     tr_tiled_task tiled;
     TR_TRY(tr_accelerator_tile(request->task, request->config, &tiled, err));
     TR_TRY(tr_plan_make(&tiled.tiling, &self->plan, err));
-    TR_TRY(tr_packed_make(&tiled.layout, request->problem, &self->packed, err));
-    if (request->checked) TR_TRY(tr_port_open(&tr_port_sim, &spec, NULL, &self->port, err));
-    for (size_t number = 1; number <= tr_plan_length(&self->plan); number++) {
-        const tr_slice *slice = tr_plan_slice(&self->plan, number - 1);
-        self->made.isa = slice->program.isa;
-        self->made.insns = slice->program.insns;
-        TR_TRY(make_before(self, slice, err));
-        TR_TRY(make_after(self, slice, err));
-        if (!request->only_slice || request->only_slice == number)
-            TR_TRY(write_case(self, number, saved, err));
-    }
-    return TR_OK;
+    return tr_packed_make(&tiled.layout, request->problem, &self->packed, err);
+}
+
+/* Slice after slice, from 1. */
+static tr_status make_case(maker *self, size_t number, tr_error *err) {
+    const tr_slice *slice = tr_plan_slice(&self->plan, number - 1);
+    tr_case *made = &self->made;
+    made->isa = slice->program.isa;
+    made->has_after = true;
+    name_case(self, number);
+    tr_buffer_truncate(&made->insns, 0);
+    tr_buffer_append(&made->insns, slice->program.insns.data, slice->program.insns.size);
+    TR_TRY(tr_buffer_status(&made->insns, err));
+    TR_TRY(make_before(self, slice, err));
+    return make_after(self, slice, err);
+}
+
+static void free_maker(maker *self) {
+    tr_case_free(&self->made);
+    tr_port_close(&self->port);
+    tr_packed_free(&self->packed);
+    tr_plan_free(&self->plan);
+    tr_buffer_free(&self->scratch);
 }
 
 tr_status tr_save_cases(const tr_case_request *request, tr_saved_cases *saved, tr_error *err) {
-    maker self = {.request = request, .made.has_after = true};
+    const tr_target *target = &request->task->target;
+    const tr_device_spec spec = {
+        .uri = tr_port_sim.name, .hw = target->hw, .portable = target->portable};
+    maker self = {.request = request};
     *saved = (tr_saved_cases){0};
-    const tr_status status = save(&self, saved, err);
-    self.made.insns = (tr_buffer){0};
-    tr_case_free(&self.made);
-    tr_port_close(&self.port);
-    tr_packed_free(&self.packed);
-    tr_plan_free(&self.plan);
-    tr_buffer_free(&self.scratch);
+    tr_status status = begin(&self, err);
+    if (!status && request->checked)
+        status = tr_port_open(&tr_port_sim, &spec, NULL, &self.port, err);
+    for (size_t number = 1; !status && number <= tr_plan_length(&self.plan); number++) {
+        status = make_case(&self, number, err);
+        if (!status && (!request->only_slice || request->only_slice == number))
+            status = write_case(&self, number, saved, err);
+    }
+    free_maker(&self);
+    return status;
+}
+
+tr_status tr_make_case(const tr_task *task, const tr_problem *problem, const tr_config *config,
+                       tr_case *made, tr_error *err) {
+    const tr_case_request request = {.task = task, .problem = problem, .config = config};
+    maker self = {.request = &request};
+    tr_status status = begin(&self, err);
+    if (!status && tr_plan_length(&self.plan) > 1)
+        status = TR_FAIL(err, TR_ERR_INPUT, "it runs in %zu slices, but a case holds one",
+                         tr_plan_length(&self.plan));
+    if (!status) status = make_case(&self, 1, err);
+    *made = self.made;
+    self.made = (tr_case){0};
+    free_maker(&self);
     return status;
 }

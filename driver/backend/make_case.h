@@ -25,3 +25,6 @@ typedef struct {
 
 /** A single case goes into the folder itself. Each case's result is the reference's. */
 tr_status tr_save_cases(const tr_case_request *request, tr_saved_cases *saved, tr_error *err);
+/** The case of a plan with one slice, in memory. Call tr_case_free whatever it returns. */
+tr_status tr_make_case(const tr_task *task, const tr_problem *problem, const tr_config *config,
+                       tr_case *made, tr_error *err);
