@@ -85,8 +85,8 @@ module tr_sdram_model #(
 
   task automatic activate();
     `TR_REQUIRE(has_mode, "init: a row is opened before the mode is set");
-    `TR_REQUIRE(!open[ba_i], "a bank is opened twice");
     `TR_REQUIRE(now >= activated[ba_i] + Rc, "tRC");
+    `TR_REQUIRE(!open[ba_i], "a bank is opened twice");
     `TR_REQUIRE(now >= closed[ba_i] + Rp, "tRP");
     `TR_REQUIRE(now >= last_activated + Rrd, "tRRD");
     {open[ba_i], rows[ba_i], activated[ba_i], last_activated} = {1'b1, a_i, now, now};
