@@ -19,6 +19,8 @@ typedef struct {
     uint32_t log_batch, log_block;
     uint32_t log_uop_bytes, log_inp_bytes, log_wgt_bytes, log_acc_bytes;
     uint32_t clock_mhz, log_bus_bits, log_memory_bytes, read_latency;
+    uint32_t beat_cycles; /* 0: a beat per cycle each way, and the next three are 0 too. */
+    uint32_t burst_cycles, refresh_period, refresh_cycles;
     uint32_t alu_lanes; /* 0: one for each accumulator of an element. */
     uint32_t mul, extensions, queue_depth, outstanding_reads, token_bits, stall_counters;
 } tr_hw;

@@ -36,6 +36,10 @@ static const struct key {
     {"OUTSTANDING_READS", offsetof(tr_hw, outstanding_reads), 1, 128, false, false},
     {"TOKEN_BITS", offsetof(tr_hw, token_bits), 8, 24, false, false},
     {"STALL_COUNTERS", offsetof(tr_hw, stall_counters), 0, 1, false, false},
+    {"BEAT_CYCLES", offsetof(tr_hw, beat_cycles), 0, 64, false, false},
+    {"BURST_CYCLES", offsetof(tr_hw, burst_cycles), 0, 4096, false, false},
+    {"REFRESH_PERIOD", offsetof(tr_hw, refresh_period), 0, 1 << 20, false, false},
+    {"REFRESH_CYCLES", offsetof(tr_hw, refresh_cycles), 0, 4096, false, false},
 };
 
 /* The instruction set is defined for these widths only. */
@@ -96,6 +100,18 @@ tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err
     return TR_OK;
 }
 
+static tr_status validate_memory(const tr_hw *hw, tr_error *err) {
+    if (hw->beat_cycles == 0 && (hw->burst_cycles || hw->refresh_period || hw->refresh_cycles))
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "BURST_CYCLES, REFRESH_PERIOD and REFRESH_CYCLES describe a memory that "
+                       "reads and writes share; set BEAT_CYCLES too");
+    if (hw->refresh_period < 2 * hw->refresh_cycles)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "REFRESH_PERIOD is %u, but must be at least twice REFRESH_CYCLES, which is %u",
+                       hw->refresh_period, hw->refresh_cycles);
+    return TR_OK;
+}
+
 tr_status tr_hw_validate(tr_hw *hw, tr_error *err) {
     const struct {
         const char *key;
@@ -109,6 +125,7 @@ tr_status tr_hw_validate(tr_hw *hw, tr_error *err) {
             return TR_FAIL(err, TR_ERR_INPUT, "%s is %u, too small for one element of %u bytes",
                            buffers[memory].key, buffers[memory].log_bytes,
                            tr_hw_element_bytes(hw, memory));
+    TR_TRY(validate_memory(hw, err));
     if (hw->alu_lanes >= tr_hw_lanes(hw)) hw->alu_lanes = 0;
     TR_TRY(tr_isa_check_fit(hw, TR_OP_GEMM, err));
     TR_TRY(tr_isa_check_fit(hw, TR_OP_ALU, err));

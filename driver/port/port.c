@@ -118,7 +118,10 @@ static uint64_t cycle_limit(const tr_port *port, const tr_stream *stream,
     const uint64_t chunks = stats->pad_elements + (stats->read_bytes + stats->write_bytes) /
                                                       TR_MIN(tr_hw_lanes(hw), TR_UOP_BYTES);
     const uint64_t bursts = 3 * (uint64_t)stream->insn_count + stats->rows + chunks / 16 + 16;
-    const uint64_t bus = tr_add(chunks, tr_mul(bursts, hw->read_latency + 16));
+    const uint64_t moving = tr_add(tr_mul(chunks, 1 + hw->beat_cycles),
+               tr_mul(bursts, hw->read_latency + hw->burst_cycles + 16 * (1 + hw->beat_cycles)));
+    /* Refresh takes at most half of the time. */
+    const uint64_t bus = tr_add(tr_mul(moving, hw->refresh_cycles ? 2 : 1), hw->refresh_cycles);
     const uint64_t slowdown = port->stall_percent ? 400 / (100 - port->stall_percent) : 1;
     return tr_mul(2, tr_add(tr_add(count_steps(stats), tr_mul(passes, stats->alu_steps)),
                             tr_mul(bus, slowdown)));

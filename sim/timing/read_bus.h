@@ -5,8 +5,18 @@
 
 #include "base/arith.h"
 #include "isa/insn.h"
+#include "sim/shared_memory.h"
 
 enum { TR_BURST_BEATS = 16, TR_BUS_HISTORY = 256 };
+
+/** Where the burst that starts at `address` ends, in a row that ends at `row_end`. */
+static inline uint64_t tr_burst_end(uint64_t address, uint64_t row_end, uint32_t log_bus_bytes) {
+    return TR_MIN((address | (((uint64_t)TR_BURST_BEATS << log_bus_bytes) - 1)) + 1, row_end);
+}
+
+static inline uint32_t tr_burst_beats(uint64_t address, uint64_t end, uint32_t log_bus_bytes) {
+    return (uint32_t)(((end - 1) >> log_bus_bytes) - (address >> log_bus_bytes) + 1);
+}
 
 typedef struct {
     uint64_t end_beat; /* The number of beats granted up to and with this burst. */
@@ -19,6 +29,7 @@ typedef struct {
     uint64_t next_grant; /* The earliest cycle for it. */
     uint64_t free;       /* From when the next beat can arrive. */
     uint64_t bursts, beats, oldest;
+    tr_shared_memory memory;
     tr_granted_burst history[TR_BUS_HISTORY];
 } tr_read_bus;
 
@@ -26,6 +37,7 @@ static inline void tr_read_bus_init(tr_read_bus *bus, const tr_hw *hw) {
     bus->latency = hw->read_latency;
     bus->outstanding = hw->outstanding_reads;
     bus->window = TR_MAX(2 * hw->outstanding_reads, TR_BURST_BEATS + 1);
+    bus->memory = tr_shared_memory_of(hw);
     bus->next_grant = bus->free = bus->bursts = bus->beats = bus->oldest = 0;
 }
 
@@ -34,14 +46,23 @@ static inline void tr_read_bus_init(tr_read_bus *bus, const tr_hw *hw) {
 static inline uint64_t tr_read_bus_grant(tr_read_bus *bus, uint64_t now, uint32_t beats,
                                          uint32_t chunks, uint32_t chunks_per_beat,
                                          uint64_t reader_free) {
-    const uint64_t first = TR_MAX(now + 1 + bus->latency, bus->free);
+    const uint32_t beat_cycles = bus->memory.beat_cycles;
+    const uint32_t last_chunks = TR_MIN(chunks_per_beat, chunks - 1);
+    const uint64_t begun = beat_cycles ? tr_shared_memory_await(&bus->memory, now + 1) : now + 1;
+    const uint64_t first = TR_MAX(begun + bus->latency, bus->free);
     bus->free = TR_MAX(first + 1, reader_free) + chunks - 1;
+    if (beat_cycles) {
+        const uint64_t last = begun + bus->latency + (uint64_t)(beats - 1) * beat_cycles;
+        bus->free = TR_MAX(bus->free, last + last_chunks);
+        tr_shared_memory_begin(&bus->memory, begun, beats);
+        bus->memory.waits = (beats > 1 ? bus->free - last_chunks : first) + 1;
+    }
     bus->beats += beats;
     bus->history[bus->bursts++ % TR_BUS_HISTORY] = (tr_granted_burst){
-        bus->beats, beats > 1 ? bus->free - TR_MIN(chunks_per_beat, chunks - 1) : first,
-        chunks_per_beat};
+        bus->beats, beats > 1 ? bus->free - last_chunks : first,
+        TR_MAX(chunks_per_beat, beat_cycles)};
 
-    uint64_t blocked_until = now;
+    uint64_t blocked_until = begun - 1;
     if (bus->bursts >= bus->outstanding) {
         const uint64_t answered =
             bus->history[(bus->bursts - bus->outstanding) % TR_BUS_HISTORY].answered;

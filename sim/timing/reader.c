@@ -31,11 +31,8 @@ bool tr_reader_run(tr_reader *reader, const tr_hw *hw, tr_read_bus *bus, uint64_
     const tr_insn *insn = reader->insn;
     const uint32_t log_bus = reader->log_bus_bytes, log_chunk = reader->log_chunk_bytes;
     do {
-        const uint64_t boundary =
-            (reader->address | (((uint64_t)TR_BURST_BEATS << log_bus) - 1)) + 1;
-        const uint64_t end = TR_MIN(boundary, reader->row_end);
-        const uint32_t beats =
-            (uint32_t)(((end - 1) >> log_bus) - (reader->address >> log_bus) + 1);
+        const uint64_t end = tr_burst_end(reader->address, reader->row_end, log_bus);
+        const uint32_t beats = tr_burst_beats(reader->address, end, log_bus);
         const uint32_t chunks = (uint32_t)((end - reader->address) >> log_chunk);
         reader->fills =
             tr_read_bus_grant(bus, now, beats, chunks, 1U << (log_bus - log_chunk), reader->fills) +

@@ -1,6 +1,7 @@
 /* Every time here is the number of a cycle, with the launch in cycle 0. Whatever needs no grant is
  * worked out as far ahead as possible; then the read channel grants the earliest request. What is
- * still unknown at that point depends on data that has yet to arrive, so it cannot ask earlier. */
+ * still unknown at that point depends on data that has yet to arrive, so it cannot ask earlier. In
+ * a shared memory, a store's bursts take the time that the reads leave. */
 #include "sim/timing/timing.h"
 
 #include <assert.h>
@@ -10,6 +11,7 @@
 #include "isa/schedule.h"
 #include "sim/timing/passes.h"
 #include "sim/timing/reader.h"
+#include "sim/timing/writer.h"
 
 enum {
     FETCH_RING = 2 * TR_BURST_BEATS,
@@ -30,7 +32,7 @@ typedef struct {
     queue_entry *queue; /* A ring of twice the depth. */
     uint32_t dealt, done;
     uint64_t free; /* When the next instruction can start. */
-    bool reading;  /* The head is a load with bursts left. */
+    bool moving;  /* The head is a transfer with bursts left. */
     tr_insn insn;
     bool decoded;
     tr_timed_insn timed;
@@ -43,6 +45,7 @@ typedef struct {
     const tr_timing_observer *observer;
     tr_uop *uops;
     tr_read_bus bus;
+    tr_writer writer;
     stage_model stages[TR_STAGE_COUNT];
     uint32_t ring_mask;
     bool buffered; /* Queues are RAMs and not single registers. */
@@ -90,7 +93,7 @@ static void grant_fetch(model *self, uint64_t now) {
     const uint64_t last = tr_read_bus_grant(&self->bus, now, count * beats, count * beats, 1, 0);
     for (uint64_t left = count; left-- > 0;)
         self->arrival[self->fetched++ % FETCH_RING] =
-            last - left * beats + (self->buffered ? 3 : 1);
+            last - left * beats * TR_MAX(self->hw->beat_cycles, 1) + (self->buffered ? 3 : 1);
     self->fetch_free = last + 1;
 }
 
@@ -106,7 +109,7 @@ static void retire(model *self, tr_stage which, uint64_t left, uint64_t last) {
     if (self->observer) self->observer->retired(self->observer->context, &stage->timed);
     stage->queue[stage->done++ & self->ring_mask].left = left;
     stage->free = left + 1;
-    stage->reading = stage->decoded = false;
+    stage->moving = stage->decoded = false;
 }
 
 static void retire_load(model *self, tr_stage which) {
@@ -127,8 +130,8 @@ static void start_load(model *self, tr_stage which, uint64_t now) {
         fill_start = TR_MAX(now + 2, previous);
         stage->timed.start = TR_MAX(now, previous);
     }
-    stage->reading = tr_reader_start(&stage->reader, self->hw, &stage->insn, now, fill_start);
-    if (!stage->reading) retire_load(self, which);
+    stage->moving = tr_reader_start(&stage->reader, self->hw, &stage->insn, now, fill_start);
+    if (!stage->moving) retire_load(self, which);
 }
 
 static uint64_t cycles_of_work(const model *self, const tr_insn *insn, uint64_t passes) {
@@ -168,8 +171,13 @@ static bool take_tokens(model *self, tr_stage which) {
 static tr_status run_stage(model *self, tr_stage which, bool *progress, tr_error *err) {
     stage_model *stage = &self->stages[which];
     const tr_insn *insn = &stage->insn;
-    while (!stage->reading && stage->done < stage->dealt && take_tokens(self, which)) {
+    while (!stage->moving && stage->done < stage->dealt && take_tokens(self, which)) {
         *progress = true;
+        if (insn->opcode == TR_OP_STORE && self->hw->beat_cycles && tr_insn_area(insn)) {
+            self->writer = tr_writer_start(self->hw, insn, stage->timed.start);
+            stage->moving = true;
+            continue;
+        }
         if (insn->opcode != TR_OP_LOAD) {
             stage->timed.passes = tr_count_passes(self->hw, insn, self->uops);
             const uint64_t last =
@@ -185,24 +193,30 @@ static tr_status run_stage(model *self, tr_stage which, bool *progress, tr_error
 }
 
 static uint64_t stage_asks(const model *self, tr_stage which) {
-    return self->stages[which].reading ? self->stages[which].reader.asks : NEVER;
+    return self->stages[which].moving ? self->stages[which].reader.asks : NEVER;
 }
 
-/* Grants bursts until a load ends or instructions arrive, which lets other things move. */
+/* Grants bursts until a transfer ends or instructions arrive, which lets other things move. */
 static bool arbitrate(model *self) {
     for (;;) {
         const uint64_t compute = stage_asks(self, TR_STAGE_COMPUTE), fetch = fetch_asks(self);
         const uint64_t urgent = TR_MIN(compute, fetch),
                        earliest = TR_MIN(urgent, stage_asks(self, TR_STAGE_LOAD));
-        if (earliest == NEVER) return false;
         const uint64_t now = TR_MAX(earliest, self->bus.next_grant);
+        const bool stores = self->stages[TR_STAGE_STORE].moving;
+        if (stores && !tr_writer_run(&self->writer, self->hw, &self->bus.memory, now)) {
+            retire(self, TR_STAGE_STORE, self->writer.asks, self->writer.asks);
+            return true;
+        }
+        if (earliest == NEVER) return false;
         if (compute > now && fetch <= now) {
             grant_fetch(self, now);
             return true;
         }
         const tr_stage which = compute <= now ? TR_STAGE_COMPUTE : TR_STAGE_LOAD;
-        if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now,
-                           which == TR_STAGE_LOAD ? urgent : NEVER)) {
+        const uint64_t until = TR_MIN(which == TR_STAGE_LOAD ? urgent : NEVER,
+                                      stores ? self->writer.asks : NEVER);
+        if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now, until)) {
             retire_load(self, which);
             return true;
         }

@@ -27,6 +27,25 @@ static bool is_ready(tr_axi_memory *memory, bool has_room, bool seen_valid) {
     return has_room && (seen_valid || memory->cycle / 4096 % 2) && !stalls(memory);
 }
 
+static bool can_begin_burst(tr_axi_memory *memory) {
+    return memory->open_reads == 0 && !memory->serves_write &&
+           tr_shared_memory_await(&memory->shared, memory->cycle) == memory->cycle;
+}
+
+/* A write's address and data are taken as they come, but it has its turn only if no read waits. */
+static void share(tr_axi_memory *memory, const tr_core_inputs *in, const tr_core_outputs *out) {
+    if (out->arvalid && in->arready) {
+        tr_shared_memory_begin(&memory->shared, memory->cycle, out->ar.len + 1U);
+    } else if (memory->serves_write) {
+        memory->serves_write = !(in->bvalid && out->bready);
+    } else if (!out->arvalid && length_of(&memory->writes) > 0 && can_begin_burst(memory)) {
+        tr_axi_burst *burst = first_of(&memory->writes);
+        tr_shared_memory_begin(&memory->shared, memory->cycle, burst->beats);
+        burst->due = memory->shared.works - 1;
+        memory->serves_write = true;
+    }
+}
+
 static uint8_t choose_read(tr_axi_memory *memory) {
     uint8_t chosen = TR_AXI_IDS;
     for (uint8_t id = 0; id < (uint8_t)TR_AXI_IDS; id++) {
@@ -56,7 +75,9 @@ static void drive_read(tr_axi_memory *memory, tr_core_inputs *in) {
 
 static tr_status drive_response(tr_axi_memory *memory, tr_core_inputs *in, tr_error *err) {
     const tr_axi_burst *burst = first_of(&memory->writes);
-    in->bvalid = length_of(&memory->writes) > 0 &&
+    const bool has_turn =
+        !memory->shared.beat_cycles || (memory->serves_write && burst->due <= memory->cycle);
+    in->bvalid = length_of(&memory->writes) > 0 && has_turn &&
                  memory->beats_tail - memory->beats_head >= burst->beats &&
                  (memory->stall_percent == 0 || tr_random_below(&memory->random, 16) == 0);
     if (!in->bvalid) return TR_OK;
@@ -78,7 +99,9 @@ static tr_status drive_response(tr_axi_memory *memory, tr_core_inputs *in, tr_er
 }
 
 tr_status tr_axi_memory_drive(tr_axi_memory *memory, tr_core_inputs *in, tr_error *err) {
-    in->arready = is_ready(memory, memory->open_reads < TR_AXI_BURSTS, memory->waiting.arvalid);
+    const bool takes_read =
+        memory->shared.beat_cycles ? can_begin_burst(memory) : memory->open_reads < TR_AXI_BURSTS;
+    in->arready = is_ready(memory, takes_read, memory->waiting.arvalid);
     in->awready =
         is_ready(memory, length_of(&memory->writes) < TR_AXI_BURSTS, memory->waiting.awvalid);
     in->wready = is_ready(memory, memory->beats_tail - memory->beats_head < TR_AXI_WRITE_BEATS,
@@ -124,9 +147,11 @@ tr_status tr_axi_memory_observe(tr_axi_memory *memory, const tr_core_inputs *in,
     if (out->awvalid && in->awready) TR_TRY(accept(memory, "AW", &out->aw, &memory->writes, err));
     if (out->wvalid && in->wready)
         memory->beats[memory->beats_tail++ % TR_AXI_WRITE_BEATS] = out->w;
+    if (memory->shared.beat_cycles) share(memory, in, out);
     if (in->rvalid && out->rready) {
         tr_axi_burst *burst = first_of(&memory->reads[in->rid]);
         burst->address += memory->bus_bytes;
+        burst->due += memory->shared.beat_cycles;
         if (--burst->beats == 0) {
             memory->reads[in->rid].head++;
             memory->open_reads--;
@@ -142,6 +167,10 @@ tr_status tr_axi_memory_observe(tr_axi_memory *memory, const tr_core_inputs *in,
     memory->waiting.wvalid = w;
     memory->cycle++;
     return TR_OK;
+}
+
+void tr_axi_memory_rewind(tr_axi_memory *memory) {
+    memory->cycle = memory->shared.refreshed = memory->shared.works = 0;
 }
 
 bool tr_axi_memory_is_idle(const tr_axi_memory *memory) {

@@ -32,7 +32,7 @@ tr_status tr_harness_wait(tr_harness *harness, uint32_t cycles, tr_error *err) {
 
 void tr_harness_rewind(tr_harness *harness) {
     harness->memory.random = (tr_random){harness->seed};
-    if (tr_axi_memory_is_idle(&harness->memory)) harness->memory.cycle = 0;
+    if (tr_axi_memory_is_idle(&harness->memory)) tr_axi_memory_rewind(&harness->memory);
 }
 
 tr_status tr_harness_reset(tr_harness *harness, tr_error *err) {
@@ -40,7 +40,9 @@ tr_status tr_harness_reset(tr_harness *harness, tr_error *err) {
     harness->memory = (tr_axi_memory){.dram = old->dram,
                                       .bus_bytes = old->bus_bytes,
                                       .read_latency = old->read_latency,
-                                      .stall_percent = old->stall_percent};
+                                      .stall_percent = old->stall_percent,
+ .shared = old->shared};
+    tr_axi_memory_rewind(&harness->memory);
     harness->in = (tr_core_inputs){0};
     for (uint32_t cycle = 0; cycle < RESET_CYCLES; cycle++)
         TR_TRY(clock_edge(harness, err));
@@ -108,6 +110,7 @@ tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, cons
     self->memory.dram = dram;
     self->memory.bus_bytes = tr_hw_bus_bytes(&options->hw);
     self->memory.read_latency = options->hw.read_latency;
+    self->memory.shared = tr_shared_memory_of(&options->hw);
     self->memory.stall_percent = options->stall_percent;
     const tr_status status = start(self, options, notes, err);
     if (status)

@@ -59,8 +59,29 @@ static void a_read_takes_the_latency_and_then_a_beat_a_cycle(void **state) {
     require(tr_axi_memory_is_idle(memory));
 }
 
+static void a_shared_memory_serves_the_read_the_refresh_and_then_the_write(void **state) {
+    (void)state;
+    tr_dram dram;
+    tr_axi_memory *memory = new_memory(&dram, 0);
+    memory->read_latency = 7;
+    memory->shared = (tr_shared_memory){
+        .burst_cycles = 6, .beat_cycles = 2, .refresh_period = 12, .refresh_cycles = 1};
+    tr_core_inputs in = {0};
+    const tr_core_outputs both = {.arvalid = 1, .ar = BURST(0, 4), .awvalid = 1, .aw = BURST(64, 1), .wvalid = 1, .w.last = 1};
+    assert_ok(tick(memory, &in, &both));
+    /* The read has cycles 0 to 13, the refresh 14, the write 15 to 22. */
+    for (uint32_t cycle = 1; cycle < 27; cycle++) {
+        assert_ok(tick(memory, &in, &(tr_core_outputs){.rready = 1, .bready = 1}));
+        assert_int_equal(in.rvalid, cycle >= 7 && cycle <= 13 && cycle % 2);
+        assert_int_equal(in.bvalid, cycle == 22);
+        assert_int_equal(in.arready, cycle == 15 || (cycle >= 23 && cycle != 24));
+    }
+    require(tr_axi_memory_is_idle(memory));
+}
+
 int main(void) {
     ADD_ROWS(is_reported, violations);
     ADD(a_read_takes_the_latency_and_then_a_beat_a_cycle);
+    ADD(a_shared_memory_serves_the_read_the_refresh_and_then_the_write);
     return run_added_tests();
 }

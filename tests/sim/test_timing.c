@@ -48,8 +48,17 @@ static void predicts_random_streams(void **state) {
     require(sum / STREAMS < 1);
 }
 
+/* The default core, so they cost no Verilation. */
+static const machine shared_memories[] = {
+    {"SDRAM", "READ_LATENCY=7 BEAT_CYCLES=2 BURST_CYCLES=6 REFRESH_PERIOD=390 REFRESH_CYCLES=4"},
+    {"shared without overhead", "READ_LATENCY=1 BEAT_CYCLES=1"},
+    {"slow, and refreshing half of the time",
+     "READ_LATENCY=3 BEAT_CYCLES=9 BURST_CYCLES=70 REFRESH_PERIOD=60 REFRESH_CYCLES=30"},
+};
+
 int main(void) {
     add_vector_tests(predicts_a_vector);
     ADD_ROWS(predicts_random_streams, machines);
+    ADD_ROWS(predicts_random_streams, shared_memories);
     return run_added_tests();
 }
