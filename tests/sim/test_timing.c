@@ -52,8 +52,8 @@ static void predicts_random_streams(void **state) {
 static const machine shared_memories[] = {
     {"SDRAM", "READ_LATENCY=7 BEAT_CYCLES=2 BURST_CYCLES=6 REFRESH_PERIOD=390 REFRESH_CYCLES=4"},
     {"shared without overhead", "READ_LATENCY=1 BEAT_CYCLES=1"},
-    {"slow, and refreshing half of the time",
-     "READ_LATENCY=3 BEAT_CYCLES=9 BURST_CYCLES=70 REFRESH_PERIOD=60 REFRESH_CYCLES=30"},
+    {"bursts that outlast the refresh period",
+     "READ_LATENCY=3 BEAT_CYCLES=3 BURST_CYCLES=9 REFRESH_PERIOD=20 REFRESH_CYCLES=5"},
 };
 
 int main(void) {
