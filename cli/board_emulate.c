@@ -5,7 +5,16 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/wrapper.h"
+#include "driver/board/tools.h"
 #include "sim/board/emulator.h"
+
+typedef struct {
+    tr_board board;
+    tr_tool yosys;
+    tr_emulator *emulator;
+    cli_wrapper wrapper;
+    int ending;
+} emulation;
 
 static tr_status read_chance(const char *name, const char *text, double *chance, tr_error *err) {
     if (!text) return TR_OK;
@@ -27,16 +36,20 @@ static tr_status read_fault(const char *text, tr_board_fault *fault, tr_error *e
                    "--fault must be no-permission, in-use or no-bitstream, not \"%.40s\"", text);
 }
 
-static tr_status read_options(const cli_args *args, tr_board *board, tr_emulator_options *options,
+static tr_status read_options(const cli_args *args, emulation *self, tr_emulator_options *options,
                               tr_error *err) {
+    if (args->text[OPT_DEVICE])
+        return TR_FAIL(err, TR_ERR_INPUT, "-d is for the command; put -- before the command");
+    tr_board *board = &self->board;
     TR_TRY(tr_board_load(args->operands[0], board, err));
     if (args->text[OPT_HW]) TR_TRY(tr_board_apply_hw(board, args->text[OPT_HW], err));
-    *options =
-        (tr_emulator_options){.recipe = {board, args->text[OPT_RTL], args->text[OPT_NETLIST]},
-                              .count = (uint32_t)args->number[OPT_BOARDS],
-                              .seed = (uint64_t)args->number[OPT_SEED],
-                              .link_faults.unplug_after = (uint64_t)args->number[OPT_UNPLUG_AFTER],
-                              .failed = cli_abort_wrapped};
+    if (args->text[OPT_NETLIST]) TR_TRY(tr_tool_find("yosys", &self->yosys, err));
+    *options = (tr_emulator_options){
+        .recipe = {board, args->text[OPT_RTL], args->text[OPT_NETLIST], self->yosys.path.text},
+        .count = (uint32_t)args->number[OPT_BOARDS],
+        .seed = (uint64_t)args->number[OPT_SEED],
+        .link_faults.unplug_after = (uint64_t)args->number[OPT_UNPLUG_AFTER],
+        .failed = cli_wrapper_abort};
     TR_TRY(read_chance("--corrupt", args->text[OPT_CORRUPT], &options->link_faults.corrupt, err));
     TR_TRY(read_chance("--drop", args->text[OPT_DROP], &options->link_faults.drop, err));
     TR_TRY(read_fault(args->text[OPT_FAULT], &options->fault, err));
@@ -52,32 +65,30 @@ static tr_status write_statistics(const tr_emulator *emulator, const char *path,
     return status;
 }
 
-static tr_status emulate(const cli_args *args, tr_board *board, tr_emulator **emulator, int *ending,
-                         tr_error *err) {
+static tr_status emulate(const cli_args *args, emulation *self, tr_error *err) {
     tr_emulator_options options;
-    TR_TRY(read_options(args, board, &options, err));
+    TR_TRY(read_options(args, self, &options, err));
     TR_TRY(tr_testbed_probe(err));
     TR_TRY(cli_restart_with_preload(TR_TESTBED_PRELOAD, err));
-    TR_TRY(tr_emulator_make(&options, args->text[OPT_QUIET] ? NULL : &cli_notes, emulator, err));
+    TR_TRY(tr_emulator_make(&options, args->text[OPT_QUIET] ? NULL : &cli_notes, &self->emulator,
+                            err));
     if (options.fault == TR_BOARD_NO_PERMISSION) TR_TRY(cli_give_up_file_override(err));
-    sigset_t mask;
-    cli_hold_signals(&mask);
-    TR_TRY(tr_emulator_start(*emulator, err));
+    TR_TRY(cli_wrapper_begin(&self->wrapper, err));
+    TR_TRY(tr_emulator_start(self->emulator, err));
     args->operands[args->operand_count] = NULL; /* At most argv's own last entry. */
-    TR_TRY(cli_run_wrapped(args->operands + 1, &mask, ending, err));
-    const tr_status status = tr_emulator_stop(*emulator, err);
-    if (args->text[OPT_STATS]) TR_TRY(write_statistics(*emulator, args->text[OPT_STATS], err));
+    TR_TRY(cli_wrapper_run(&self->wrapper, args->operands + 1, &self->ending, err));
+    const tr_status status = tr_emulator_stop(self->emulator, err);
+    if (args->text[OPT_STATS]) TR_TRY(write_statistics(self->emulator, args->text[OPT_STATS], err));
     return status;
 }
 
 static tr_status run(const cli_args *args, tr_error *err) {
-    tr_board board = {0};
-    tr_emulator *emulator = NULL;
-    int ending = 0;
-    const tr_status status = emulate(args, &board, &emulator, &ending, err);
-    tr_emulator_free(emulator);
-    tr_board_free(&board);
-    if (!status && ending) cli_end_like(ending);
+    emulation self = {0};
+    const tr_status status = emulate(args, &self, err);
+    tr_emulator_free(self.emulator);
+    cli_wrapper_end(&self.wrapper);
+    tr_board_free(&self.board);
+    if (!status && self.ending) cli_end_like(self.ending);
     return status;
 }
 

@@ -7,11 +7,10 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "base/process.h"
 
 enum { MAX_COMMAND_LINE_BYTES = 1 << 26, GRACE_SECONDS = 2 };
 
@@ -76,13 +75,52 @@ static sigset_t held_signals(void) {
     return set;
 }
 
-void cli_hold_signals(sigset_t *before) {
-    const sigset_t held = held_signals();
-    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
-    pthread_sigmask(SIG_BLOCK, &held, before);
+/* Tells, for each signal that it is asked about, whether it got that one too. */
+_Noreturn static void bear_witness(int channel) {
+    for (unsigned char number; read(channel, &number, 1) == 1;) {
+        sigset_t set;
+        sigemptyset(&set);
+        sigaddset(&set, number);
+        const bool got = sigtimedwait(&set, NULL, &(struct timespec){0}) == number;
+        if (write(channel, &got, 1) != 1) break;
+    }
+    _exit(0);
 }
 
-void cli_abort_wrapped(void) {
+static bool reached_whole_group(const cli_wrapper *wrapper, int number) {
+    const unsigned char question = (unsigned char)number;
+    bool got = false;
+    return send(wrapper->witness.channel, &question, 1, MSG_NOSIGNAL) == 1 &&
+           read(wrapper->witness.channel, &got, 1) == 1 && got;
+}
+
+tr_status cli_wrapper_begin(cli_wrapper *wrapper, tr_error *err) {
+    const sigset_t held = held_signals();
+    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
+    pthread_sigmask(SIG_BLOCK, &held, &wrapper->blocked_before);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make a socket pair: %s", strerror(errno));
+    const pid_t pid = fork();
+    close(ends[pid == 0 ? 0 : 1]);
+    if (pid == 0) bear_witness(ends[1]);
+    if (pid < 0) {
+        close(ends[0]);
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start a process: %s", strerror(errno));
+    }
+    wrapper->witness = (tr_process){pid, ends[0]};
+    return TR_OK;
+}
+
+void cli_wrapper_end(cli_wrapper *wrapper) {
+    if (wrapper->witness.pid == 0) return;
+    shutdown(wrapper->witness.channel, SHUT_RDWR);
+    close(wrapper->witness.channel);
+    waitpid(wrapper->witness.pid, NULL, 0);
+    wrapper->witness.pid = 0;
+}
+
+void cli_wrapper_abort(void) {
     kill(getpid(), ABORT_SIGNAL);
 }
 
@@ -105,24 +143,25 @@ static tr_status start(char *const command[], const sigset_t *mask, pid_t *child
     return TR_FAIL(err, TR_ERR_INPUT, "cannot run %s: %s", command[0], strerror(cause));
 }
 
-tr_status cli_run_wrapped(char *const command[], const sigset_t *before, int *ending,
+tr_status cli_wrapper_run(const cli_wrapper *wrapper, char *const command[], int *ending,
                           tr_error *err) {
-    pid_t child;
-    TR_TRY(start(command, before, &child, err));
     const sigset_t held = held_signals();
+    /* The command will miss what the group was sent so far, so the witness must forget it. */
+    for (int number = 1; number < ABORT_SIGNAL; number++)
+        if (sigismember(&held, number) == 1) reached_whole_group(wrapper, number);
+    pid_t child;
+    TR_TRY(start(command, &wrapper->blocked_before, &child, err));
     bool aborting = false;
     while (waitpid(child, ending, WNOHANG) == 0) {
-        siginfo_t cause;
-        const int number = sigwaitinfo(&held, &cause);
+        const int number = sigwaitinfo(&held, NULL);
         if (number == ABORT_SIGNAL) {
             kill(child, SIGTERM);
             alarm(GRACE_SECONDS);
             aborting = true;
         } else if (number == SIGALRM && aborting) {
             kill(child, SIGKILL);
-        } else if (number > 0 && number != SIGCHLD &&
-                   !(cause.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT))) {
-            kill(child, number); /* The terminal's keys have reached the command already. */
+        } else if (number > 0 && number != SIGCHLD && !reached_whole_group(wrapper, number)) {
+            kill(child, number);
         }
     }
     return TR_OK;

@@ -22,6 +22,11 @@ foreach(path IN LISTS programs)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
 endforeach()
 
+add_executable(usb_client sim/usb_client.c)
+target_link_libraries(usb_client PRIVATE libtilerig)
+target_compile_definitions(sim.emulator PRIVATE USB_CLIENT="$<TARGET_FILE:usb_client>")
+add_dependencies(sim.emulator usb_client)
+
 # These spend their time in other programs, so the sanitizers have nothing to add.
 set_tests_properties(hw.synthesis PROPERTIES LABELS tools COST 100)
 add_test(NAME hw.formal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh)

@@ -32,7 +32,6 @@ static const char *transfer(tr_fifo_pins *fifo, tr_spell *spell) {
         fifo->write_pause = draw_pause(fifo);
     }
     if (!out->siwu_n) spell->send_now = true;
-    fifo->was_enabled = !out->oe_n;
     return NULL;
 }
 
@@ -51,6 +50,7 @@ static const char *clock_edge(tr_fifo_pins *fifo, const tr_bench *bench, tr_spel
         fifo->edges++;
     else
         stopped = transfer(fifo, spell);
+    fifo->was_enabled = !fifo->out.oe_n;
     if (!stopped) stopped = bench->functions->fifo_rise(bench->model, &fifo->out);
     return stopped ? stopped : drive(fifo, bench, spell);
 }

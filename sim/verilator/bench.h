@@ -8,6 +8,7 @@ typedef struct {
     const tr_board *board;
     const char *rtl_folder; /* NULL: the built-in RTL. */
     const char *netlist;    /* Not NULL: a file whose synthesised `top` replaces the RTL's. */
+    const char *yosys;      /* With a netlist: the program whose cell models it needs. */
 } tr_bench_recipe;
 
 bool tr_bench_has_fifo_pins(const tr_board *board);

@@ -12,16 +12,25 @@ static bool redirect(int fd, const char *kind) {
     return dup2(open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600), fd) == fd;
 }
 
-pid_t start_tilerig(const char *words) {
+static pid_t start(const char *words, bool own_group) {
     char *argv[256] = {PROGRAM}, *rest = *words ? format("%s", words) : NULL;
     for (size_t i = 1; i + 1 < TR_COUNT(argv) && (argv[i] = tr_text_split(&rest, ' ')); i++) {
     }
     const pid_t pid = fork();
     require(pid >= 0);
     if (pid > 0) return pid;
+    if (own_group) setpgid(0, 0);
     signal(SIGINT, SIG_DFL); /* A shell ignores it in what it starts in the background. */
     if (redirect(STDOUT_FILENO, "out") && redirect(STDERR_FILENO, "err")) execv(PROGRAM, argv);
     _exit(127);
+}
+
+pid_t start_tilerig(const char *words) {
+    return start(words, false);
+}
+
+pid_t start_tilerig_in_own_group(const char *words) {
+    return start(words, true);
 }
 
 outcome await_tilerig(pid_t pid) {

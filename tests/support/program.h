@@ -12,6 +12,7 @@ typedef struct {
 } outcome;
 
 pid_t start_tilerig(const char *words);
+pid_t start_tilerig_in_own_group(const char *words);
 outcome await_tilerig(pid_t pid);
 /** Fails the test unless the exit status is `status`. */
 outcome tilerig(int status, const char *words);
