@@ -6,11 +6,17 @@
 
 /* Never -dsp for iCE40: it turns the core's pairs of 8x8 multipliers into single 16x16 ones. */
 static const tr_family families[] = {
-    {"ice40", "synth_ice40", "pins.pcf", ".bin", "nextpnr-ice40", "--pcf", "--asc", "icepack",
-     NULL},
-    {"ecp5", "synth_ecp5", "pins.lpf", ".bit", "nextpnr-ecp5", "--lpf", "--textcfg", "ecppack",
-     "--compress"},
-    {.name = "xilinx", .synthesis = "synth_xilinx -flatten", .pins = "pins.xdc", .suffix = ".bit"}};
+    {"ice40", "synth_ice40", "pins.pcf", ".bin", "\x7E\xAA\x99\x7E", "nextpnr-ice40", "--pcf",
+     "--asc", "icepack", NULL},
+    {"ecp5", "synth_ecp5", "pins.lpf", ".bit", "\xFF\xFF\xBD\xB3", "nextpnr-ecp5", "--lpf",
+     "--textcfg", "ecppack", "--compress"},
+    {"xilinx", "synth_xilinx -flatten", "pins.xdc", ".bit", .sync_word = "\xAA\x99\x55\x66"}};
+
+const tr_family *tr_family_of(const tr_board *board) {
+    for (size_t i = 0; i < TR_COUNT(families); i++)
+        if (strcmp(families[i].name, tr_board_text(board, "family")) == 0) return &families[i];
+    return NULL;
+}
 
 static tr_status find_part(const tr_board *board, const char *name, tr_recipe *recipe,
                            tr_error *err) {
@@ -48,10 +54,8 @@ static tr_status check_clock(const tr_board *board, const tr_recipe *recipe, tr_
 
 tr_status tr_recipe_find(const tr_board *board, const char *part, tr_recipe *recipe,
                          tr_error *err) {
-    *recipe = (tr_recipe){.keys = tr_json_get(board->file.root, "build")};
-    for (size_t i = 0; i < TR_COUNT(families); i++)
-        if (strcmp(families[i].name, tr_board_text(board, "family")) == 0)
-            recipe->family = &families[i];
+    *recipe =
+        (tr_recipe){.family = tr_family_of(board), .keys = tr_json_get(board->file.root, "build")};
     if (!recipe->family || !recipe->keys)
         return TR_FAIL(err, TR_ERR_INPUT,
                        "%s has no design of ours to build; load the one that you have with "

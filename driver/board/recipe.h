@@ -8,9 +8,13 @@ typedef struct {
     const char *synthesis; /* The Yosys command. */
     const char *pins;      /* The file in the board's folder. */
     const char *suffix;    /* Of the bitstream. */
+    const char *sync_word; /* Near the start of every bitstream. */
     /* All NULL where no open tool routes. */
     const char *router, *pins_option, *routed_option, *packer, *pack_option;
 } tr_family;
+
+/** NULL for a board with no design of ours. */
+const tr_family *tr_family_of(const tr_board *board);
 
 /** Points into the board. */
 typedef struct {
