@@ -55,7 +55,7 @@ tr_status bench_run(const tr_device *device, const tr_task *task, const tr_confi
     if (!status) status = device->backend->load(device->self, task, &problem, err);
     if (!status) {
         tr_trial trial;
-        tr_trial_run(device, task, &problem, config, (tr_repeats){1, 1}, &output, &trial);
+        tr_trial_run(device, task, &problem, config, (tr_repeats){0}, &output, &trial);
         *report = trial.report;
         if (trial.error_number)
             status = TR_FAIL(err, TR_ERR_MISMATCH, "%s: %s", task->workload.name, trial.error.text);

@@ -9,7 +9,7 @@ static const cli_column columns[] = {
     {"description", "description", CELL_TEXT}, {"detail", "detail", CELL_TEXT}};
 
 static tr_status list(const cli_args *args, tr_error *err) {
-    tr_device_spec spec = {0};
+    tr_device_spec spec = {.hw_name = args->text[OPT_HW]};
     TR_TRY(cli_read_hw(args, &spec.hw, err));
     cli_report report = CLI_REPORT(args, columns);
     const tr_port_driver *driver;

@@ -54,8 +54,10 @@ static tr_status run_on(executor *self, tr_port *port, const char *folder, const
     cJSON_AddItemToObject(row, "correct",
                           status || found->has_after ? cJSON_CreateBool(!status)
                                                      : cJSON_CreateNull());
-    cJSON_AddItemToObject(row, "cycles",
-                          finished ? cJSON_CreateNumber((double)run.cycles) : cJSON_CreateNull());
+    if (!port->host_timed)
+        cJSON_AddItemToObject(
+            row, "cycles", finished ? cJSON_CreateNumber((double)run.cycles) : cJSON_CreateNull());
+    if (port->host_timed && finished) cJSON_AddNumberToObject(row, "seconds", run.seconds);
     cJSON_AddNumberToObject(row, "host_seconds", run.host_seconds);
     cJSON_AddBoolToObject(row, "predicted", port->driver->predicts);
     cli_add_counters(row, &run);

@@ -39,7 +39,9 @@ static void show(const cli_progress *progress, const tr_tune_state *state, bool 
     if (finished && state->resumed)
         tr_buffer_printf(&text, " (%" PRIu64 " resumed)", state->resumed);
     if (state->failed) tr_buffer_printf(&text, ", %" PRIu64 " failed", state->failed);
-    if (state->has_best)
+    if (state->has_best && progress->task->target.host_timed)
+        tr_buffer_printf(&text, ", best %.4f ms", 1000 * tr_trial_seconds(&state->best));
+    else if (state->has_best)
         tr_buffer_printf(&text, ", best %s cycles",
                          cli_format_count(state->best.report.cycles).text);
     if (state->has_best && !bar)

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/file.h"
 #include "cli/console.h"
 #include "cli/signals.h"
@@ -100,5 +101,6 @@ tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr
 }
 
 tr_repeats cli_repeats(const cli_args *args) {
-    return (tr_repeats){(uint32_t)args->number[OPT_NUMBER], (uint32_t)args->number[OPT_REPEAT]};
+    return (tr_repeats){(uint32_t)args->number[OPT_NUMBER], (uint32_t)args->number[OPT_REPEAT],
+                        (uint32_t)TR_MIN(args->number[OPT_MIN_REPEAT_MS], UINT32_MAX)};
 }

@@ -16,6 +16,7 @@ void cli_add_counters(cJSON *row, const tr_run_report *report) {
 
 cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *error) {
     static const char *const measures[] = {"seconds", "gops", "cycles", "utilization"};
+    const size_t measure_count = task->target.host_timed ? 2 : TR_COUNT(measures);
     const bool correct = trial && trial->error_number == TR_TRIAL_OK;
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "workload", task->workload.name);
@@ -36,7 +37,7 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     cJSON_AddStringToObject(row, "fingerprint", tr_hash_format(task->target.fingerprint).text);
     cJSON_AddStringToObject(row, "shape", tr_workload_format(&task->workload).text);
     if (!correct) {
-        for (size_t i = 0; i < TR_COUNT(measures); i++)
+        for (size_t i = 0; i < measure_count; i++)
             cJSON_AddNullToObject(row, measures[i]);
         cJSON_AddStringToObject(row, "error", trial ? trial->error.text : error);
         return row;
@@ -45,7 +46,7 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     const double values[TR_COUNT(measures)] = {tr_trial_seconds(trial), cli_gops(task, trial),
                                                cycles,
                                                (double)trial->report.stats.gemm_steps / cycles};
-    for (size_t i = 0; i < TR_COUNT(measures); i++)
+    for (size_t i = 0; i < measure_count; i++)
         cJSON_AddNumberToObject(row, measures[i], values[i]);
     cli_add_counters(row, &trial->report);
     return row;

@@ -13,7 +13,8 @@ const char *const tr_counter_names[] = {
     "multiplying",     "compute_waits_load", "compute_waits_store", "compute_waits_fetch",
     "compute_loading", "load_waits",         "store_waits"};
 
-static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim, &tr_port_ftdi};
+static const tr_port_driver *const drivers[] = {&tr_port_rtl, &tr_port_sim, &tr_port_ftdi,
+                                                &tr_port_axi};
 
 const tr_port_driver *tr_port_driver_at(size_t index) {
     return index < TR_COUNT(drivers) ? drivers[index] : NULL;

@@ -73,7 +73,7 @@ typedef struct {
     void (*release)(const char *argument);
 } tr_port_driver;
 
-extern const tr_port_driver tr_port_rtl, tr_port_sim, tr_port_ftdi;
+extern const tr_port_driver tr_port_rtl, tr_port_sim, tr_port_ftdi, tr_port_axi;
 
 /** NULL past the last. */
 const tr_port_driver *tr_port_driver_at(size_t index);

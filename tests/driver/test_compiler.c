@@ -32,7 +32,7 @@ static tr_run_report assert_exact(const tr_device *device, const tr_task *task, 
     tr_tensor output = problem.tensors[TR_OUTPUT];
     assert_ok(tr_tensor_allocate(&output, &err));
     assert_ok(device->backend->load(device->self, task, &problem, &err));
-    tr_trial_run(device, task, &problem, &config, (tr_repeats){1, 1}, &output, &trial);
+    tr_trial_run(device, task, &problem, &config, (tr_repeats){0}, &output, &trial);
     double bound;
     assert_ok(device->backend->lower_bound(task, &config, &bound, &err));
     if (trial.error_number || (task->target.predicts && bound > tr_trial_seconds(&trial)))

@@ -66,8 +66,7 @@ static tr_status tune_with(const char *chosen, double timeout, tr_tune_state *st
     const tr_task task = make_task("lstm.dense.1", "sim", &hw, false);
     const char *const command[] = {"/proc/self/exe", chosen, NULL};
     const tr_device_spec spec = {.uri = "sim", .hw = hw};
-    const tr_tune_options options = {
-        .strategy = &tr_strategy_grid, .trials = 8, .repeats = {1, 1}, .notes = &notes};
+    const tr_tune_options options = {.strategy = &tr_strategy_grid, .trials = 8, .notes = &notes};
     tr_pool *pool;
     tr_log_pair logs;
     assert_ok(tr_pool_open(&(tr_pool_options){command, &spec, 1, 1, timeout, NULL}, &pool, &err));

@@ -16,6 +16,7 @@ cJSON *tr_job_to_json(const tr_job *job) {
     tr_json_add_count(message, "index", job->index);
     tr_json_add_count(message, "number", job->repeats.number);
     tr_json_add_count(message, "repeat", job->repeats.repeat);
+    tr_json_add_count(message, "min_repeat_ms", job->repeats.min_repeat_ms);
     return message;
 }
 
@@ -23,12 +24,13 @@ tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err) {
     int64_t number, repeat;
     TR_TRY(tr_device_spec_from_json(tr_json_get(message, "device"), &job->device, err));
     TR_TRY(tr_workload_parse(tr_json_get_text(message, "workload"), &job->workload, err));
-    TR_TRY(tr_json_integer(tr_json_get(message, "number"), "number", 1, UINT32_MAX, &number, err));
+    TR_TRY(tr_json_integer(tr_json_get(message, "number"), "number", 0, UINT32_MAX, &number, err));
     TR_TRY(
-        tr_json_integer(tr_json_get(message, "repeat"), "repeat", 1, TR_MAX_REPEAT, &repeat, err));
+        tr_json_integer(tr_json_get(message, "repeat"), "repeat", 0, TR_MAX_REPEAT, &repeat, err));
     job->build = strtoull(tr_json_get_text(message, "build"), NULL, 16);
     job->index = tr_json_get_count(message, "index");
-    job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat};
+    job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat,
+                                (uint32_t)tr_json_get_count(message, "min_repeat_ms")};
     return TR_OK;
 }
 

@@ -22,13 +22,26 @@ static int compare_costs(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+static tr_repeats repeats_for(const tr_target *target, tr_repeats asked) {
+    const tr_repeats usual = target->host_timed ? (tr_repeats){.number = 5, .repeat = 3}
+                                                : (tr_repeats){.number = 1, .repeat = 1};
+    return (tr_repeats){asked.number ? asked.number : usual.number,
+                        asked.repeat ? asked.repeat : usual.repeat,
+                        target->host_timed ? asked.min_repeat_ms : 0};
+}
+
+/* `mean` is of the runs before `run`, which counts from 1. */
+static bool wants_run(const tr_repeats *repeats, uint32_t run, double mean) {
+    return run <= repeats->number || (mean > 0 && mean * (run - 1) * 1000 < repeats->min_repeat_ms);
+}
+
 static tr_status measure(const tr_device *device, const tr_problem *problem,
                          const tr_config *config, tr_repeats repeats, tr_tensor *output,
                          tr_trial *trial) {
     tr_error *err = &trial->error;
     TR_TRY(device->backend->build(device->self, config, err));
     for (uint32_t cost = 0; cost < repeats.repeat; cost++)
-        for (uint32_t run = 1; run <= repeats.number; run++) {
+        for (uint32_t run = 1; wants_run(&repeats, run, trial->costs[cost]); run++) {
             tr_timing timing = {0};
             const tr_status status = device->backend->run(device->self, output, &timing, err);
             trial->failed_slice = timing.failed_slice;
@@ -52,7 +65,8 @@ void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem
                   const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial) {
     const double start = tr_clock_steady();
     *trial = (tr_trial){.index = tr_space_index(&task->space, config)};
-    const tr_status status = measure(device, problem, config, repeats, output, trial);
+    const tr_status status =
+        measure(device, problem, config, repeats_for(&task->target, repeats), output, trial);
     trial->error_number = error_number_of(status);
     trial->link_lost = status == TR_ERR_LINK;
     trial->wall_seconds = tr_clock_steady() - start;

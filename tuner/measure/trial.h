@@ -17,9 +17,11 @@ typedef enum {
 enum { TR_MAX_REPEAT = 100 };
 
 /** As in AutoTVM: a cost is the mean of `number` runs, and of more than two costs the lowest and
- * the highest are dropped. */
+ * the highest are dropped. Where the host times the runs, a cost takes more of them until they add
+ * up to `min_repeat_ms`. */
 typedef struct {
-    uint32_t number, repeat;
+    uint32_t number, repeat; /* 0: 1 and 1 where cycles are counted, and otherwise 5 and 3. */
+    uint32_t min_repeat_ms;
 } tr_repeats;
 
 typedef struct {

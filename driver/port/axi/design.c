@@ -1,0 +1,97 @@
+#include "driver/port/axi/design.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { USUAL_GRACE_MS = 2000 };
+
+/* The values of TARGET that VTA builds a bitstream for. Those with a board of ours read its keys.
+ */
+static const struct target {
+    const char *name, *board;
+    tr_axi_map map;
+    uint64_t address;
+} targets[] = {{"pynq", .board = "pynq"},
+               {"ultra96", .board = "ultra96"},
+               {"zcu104", .board = "ultra96"},
+               {"de10nano", .map = TR_AXI_VCR, .address = 0xFF220000}};
+
+static tr_status read_keys(const cJSON *keys, tr_axi_design *design, tr_error *err) {
+    const cJSON *member;
+    cJSON_ArrayForEach(member, keys) {
+        const char *key = member->string ? member->string : "";
+        if (strcmp(key, "map") != 0 && strcmp(key, "address") != 0 && strcmp(key, "grace_ms") != 0)
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "unknown key \"%.40s\" in \"axi\"; there are: map, address, grace_ms",
+                           key);
+    }
+    const char *map = tr_json_get_text(keys, "map");
+    design->map = tr_text_same_name(map, "vcr") ? TR_AXI_VCR : TR_AXI_HLS;
+    if (design->map == TR_AXI_HLS && !tr_text_same_name(map, "hls"))
+        return TR_FAIL(err, TR_ERR_INPUT, "\"map\" must be hls or vcr, not \"%.40s\"", map);
+    int64_t address = 0, grace_ms = USUAL_GRACE_MS;
+    if (tr_json_get(keys, "address"))
+        TR_TRY(tr_json_integer(tr_json_get(keys, "address"), "address", 0, INT64_C(1) << 48,
+                               &address, err));
+    if (address == 0 || address % TR_AXI_BLOCK_BYTES)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "\"address\" must be that of the registers, a multiple of 0x1000");
+    if (tr_json_get(keys, "grace_ms"))
+        TR_TRY(tr_json_integer(tr_json_get(keys, "grace_ms"), "grace_ms", 1, INT32_MAX, &grace_ms,
+                               err));
+    design->address = (uint64_t)address;
+    design->grace_seconds = (double)grace_ms / 1000;
+    return TR_OK;
+}
+
+static tr_status read_target(const char *hw_name, const cJSON *config, tr_axi_design *design,
+                             tr_error *err) {
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItem(config, "TARGET"));
+    const struct target *target = NULL;
+    for (size_t i = 0; name && i < TR_COUNT(targets); i++)
+        if (tr_text_same_name(name, targets[i].name)) target = &targets[i];
+    if (!target)
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "%s does not say where the accelerator's registers are; the axi device needs "
+            "a TARGET of pynq, ultra96, zcu104 or de10nano, or the \"axi\" keys",
+            hw_name);
+    snprintf(design->name, sizeof design->name, "%s", target->name);
+    design->map = target->map;
+    design->address = target->address;
+    if (!target->board) return TR_OK;
+    tr_json_file board = {0};
+    tr_status status = tr_hw_open(target->board, &board, err);
+    if (!status) status = read_keys(tr_json_get(board.root, "axi"), design, err);
+    tr_json_file_free(&board);
+    return status;
+}
+
+static tr_status read_file(const char *hw_name, const tr_json_file *file, tr_axi_design *design,
+                           tr_error *err) {
+    const cJSON *keys = tr_json_get(file->root, "axi"), *hw = tr_json_get(file->root, "hardware");
+    if (!keys) return read_target(hw_name, hw ? hw : file->root, design, err);
+    TR_TRY(tr_json_file_locate(file, keys, read_keys(keys, design, err), err));
+    snprintf(design->name, sizeof design->name, design->map == TR_AXI_HLS ? "axi-hls" : "axi-vcr");
+    tr_hw_name board;
+    for (uint32_t i = 0; tr_hw_board(i, &board); i++)
+        if (tr_text_same_name(hw_name, board.text))
+            snprintf(design->name, sizeof design->name, "%.31s", board.text);
+    return TR_OK;
+}
+
+tr_status tr_axi_design_read(const char *hw_name, tr_axi_design *design, tr_error *err) {
+    *design = (tr_axi_design){.grace_seconds = USUAL_GRACE_MS / 1000.0};
+    if (!hw_name)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "the axi device needs --hw pynq, --hw ultra96 or the bitstream's "
+                       "vta_config.json, since such a bitstream cannot identify itself");
+    TR_TRY(tr_hw_load(hw_name, &design->hw, err));
+    tr_json_file file = {0};
+    tr_status status = tr_hw_open(hw_name, &file, err);
+    if (!status) status = read_file(hw_name, &file, design, err);
+    tr_json_file_free(&file);
+    return status;
+}
