@@ -63,12 +63,16 @@ static tr_status prepare_hls(const tr_axi_control *self, uint32_t address, uint3
 }
 
 /* The done flag stays 1 until the compute block takes its next instruction, which can be any time
- * after a launch. So an empty instruction goes first, and the run starts once the flag is 0. */
-static tr_status run_hls(const tr_axi_control *self, const tr_launch *launch, tr_run_report *report,
-                         tr_error *err) {
+ * after a launch. So an empty instruction goes first, and a run starts only once the flag is 0. */
+static tr_status clear_done(const tr_axi_control *self, tr_error *err) {
     TR_TRY(prepare_hls(self, self->nothing, 1, err));
     TR_TRY(put(self, FETCH, START, err));
-    TR_TRY(await(self, DONE, 1, false, 0, err));
+    TR_TRY(await(self, FETCH, START, false, 0, err));
+    return await(self, DONE, 1, false, 0, err);
+}
+
+static tr_status launch_hls(const tr_axi_control *self, const tr_launch *launch, tr_run_report *report,
+                         tr_error *err) {
     TR_TRY(prepare_hls(self, (uint32_t)launch->insn_address, launch->insn_count, err));
     const double start = now(self);
     TR_TRY(put(self, FETCH, START, err));
@@ -99,7 +103,9 @@ static tr_status run_vcr(const tr_axi_control *self, const tr_launch *launch, tr
 
 tr_status tr_axi_control_run(const tr_axi_control *control, const tr_launch *launch,
                              tr_run_report *report, tr_error *err) {
-    return (control->design.map == TR_AXI_HLS ? run_hls : run_vcr)(control, launch, report, err);
+    if (control->design.map == TR_AXI_VCR) return run_vcr(control, launch, report, err);
+    TR_TRY(clear_done(control, err));
+    return launch_hls(control, launch, report, err);
 }
 
 static tr_status start_hls(const tr_axi_control *self, tr_error *err) {
@@ -107,11 +113,12 @@ static tr_status start_hls(const tr_axi_control *self, tr_error *err) {
                                      STORE + 0x10};
     for (size_t i = 0; i < TR_COUNT(bases); i++)
         TR_TRY(put(self, bases[i], 0, err));
-    /* A flag of 0 could be a run that is still going; after our FINISH it cannot. */
-    TR_TRY(prepare_hls(self, self->finish, 1, err));
-    TR_TRY(put(self, FETCH, START, err));
-    TR_TRY(await(self, FETCH, START, false, 0, err));
-    return await(self, DONE, 1, true, 0, err);
+    uint32_t done;
+    TR_TRY(get(self, DONE, &done, err));
+    if (done & 1) TR_TRY(clear_done(self, err));
+    /* This queues behind a run that is still going. */
+    tr_run_report report = {0};
+    return launch_hls(self, &(tr_launch){.insn_address = self->finish, .insn_count = 1}, &report, err);
 }
 
 static tr_status start_our_core(tr_axi_control *self, tr_error *err) {
