@@ -31,3 +31,7 @@ add_dependencies(sim.emulator usb_client)
 set_tests_properties(hw.synthesis PROPERTIES LABELS tools COST 100)
 add_test(NAME hw.formal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh)
 set_tests_properties(hw.formal PROPERTIES LABELS tools COST 30 TIMEOUT 1800 SKIP_RETURN_CODE 77)
+
+add_library(stand_in_libcma MODULE stand_ins/libcma.c)
+add_dependencies(cli.axi stand_in_libcma)
+target_compile_definitions(cli.axi PRIVATE STAND_IN_LIBCMA="$<TARGET_FILE:stand_in_libcma>")

@@ -25,7 +25,8 @@ static void put_sparse(const char *path, off_t size) {
 
 static void *map(const char *path, void *at, size_t size, off_t offset) {
     const int fd = open(path, O_RDWR | O_CLOEXEC);
-    void *bytes = mmap(at, size, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), fd, offset);
+    void *bytes =
+        mmap(at, size, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), fd, offset);
     require(bytes != MAP_FAILED);
     close(fd);
     return bytes;
@@ -108,11 +109,13 @@ static void tunes_through_uio_and_u_dma_buf(void **state) {
     require(number_at(tuned.out, 0, "best.correct") && number_at(tuned.out, 0, "best.seconds") > 0);
     assert_contains(tuned.err, " ms (");
     const char *records = read_text("axi-hls.dense.log.trials");
-    require(!strstr(tuned.out, "cycles") && !strstr(tuned.err, "cycles") && !strstr(records, "cycles"));
+    require(!strstr(tuned.out, "cycles") && !strstr(tuned.err, "cycles") &&
+            !strstr(records, "cycles"));
     require(cJSON_IsTrue(json_at(records, 0, "tilerig.portable")));
     assert_int_equal(cJSON_GetArraySize(json_at(records, 0, "result.0")), 1); /* 3, less 2. */
     const outcome again = tilerig(0, "run " ON_BOARD " --log axi-hls.dense.log --explain");
-    require(!strstr(again.out, "inf") && !strstr(again.out, ": 0 cycles") && !strstr(again.out, "utili"));
+    require(!strstr(again.out, "inf") && !strstr(again.out, ": 0 cycles") &&
+            !strstr(again.out, "utili"));
 
     const outcome replayed = tilerig(0, "exec vectors/1x16-pad-inp -d axi --hw board.json --json");
     require(number_at(replayed.out, 0, "correct") && !strstr(replayed.out, "cycles"));
@@ -150,7 +153,8 @@ static void says_what_is_missing(void **state) {
     put_linux();
     assert_contains(tilerig(2, "run lstm -d axi").err, "needs --hw");
     assert_contains(tilerig(2, "run lstm -d axi --hw icebreaker").err, "does not say where");
-    assert_contains(tilerig(1, "run lstm -d axi --hw ultra96").err, "no UIO device maps 0xA0000000");
+    assert_contains(tilerig(1, "run lstm -d axi --hw ultra96").err,
+                    "no UIO device maps 0xA0000000");
     put_uio(3, "vta", 0, REGISTERS, 0x3000);
     assert_contains(tilerig(1, "run lstm -d axi:vtb --hw pynq").err, "axi:uio3 (vta), axi:mem");
     assert_contains(tilerig(1, "run lstm -d axi:vta --hw pynq").err, "maps 0x43C03000");

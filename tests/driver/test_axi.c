@@ -91,13 +91,20 @@ static void power_up(design_kind kind) {
 }
 
 static tr_status connect_at(uint64_t physical, const char *keys, tr_port *port) {
-    tr_axi_design design = {
-        .hw = hardware(keys), .map = model.kind == HLS ? TR_AXI_HLS : TR_AXI_VCR, .grace_seconds = 1};
+    tr_axi_design design = {.hw = hardware(keys),
+                            .map = model.kind == HLS ? TR_AXI_HLS : TR_AXI_VCR,
+                            .grace_seconds = 1};
     design.hw.log_memory_bytes = LOG_MEMORY;
     const size_t size = tr_hw_memory_bytes(&design.hw) + tr_axi_spare_bytes(&design.hw);
     model.cache = keep(calloc(size, 1));
     const tr_axi_fabric fabric = {{write_register, read_register, wait_cycles, NULL},
-                                  model.cache, physical, size, flush, invalidate, now, close_fabric};
+                                  model.cache,
+                                  physical,
+                                  size,
+                                  flush,
+                                  invalidate,
+                                  now,
+                                  close_fabric};
     *port = (tr_port){
         .driver = &tr_port_axi, .hw = design.hw, .portable = true, .host_timed = model.kind == HLS};
     return tr_axi_engine_open(&design, &fabric, &port->self, &err);
@@ -127,8 +134,8 @@ static const struct design_row {
                {"the VCR map is exact with only upstream's registers", CHISEL}};
 
 static void runs_vectors_one_after_another(void **state) {
-    static const char *const names[] = {"1x16-conv3x3",  "1x16-finish-only", "1x16-dense-double",
-                                        "1x16-pad-inp",  "1x16-zero-size",   "1x16-store-strides",
+    static const char *const names[] = {"1x16-conv3x3",   "1x16-finish-only", "1x16-dense-double",
+                                        "1x16-pad-inp",   "1x16-zero-size",   "1x16-store-strides",
                                         "1x16-many-insns"};
     const design_kind kind = ((const struct design_row *)*state)->kind;
     const tr_hw hw = tr_hw_default();

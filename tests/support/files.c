@@ -18,5 +18,6 @@ void put_program(const char *name, const char *script) {
     const char *path = format("bin/%s", name), *search = getenv("PATH");
     put_file(path, format("#!/bin/sh\n%s\n", script));
     require(chmod(path, 0755) == 0 && search);
-    if (strncmp(search, "bin:", strlen("bin:")) != 0) setenv("PATH", format("bin:%s", search), true);
+    if (strncmp(search, "bin:", strlen("bin:")) != 0)
+        setenv("PATH", format("bin:%s", search), true);
 }

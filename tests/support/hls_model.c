@@ -6,7 +6,8 @@
 
 #define REGISTER(offset) model->registers[(offset) / 4]
 
-hls_model hls_model_make(const tr_hw *hw, volatile uint32_t *registers, tr_dram *dram, uint32_t lag) {
+hls_model hls_model_make(const tr_hw *hw, volatile uint32_t *registers, tr_dram *dram,
+                         uint32_t lag) {
     hls_model model = {.dram = dram, .lag = lag};
     model.registers = registers;
     tr_isa_init(&model.isa, hw);
@@ -17,7 +18,8 @@ hls_model hls_model_make(const tr_hw *hw, volatile uint32_t *registers, tr_dram 
 static tr_status take_launch(hls_model *model, tr_error *error) {
     if (REGISTER(0x1000) != 0x81 || REGISTER(0x2000) != 0x81 || REGISTER(0x3000) != 0x81)
         return TR_FAIL(error, TR_ERR_DEVICE, "load, compute and store are not all running");
-    if (REGISTER(0x1010) | REGISTER(0x1018) | REGISTER(0x2020) | REGISTER(0x2028) | REGISTER(0x3010))
+    if (REGISTER(0x1010) | REGISTER(0x1018) | REGISTER(0x2020) | REGISTER(0x2028) |
+        REGISTER(0x3010))
         return TR_FAIL(error, TR_ERR_DEVICE, "a base register is not 0");
     model->count = REGISTER(0x10);
     model->address = REGISTER(0x18);
@@ -36,8 +38,8 @@ static tr_status execute(hls_model *model, tr_error *error) {
     tr_insn last;
     tr_insn_decode(stream.isa, tr_stream_bytes(&stream, model->count - 1), &last);
     if (last.opcode != TR_OP_FINISH) {
-        const bool idles_compute = model->count == 1 && tr_insn_is_transfer(&last) && !last.x_size &&
-                                   tr_insn_stage(stream.insns) == TR_STAGE_COMPUTE;
+        const bool idles_compute = model->count == 1 && tr_insn_is_transfer(&last) &&
+                                   !last.x_size && tr_insn_stage(stream.insns) == TR_STAGE_COMPUTE;
         return idles_compute ? TR_OK : TR_FAIL(error, TR_ERR_DEVICE, "a stream has no FINISH");
     }
     TR_TRY(tr_functional_run(model->sim, &stream, model->dram, error));

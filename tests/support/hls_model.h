@@ -15,5 +15,6 @@ typedef struct {
     uint32_t steps_left, address, count;
 } hls_model;
 
-hls_model hls_model_make(const tr_hw *hw, volatile uint32_t *registers, tr_dram *dram, uint32_t lag);
+hls_model hls_model_make(const tr_hw *hw, volatile uint32_t *registers, tr_dram *dram,
+                         uint32_t lag);
 tr_status hls_model_step(hls_model *model, tr_error *error);

@@ -71,8 +71,8 @@ static tr_status clear_done(const tr_axi_control *self, tr_error *err) {
     return await(self, DONE, 1, false, 0, err);
 }
 
-static tr_status launch_hls(const tr_axi_control *self, const tr_launch *launch, tr_run_report *report,
-                         tr_error *err) {
+static tr_status launch_hls(const tr_axi_control *self, const tr_launch *launch,
+                            tr_run_report *report, tr_error *err) {
     TR_TRY(prepare_hls(self, (uint32_t)launch->insn_address, launch->insn_count, err));
     const double start = now(self);
     TR_TRY(put(self, FETCH, START, err));
@@ -118,7 +118,8 @@ static tr_status start_hls(const tr_axi_control *self, tr_error *err) {
     if (done & 1) TR_TRY(clear_done(self, err));
     /* This queues behind a run that is still going. */
     tr_run_report report = {0};
-    return launch_hls(self, &(tr_launch){.insn_address = self->finish, .insn_count = 1}, &report, err);
+    return launch_hls(self, &(tr_launch){.insn_address = self->finish, .insn_count = 1}, &report,
+                      err);
 }
 
 static tr_status start_our_core(tr_axi_control *self, tr_error *err) {
