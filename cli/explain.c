@@ -59,7 +59,8 @@ static double percent(uint64_t part, uint64_t whole) {
 void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
                       const tr_causes *causes, const tr_hw *hw) {
     tr_buffer_printf(text, "\n%s: %s cycles\n  Cycles by cause, of the timing model's %s", title,
-                     cli_format_count(measured).text, cli_format_count(causes->cycles).text);
+                     measured ? cli_format_count(measured).text : "this device counts no",
+                     cli_format_count(causes->cycles).text);
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
         add_line(text, causes_of_cycles[cause].words, causes->by_cause[cause]);
         tr_buffer_printf(text, " %6.1f%%", percent(causes->by_cause[cause], causes->cycles));
@@ -82,7 +83,9 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
     tr_buffer_printf(text, "\n  Roofline: the least cycles, with each byte moved once");
     for (tr_limit limit = 0; limit < TR_LIMIT_COUNT; limit++) {
         add_line(text, limits[limit].words, causes->limits[limit]);
-        if (limit == causes->roofline)
+        if (limit == causes->roofline && !measured)
+            tr_buffer_printf(text, "  the bound");
+        else if (limit == causes->roofline)
             tr_buffer_printf(text, "  the bound; the run reaches %.1f%% of it",
                              percent(causes->limits[limit], measured));
     }

@@ -28,6 +28,14 @@ static tr_status take_launch(hls_model *model, tr_error *error) {
     return TR_OK;
 }
 
+static bool is_empty_instruction(const hls_model *model) {
+    const uint8_t *bytes = model->dram->bytes + model->address;
+    tr_insn insn;
+    tr_insn_decode(&model->isa, bytes, &insn);
+    return model->count == 1 && tr_insn_is_transfer(&insn) && !insn.x_size &&
+           tr_insn_stage(bytes) == TR_STAGE_COMPUTE;
+}
+
 static tr_status execute(hls_model *model, tr_error *error) {
     const tr_stream stream = {.isa = &model->isa,
                               .insns = model->dram->bytes + model->address,
@@ -35,13 +43,6 @@ static tr_status execute(hls_model *model, tr_error *error) {
                               .data_bytes = model->dram->size,
                               .known = model->dram->bytes,
                               .known_bytes = model->dram->size};
-    tr_insn last;
-    tr_insn_decode(stream.isa, tr_stream_bytes(&stream, model->count - 1), &last);
-    if (last.opcode != TR_OP_FINISH) {
-        const bool idles_compute = model->count == 1 && tr_insn_is_transfer(&last) &&
-                                   !last.x_size && tr_insn_stage(stream.insns) == TR_STAGE_COMPUTE;
-        return idles_compute ? TR_OK : TR_FAIL(error, TR_ERR_DEVICE, "a stream has no FINISH");
-    }
     TR_TRY(tr_functional_run(model->sim, &stream, model->dram, error));
     atomic_thread_fence(memory_order_seq_cst);
     REGISTER(HLS_DONE) = 1;
@@ -54,6 +55,9 @@ tr_status hls_model_step(hls_model *model, tr_error *error) {
         atomic_thread_fence(memory_order_seq_cst);
         return take_launch(model, error);
     }
-    if (--model->steps_left == model->lag) REGISTER(HLS_DONE) = 0;
-    return model->steps_left ? TR_OK : execute(model, error);
+    if (--model->steps_left == 0) return execute(model, error);
+    if (model->steps_left != model->lag) return TR_OK;
+    if (is_empty_instruction(model)) model->steps_left = 0;
+    REGISTER(HLS_DONE) = 0;
+    return TR_OK;
 }

@@ -1,0 +1,37 @@
+/* Verilator's lint on each board's bench, with the sources as a build fills them in. */
+#include "base/process.h"
+#include "sim/verilator/board_sources.h"
+#include "tests/support/check.h"
+
+static void is_clean(void **state) {
+    const char *command[256] = {"verilator", "--lint-only", "-Wall", "--top-module", "bench"};
+    size_t count = 5;
+    tr_board board = {0};
+    tr_rtl_sources sources = {0};
+    assert_ok(tr_board_load(*state, &board, &err));
+    assert_ok(tr_board_sources_read(&board, NULL, &sources, &err));
+    for (size_t i = 0; i < TR_LENGTH(sources.files, tr_rtl_file); i++) {
+        const tr_rtl_file *file = &TR_ITEMS(sources.files, tr_rtl_file)[i];
+        write_text(file->name, tr_buffer_text(&file->text));
+        require(count + 1 < TR_COUNT(command));
+        if (tr_path_has_suffix(file->name, ".sv")) command[count++] = file->name;
+    }
+    tr_buffer output = {0};
+    bool succeeded;
+    assert_ok(tr_process_run(command, NULL, &output, &succeeded, &err));
+    if (!succeeded) stop("%s", tr_buffer_text(&output));
+    tr_buffer_free(&output);
+    tr_rtl_sources_free(&sources);
+    tr_board_free(&board);
+}
+
+int main(void) {
+    static tr_hw_name names[64];
+    for (uint32_t i = 0; i < TR_COUNT(names) && tr_hw_board(i, &names[i]); i++) {
+        tr_board board = {0};
+        if (tr_board_load(names[i].text, &board, NULL) || *tr_board_text(&board, "family"))
+            add_test(names[i].text, is_clean, names[i].text);
+        tr_board_free(&board);
+    }
+    return run_added_tests();
+}

@@ -1,0 +1,26 @@
+/* The iCEBreaker through the real tools. */
+#include <sys/stat.h>
+
+#include "tests/support/program.h"
+
+static void the_icebreaker_fits_and_meets_24_mhz(void **state) {
+    (void)state;
+    setenv("TILERIG_CACHE", "cache", true);
+    const char *rows = tilerig(0, "board build icebreaker -o out --json").out;
+    print_message("%s", rows);
+    const size_t count = count_parts(rows, "\n");
+    assert_int_equal(count_parts(rows, "\"clock\""), 1);
+    assert_in_range(100 * number_at(rows, count - 2, "needed_mhz"), 2399, 3400);
+    require(number_at(rows, count - 2, "achieved_mhz") >= 24);
+    assert_contains(rows, "\"ICESTORM_DSP\", \"used\": 8,");
+    assert_contains(rows, "\"ICESTORM_SPRAM\", \"used\": 4,");
+    struct stat bitstream;
+    require(stat(text_at(rows, count - 1, "bitstream"), &bitstream) == 0);
+    assert_in_range(bitstream.st_size, 104000, 105000); /* An UP5K's configuration. */
+    assert_contains(read_text("out/netlist.v"), "module top(");
+}
+
+int main(void) {
+    ADD(the_icebreaker_fits_and_meets_24_mhz);
+    return run_added_tests();
+}
