@@ -34,8 +34,8 @@ static void add_figures(cli_report *report, const tr_board *board, const tr_buil
         tr_json_add_count(row, "used", resource->used);
         tr_json_add_count(row, "available", resource->available);
         if (resource->available)
-            cJSON_AddItemToObject(
-                row, "share", tr_json_float((double)resource->used / (double)resource->available));
+            cJSON_AddNumberToObject(row, "share",
+                                    (double)resource->used / (double)resource->available);
         cJSON_AddBoolToObject(row, "ok", resource->used <= resource->available);
         cli_report_add(report, row);
     }
@@ -43,8 +43,8 @@ static void add_figures(cli_report *report, const tr_board *board, const tr_buil
         const tr_clock_figure *clock = &TR_ITEMS(figures->clocks, tr_clock_figure)[i];
         cJSON *row = start_row(board, result);
         cJSON_AddStringToObject(row, "clock", clock->name);
-        cJSON_AddItemToObject(row, "achieved_mhz", tr_json_float(clock->achieved_mhz));
-        cJSON_AddItemToObject(row, "needed_mhz", tr_json_float(clock->needed_mhz));
+        cJSON_AddNumberToObject(row, "achieved_mhz", clock->achieved_mhz);
+        cJSON_AddNumberToObject(row, "needed_mhz", clock->needed_mhz);
         cJSON_AddBoolToObject(row, "ok", clock->achieved_mhz >= clock->needed_mhz);
         cli_report_add(report, row);
     }
