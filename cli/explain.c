@@ -1,5 +1,6 @@
 #include "cli/explain.h"
 
+#include "base/arith.h"
 #include "cli/report.h"
 
 typedef struct {
@@ -22,7 +23,20 @@ static const label transfers[] = {{"uop", "micro-ops read"},
 static const label limits[TR_LIMIT_COUNT] = {
     {"multipliers", "the multipliers"}, {"reads", "the read bus"}, {"writes", "the write bus"}};
 
-cJSON *cli_explain_json(const tr_causes *causes, const tr_hw *hw) {
+/* The roofline follows from the stream, so it counts idle lanes as work. This does not. */
+typedef struct {
+    uint64_t cycles;
+    double lane_share; /* While the core multiplies. */
+} useful_work;
+
+static useful_work weigh_useful(const tr_causes *causes, uint64_t macs, const tr_hw *hw) {
+    const uint64_t multipliers = (uint64_t)tr_hw_lanes(hw) * tr_hw_block(hw);
+    const uint64_t offered = causes->by_cause[TR_CAUSE_MULTIPLYING] * multipliers;
+    return (useful_work){tr_ceil_div(macs, multipliers),
+                         offered ? (double)macs / (double)offered : 0};
+}
+
+cJSON *cli_explain_json(const tr_causes *causes, uint64_t useful_macs, const tr_hw *hw) {
     cJSON *root = cJSON_CreateObject();
     tr_json_add_count(root, "model_cycles", causes->cycles);
     cJSON *cycles = cJSON_AddObjectToObject(root, "cycles"),
@@ -45,6 +59,11 @@ cJSON *cli_explain_json(const tr_causes *causes, const tr_hw *hw) {
         tr_json_add_count(roofline, limits[limit].key, causes->limits[limit]);
     tr_json_add_count(roofline, "cycles", causes->limits[causes->roofline]);
     cJSON_AddStringToObject(roofline, "bound_by", limits[causes->roofline].key);
+    const useful_work work = weigh_useful(causes, useful_macs, hw);
+    cJSON *useful = cJSON_AddObjectToObject(root, "useful");
+    tr_json_add_count(useful, "macs", useful_macs);
+    tr_json_add_count(useful, "cycles", work.cycles);
+    cJSON_AddNumberToObject(useful, "lane_share", work.lane_share);
     return root;
 }
 
@@ -57,7 +76,7 @@ static double percent(uint64_t part, uint64_t whole) {
 }
 
 void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
-                      const tr_causes *causes, const tr_hw *hw) {
+                      const tr_causes *causes, uint64_t useful_macs, const tr_hw *hw) {
     tr_buffer_printf(text, "\n%s: %s cycles\n  Cycles by cause, of the timing model's %s", title,
                      measured ? cli_format_count(measured).text : "this device counts no",
                      cli_format_count(causes->cycles).text);
@@ -80,7 +99,8 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
                          percent(causes->entries_used[memory], tr_hw_depth(hw, memory)),
                          cli_format_count(tr_hw_depth(hw, memory)).text);
     }
-    tr_buffer_printf(text, "\n  Roofline: the least cycles, with each byte moved once");
+    tr_buffer_printf(text,
+                     "\n  Roofline: the least cycles for this stream, with each byte moved once");
     for (tr_limit limit = 0; limit < TR_LIMIT_COUNT; limit++) {
         add_line(text, limits[limit].words, causes->limits[limit]);
         if (limit == causes->roofline && !measured)
@@ -89,5 +109,10 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
             tr_buffer_printf(text, "  the bound; the run reaches %.1f%% of it",
                              percent(causes->limits[limit], measured));
     }
-    tr_buffer_printf(text, "\n");
+    const useful_work work = weigh_useful(causes, useful_macs, hw);
+    tr_buffer_printf(text, "\n  Useful work, without padding and idle lanes");
+    add_line(text, "multiply-adds", useful_macs);
+    tr_buffer_printf(text, "  %.1f%% of the lanes, while multiplying", 100 * work.lane_share);
+    add_line(text, "cycles with every lane busy", work.cycles);
+    tr_buffer_printf(text, "  the run reaches %.1f%% of it\n", percent(work.cycles, measured));
 }

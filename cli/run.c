@@ -8,6 +8,7 @@
 #include "cli/trial_row.h"
 #include "driver/backend/accelerator.h"
 #include "driver/workload/npy.h"
+#include "driver/workload/operators.h"
 #include "sim/timing/trace.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
@@ -71,6 +72,7 @@ static tr_status explain_plan(runner *self, const tr_plan *plan, const char *tit
                               uint64_t measured, cJSON *row, tr_error *err) {
     const size_t count = tr_plan_length(plan);
     const tr_hw *hw = &tr_plan_slice(plan, 0)->program.isa.hw;
+    const uint64_t useful_macs = tr_workload_useful_macs(&self->problem.workload);
     tr_causes causes = {0};
     for (size_t index = 0; index < count; index++) {
         const tr_stream stream = tr_plan_stream(plan, index);
@@ -79,13 +81,14 @@ static tr_status explain_plan(runner *self, const tr_plan *plan, const char *tit
         tr_causes_add(&causes, &own, hw);
     }
     if (self->args->text[OPT_JSON]) {
-        cJSON *explanation = cli_explain_json(&causes, hw);
+        cJSON *explanation = cli_explain_json(&causes, useful_macs, hw);
         tr_json_add_count(explanation, "slices", count);
         cJSON_AddItemToObject(row, "explain", explanation);
     } else {
         char counted[320];
         snprintf(counted, sizeof counted, "%s, in %zu slices", title, count);
-        cli_explain_text(&self->explanations, count > 1 ? counted : title, measured, &causes, hw);
+        cli_explain_text(&self->explanations, count > 1 ? counted : title, measured, &causes,
+                         useful_macs, hw);
     }
     return TR_OK;
 }

@@ -64,3 +64,25 @@ const char *tr_workload_task(const tr_workload *workload) {
     const tr_operator *op = workload->op;
     return workload->groups > 1 && op->grouped_task ? op->grouped_task : op->task;
 }
+
+/* A tap links position n of one side to n x stride + tap x dilation - pad of the other. */
+static uint64_t count_links(const tr_axis *axis, bool transposed) {
+    const int64_t near = transposed ? axis->size : axis->out_size,
+                  far = transposed ? axis->out_size : axis->size, stride = axis->stride;
+    uint64_t links = 0;
+    for (int64_t tap = 0; tap < axis->kernel; tap++) {
+        const int64_t offset = tap * axis->dilation - axis->pad_before;
+        const int64_t first = (TR_MAX(-offset, 0) + stride - 1) / stride;
+        const int64_t end = TR_MIN((TR_MAX(far - offset, 0) + stride - 1) / stride, near);
+        links += (uint64_t)TR_MAX(end - first, 0);
+    }
+    return links;
+}
+
+uint64_t tr_workload_useful_macs(const tr_workload *workload) {
+    uint64_t macs =
+        tr_mul3(workload->batch, workload->in_channels / workload->groups, workload->out_channels);
+    for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++)
+        macs = tr_mul(macs, count_links(&workload->axes[axis], workload->op->transposed));
+    return macs;
+}

@@ -19,6 +19,20 @@ static void shows_what_is_loaded_again(void **state) {
     assert_contains(text, "waiting for loads");
 }
 
+static void shows_idle_lanes(void **state) {
+    (void)state;
+    const char *rgb = "conv2d:height=4,width=4,in_channels=3,out_channels=32,kernel=3,pad=1";
+    const char *lines =
+        tilerig(0, format("run %s mobilenet.D8 DCGAN.CT3 --explain --json -d sim", rgb)).out;
+    assert_int_equal(number_at(lines, 0, "explain.useful.macs"), 10 * 10 * 3 * 32);
+    assert_int_equal(number_at(lines, 0, "explain.useful.cycles"), 38);
+    require(number_at(lines, 0, "explain.useful.lane_share") == 3.0 / 16);
+    require(number_at(lines, 1, "explain.useful.lane_share") == 1);
+    require(number_at(lines, 2, "explain.useful.lane_share") == 1);
+    assert_contains(tilerig(0, format("run %s --explain -d sim", rgb)).out,
+                    "9,600  18.8% of the lanes");
+}
+
 static void a_trace_has_every_instruction_and_no_overlaps(void **state) {
     (void)state;
     const char *layer =
@@ -45,6 +59,7 @@ static void a_trace_has_every_instruction_and_no_overlaps(void **state) {
 int main(void) {
     ADD(names_what_bounds_a_layer);
     ADD(shows_what_is_loaded_again);
+    ADD(shows_idle_lanes);
     ADD(a_trace_has_every_instruction_and_no_overlaps);
     return run_added_tests();
 }
