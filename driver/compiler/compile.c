@@ -78,16 +78,16 @@ static void fetch_bias(lowering *self, tr_range blocks) {
     tr_emit_transfer(&self->builder, TR_MEM_ACC, nest);
 }
 
-/* A tile has several batch rows (dense) or several pixels (convolution), never both. */
 static tr_acc_tile acc_tile_of(const lowering *self, const thread *tile) {
     const tr_range *ranges = self->step.ranges;
     const uint32_t rows = ranges[TR_DIM_BATCH].count, blocks = ranges[TR_DIM_OUT].count;
     const uint32_t pixels = ranges[TR_DIM_Y].count * ranges[TR_DIM_X].count;
+    const tr_acc_strides strides = tr_step_acc_strides(&self->step);
     return (tr_acc_tile){.base = tile->slot->base,
                          .blocks = blocks,
-                         .block_stride = pixels,
+                         .block_stride = strides.block,
                          .entries = rows * pixels,
-                         .entry_stride = rows > 1 ? blocks : 1,
+                         .entry_stride = pixels == 1 ? strides.row : 1,
                          .bias = bias_base(self->tiling) + ranges[TR_DIM_OUT].first -
                                  self->bias_on_chip.first};
 }
@@ -127,11 +127,12 @@ static void end_tile(lowering *self, const thread *tile) {
     const tr_range *held = self->part->outputs;
     tr_nest nest = {.base = {whole.base, (int64_t)tr_part_base(
                                              self->part, &self->tiling->layout->hw, TR_OUTPUT)}};
-    for (int64_t on_chip = 1, in_dram = 1; nest.depth < TR_COUNT(innermost_first); nest.depth++) {
+    const tr_acc_strides strides = tr_step_acc_strides(&self->step);
+    const int64_t on_chip[] = {1, ranges[TR_DIM_X].count, strides.block, strides.row};
+    for (int64_t in_dram = 1; nest.depth < TR_COUNT(innermost_first); nest.depth++) {
         const tr_dim dim = innermost_first[nest.depth];
         nest.base[TR_IN_DRAM] += (ranges[dim].first - held[dim].first) * in_dram;
-        nest.loops[nest.depth] = (tr_loop){ranges[dim].count, {on_chip, in_dram}};
-        on_chip *= ranges[dim].count;
+        nest.loops[nest.depth] = (tr_loop){ranges[dim].count, {on_chip[nest.depth], in_dram}};
         in_dram *= held[dim].count;
     }
     tr_builder_await(builder, TR_STAGE_STORE, TR_STAGE_COMPUTE, builder->last[TR_STAGE_COMPUTE]);

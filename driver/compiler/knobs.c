@@ -17,9 +17,9 @@ static const struct axis_knobs {
 enum { AXES = TR_COUNT(axes) };
 
 static const char out_threads[] = "oc_nthread", row_threads[] = "h_nthread",
-                  schedule[] = "schedule";
+                  schedule[] = "schedule", images[] = "images";
 
-/* tile_b is in the convolution spaces too, but has no effect there. */
+/* tile_b is in the convolution spaces too, but has no effect there; `images` does its job. */
 static bool is_tiled(const tr_layout *layout, tr_dim dim) {
     return layout->layer.op->spatial ? dim != TR_DIM_BATCH : dim != TR_DIM_Y && dim != TR_DIM_X;
 }
@@ -43,6 +43,18 @@ static void add_uneven(tr_space *space, const char *name, uint32_t extent,
     tr_space_add_choices(space, name, sizes, count);
 }
 
+static void add_images(tr_space *space, uint32_t extent) {
+    uint32_t sizes[TR_MAX_CHOICES] = {1}, count = 1;
+    for (uint32_t size = extent; size > 1; size = (size + 1) / 2)
+        sizes[count++] = size;
+    tr_space_add_choices(space, images, sizes, count);
+}
+
+static bool holds_whole_images(const tr_layout *layout, const tr_tile_choice *choice) {
+    return choice->size[TR_DIM_Y] == tr_dim_extent(layout, TR_DIM_Y) &&
+           choice->size[TR_DIM_X] == tr_dim_extent(layout, TR_DIM_X);
+}
+
 void tr_knobs_space(const tr_layout *layout, tr_space *space) {
     static const uint32_t threads[] = {1, 2};
     static const uint32_t schedules[] = {TR_SCHEDULE_THREADS, TR_SCHEDULE_KEEP_WEIGHTS,
@@ -61,6 +73,7 @@ void tr_knobs_space(const tr_layout *layout, tr_space *space) {
         if (is_tiled(layout, axis->dim))
             add_uneven(space, axis->uneven, tr_dim_extent(layout, axis->dim),
                        &space->knobs[tr_space_find(space, axis->tile)]);
+    if (layout->layer.op->spatial) add_images(space, layout->batch_blocks);
 }
 
 static tr_status make_tiling(const tr_layout *layout, const tr_tile_choice *choice, bool portable,
@@ -81,6 +94,14 @@ tr_status tr_knobs_tiling(const tr_layout *layout, const tr_space *space, const 
             return TR_FAIL(err, TR_ERR_ILLEGAL, "%s needs %s=1 and a schedule other than 0",
                            axis->uneven, axis->tile);
         choice.size[axis->dim] = uneven ? uneven : even;
+    }
+    const uint32_t together = tr_config_get(space, config, images, 1);
+    if (together > 1) {
+        if (!holds_whole_images(layout, &choice) || choice.schedule == TR_SCHEDULE_THREADS)
+            return TR_FAIL(
+                err, TR_ERR_ILLEGAL,
+                "images needs tiles of all rows and columns, and a schedule other than 0");
+        choice.size[TR_DIM_BATCH] = together;
     }
     choice.threads[TR_DIM_OUT] = tr_config_get(space, config, out_threads, 1);
     choice.threads[TR_DIM_Y] = tr_config_get(space, config, row_threads, 1);
@@ -133,11 +154,24 @@ static void list_schedules(walk *self, bool uneven) {
     }
 }
 
+static void list_images(walk *self) {
+    const tr_knob *knob = &self->space->knobs[tr_space_find(self->space, images)];
+    for (uint32_t choice = 1; choice < knob->count; choice++) {
+        self->choice.size[TR_DIM_BATCH] = knob->choices[choice];
+        set_knob(self, images, knob->choices[choice]);
+        list_schedules(self, true);
+    }
+    self->choice.size[TR_DIM_BATCH] = 1;
+    set_knob(self, images, 1);
+}
+
 static void list_sizes(walk *self, const struct axis_knobs *axis, bool uneven) {
     while (axis < axes + AXES && !is_tiled(self->layout, axis->dim))
         self->choice.size[axis++->dim] = 1;
     if (axis == axes + AXES) {
         list_schedules(self, uneven);
+        if (self->layout->layer.op->spatial && holds_whole_images(self->layout, &self->choice))
+            list_images(self);
         return;
     }
     const uint32_t knobs[] = {tr_space_find(self->space, axis->tile),

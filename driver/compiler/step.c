@@ -1,5 +1,5 @@
 /* On chip, inputs are [batch row][run][input block][window y][window x], weights are
- * [output block][input block][tap y][tap x], and the tile is [batch row][output block][y][x]. A run
+ * [output block][input block][tap y][tap x], and the tile is [output block][batch row][y][x]. A run
  * is a stretch of output blocks that read the same input blocks; without groups there is just one.
  */
 #include "driver/compiler/step.h"
@@ -28,6 +28,15 @@ bool tr_step_has_work(const tr_step *step) {
 
 bool tr_step_covers_tile(const tr_step *step) {
     return step->windows[TR_HEIGHT].covers && step->windows[TR_WIDTH].covers;
+}
+
+/* A tile of one pixel is [batch row][output block] instead, as in DRAM, so that one store takes it.
+ */
+tr_acc_strides tr_step_acc_strides(const tr_step *step) {
+    const tr_range *ranges = step->ranges;
+    const uint32_t pixels = ranges[TR_DIM_Y].count * ranges[TR_DIM_X].count;
+    return pixels == 1 ? (tr_acc_strides){ranges[TR_DIM_OUT].count, 1}
+                       : (tr_acc_strides){pixels, pixels * ranges[TR_DIM_BATCH].count};
 }
 
 /* Runs of equal length whose inputs are evenly spaced, which one loop can walk. */
@@ -129,8 +138,8 @@ static tr_nest products_of(const tr_step *step, const uint32_t bases[TR_OPERAND_
     const tr_range *ranges = step->ranges;
     const tr_window *wy = &step->windows[TR_HEIGHT], *wx = &step->windows[TR_WIDTH];
     const input_strides inp = strides_on_chip(step);
-    const int64_t acc_y = ranges[TR_DIM_X].count, acc_block = acc_y * ranges[TR_DIM_Y].count;
-    const int64_t acc_row = acc_block * ranges[TR_DIM_OUT].count;
+    const tr_acc_strides acc = tr_step_acc_strides(step);
+    const int64_t acc_y = ranges[TR_DIM_X].count, acc_block = acc.block, acc_row = acc.row;
     const int64_t wgt_y = ranges[TR_DIM_TAP_X].count, wgt_in = wgt_y * ranges[TR_DIM_TAP_Y].count;
     const int64_t wgt_out = wgt_in * ranges[TR_DIM_IN].count;
     return (tr_nest){.base = {bases[TR_DST] + ranges[TR_DIM_ROWS].first * acc_row +

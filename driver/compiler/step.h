@@ -19,6 +19,13 @@ bool tr_step_has_work(const tr_step *step);
 /** Whether its products reach every output of its batch rows, so that they can replace a reset. */
 bool tr_step_covers_tile(const tr_step *step);
 
+typedef struct {
+    uint32_t row, block;
+} tr_acc_strides;
+
+/** Between the tile's batch rows, and between its output blocks. */
+tr_acc_strides tr_step_acc_strides(const tr_step *step);
+
 /** The bases are those of the slots. */
 void tr_step_load_inputs(const tr_step *step, tr_builder *builder, uint32_t base);
 void tr_step_load_weights(const tr_step *step, tr_builder *builder, uint32_t base);

@@ -89,6 +89,7 @@ static const struct {
     {"dense:batch=5,in_channels=48,out_channels=112,bias=1"},
     {"conv2d:height=5,width=2,in_channels=32,out_channels=64,kernel=3,pad=1"},
     {"conv2d:batch=2,height=4,width=1,in_channels=64,out_channels=64,groups=4"},
+    {"conv2d:batch=5,height=2,width=2,in_channels=16,out_channels=32,kernel=3,pad=1"},
     {"conv2d:height=23,width=20,in_channels=16,out_channels=64,kernel=20"},
 };
 
@@ -177,6 +178,10 @@ static const struct pace {
     {"a transposed kernel that fills it",
      "conv2d_transpose:height=2,width=16,in_channels=21,out_channels=21,kernel=32,stride=16,pad=8",
      220000},
+    {"a batch of one-pixel images",
+     "conv2d:batch=256,height=1,width=1,in_channels=64,out_channels=64", 6500},
+    {"a batch of small images",
+     "conv2d:batch=64,height=2,width=2,in_channels=32,out_channels=32,kernel=3,pad=1", 6500},
 };
 
 static void the_default_config_keeps_pace(void **state) {
