@@ -106,9 +106,10 @@ static tr_status validate_memory(const tr_hw *hw, tr_error *err) {
                        "BURST_CYCLES, REFRESH_PERIOD and REFRESH_CYCLES describe a memory that "
                        "reads and writes share; set BEAT_CYCLES too");
     if (hw->refresh_period < 2 * hw->refresh_cycles)
-        return TR_FAIL(err, TR_ERR_INPUT,
-                       "REFRESH_PERIOD is %u, but must be at least twice REFRESH_CYCLES, which is %u",
-                       hw->refresh_period, hw->refresh_cycles);
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "REFRESH_PERIOD is %u, but must be at least twice REFRESH_CYCLES, which is %u",
+            hw->refresh_period, hw->refresh_cycles);
     return TR_OK;
 }
 

@@ -1,5 +1,6 @@
-/* When a memory that reads and writes share (BEAT_CYCLES above 0) can begin its next burst. It serves
- * one at a time, and a refresh that is due goes first. It mirrors tr_spram.sv and tr_sdram.sv. */
+/* When a memory that reads and writes share (BEAT_CYCLES above 0) can begin its next burst. It
+ * serves one at a time, and a refresh that is due goes first. It mirrors tr_spram.sv and
+ * tr_sdram.sv. */
 #pragma once
 
 #include "base/arith.h"

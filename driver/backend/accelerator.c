@@ -76,10 +76,15 @@ static tr_status lower_bound(const tr_task *task, const tr_config *config, doubl
     return TR_OK;
 }
 
+/* The bound is loose where tensors are cut, and on a core whose queues are single registers. */
 static bool needs_shortlist(const tr_task *task) {
+    enum { MANY_STEPS = 1 << 17 };
     tr_layout layout;
     tr_layout_init(&layout, &task->workload, &task->target.hw);
-    return tr_stream_room(&layout.hw, layout.end) == 0;
+    const uint64_t steps = task->workload.op->macs(&task->workload) /
+                           ((uint64_t)tr_hw_lanes(&layout.hw) * tr_hw_block(&layout.hw));
+    return tr_stream_room(&layout.hw, layout.end) == 0 ||
+           (layout.hw.queue_depth == 1 && steps > MANY_STEPS);
 }
 
 static tr_status guess(const tr_task *task, const tr_config *config, double *seconds,

@@ -82,7 +82,9 @@ static tr_status count_cycles(const tr_tiling *tiling, bool whole, uint64_t *cyc
         y.products * x.products * planes * layout->out_blocks + LOOP_OVERHEAD * gemms;
     const uint64_t outputs = layout->bytes[TR_OUTPUT] / tr_hw_lanes(hw);
     const uint64_t passes = tr_epilogue_passes(tiling);
-    const uint64_t per_output = passes * (tr_hw_lanes(hw) / tr_hw_alu_lanes(hw));
+    /* An ALU that takes an element in several rounds reads the bias anew for each. */
+    const uint64_t rounds = tr_hw_lanes(hw) / tr_hw_alu_lanes(hw);
+    const uint64_t per_output = (passes + (layout->layer.bias && rounds > 1)) * rounds;
     const uint64_t finishing =
         outputs * per_output + LOOP_OVERHEAD * passes * tr_tiling_tiles(tiling);
     const uint64_t clearing = tr_tiling_uses_extensions(tiling) ? 0 : outputs - tiling->acc.entries;

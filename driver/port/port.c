@@ -119,7 +119,8 @@ static uint64_t cycle_limit(const tr_port *port, const tr_stream *stream,
     const uint64_t chunks = stats->pad_elements + (stats->read_bytes + stats->write_bytes) /
                                                       TR_MIN(tr_hw_lanes(hw), TR_UOP_BYTES);
     const uint64_t bursts = 3 * (uint64_t)stream->insn_count + stats->rows + chunks / 16 + 16;
-    const uint64_t moving = tr_add(tr_mul(chunks, 1 + hw->beat_cycles),
+    const uint64_t moving =
+        tr_add(tr_mul(chunks, 1 + hw->beat_cycles),
                tr_mul(bursts, hw->read_latency + hw->burst_cycles + 16 * (1 + hw->beat_cycles)));
     /* Refresh takes at most half of the time. */
     const uint64_t bus = tr_add(tr_mul(moving, hw->refresh_cycles ? 2 : 1), hw->refresh_cycles);

@@ -58,9 +58,9 @@ static inline uint64_t tr_read_bus_grant(tr_read_bus *bus, uint64_t now, uint32_
         bus->memory.waits = (beats > 1 ? bus->free - last_chunks : first) + 1;
     }
     bus->beats += beats;
-    bus->history[bus->bursts++ % TR_BUS_HISTORY] = (tr_granted_burst){
-        bus->beats, beats > 1 ? bus->free - last_chunks : first,
-        TR_MAX(chunks_per_beat, beat_cycles)};
+    bus->history[bus->bursts++ % TR_BUS_HISTORY] =
+        (tr_granted_burst){bus->beats, beats > 1 ? bus->free - last_chunks : first,
+                           TR_MAX(chunks_per_beat, beat_cycles)};
 
     uint64_t blocked_until = begun - 1;
     if (bus->bursts >= bus->outstanding) {

@@ -32,7 +32,7 @@ typedef struct {
     queue_entry *queue; /* A ring of twice the depth. */
     uint32_t dealt, done;
     uint64_t free; /* When the next instruction can start. */
-    bool moving;  /* The head is a transfer with bursts left. */
+    bool moving;   /* The head is a transfer with bursts left. */
     tr_insn insn;
     bool decoded;
     tr_timed_insn timed;
@@ -214,8 +214,8 @@ static bool arbitrate(model *self) {
             return true;
         }
         const tr_stage which = compute <= now ? TR_STAGE_COMPUTE : TR_STAGE_LOAD;
-        const uint64_t until = TR_MIN(which == TR_STAGE_LOAD ? urgent : NEVER,
-                                      stores ? self->writer.asks : NEVER);
+        const uint64_t until =
+            TR_MIN(which == TR_STAGE_LOAD ? urgent : NEVER, stores ? self->writer.asks : NEVER);
         if (!tr_reader_run(&self->stages[which].reader, self->hw, &self->bus, now, until)) {
             retire_load(self, which);
             return true;

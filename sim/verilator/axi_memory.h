@@ -1,7 +1,7 @@
 /* The memory behind a simulated core's AXI4 master. It moves one beat per cycle each way, or is
- * shared as the hardware config says, and checks the protocol. With back-pressure it also stalls every channel at random, answers different
- * IDs out of order, raises no READY before it has seen VALID, and lets a write land only when it
- * is answered. */
+ * shared as the hardware config says, and checks the protocol. With back-pressure it also stalls
+ * every channel at random, answers different IDs out of order, raises no READY before it has seen
+ * VALID, and lets a write land only when it is answered. */
 #pragma once
 
 #include <stdbool.h>

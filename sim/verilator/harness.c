@@ -41,7 +41,7 @@ tr_status tr_harness_reset(tr_harness *harness, tr_error *err) {
                                       .bus_bytes = old->bus_bytes,
                                       .read_latency = old->read_latency,
                                       .stall_percent = old->stall_percent,
- .shared = old->shared};
+                                      .shared = old->shared};
     tr_axi_memory_rewind(&harness->memory);
     harness->in = (tr_core_inputs){0};
     for (uint32_t cycle = 0; cycle < RESET_CYCLES; cycle++)

@@ -19,10 +19,10 @@ static const char *run(const char *const command[], const char *folder, bool sho
 
 /* Returns the bench's path. It is kept in the tests' cache under a hash of its sources. */
 static const char *build_bench(void) {
-    static const char *const files[] = {
-        "hw/core/tr_pkg.sv",        "hw/clock/tr_reset.sv",     "hw/mem/tr_sdram.sv",
-        "hw/mem/tr_sdram_pins.sv",  "hw/mem/tr_sdram_model.sv", "tests/hw/sdram_master.sv",
-        "tests/hw/sdram_bench.sv"};
+    static const char *const files[] = {"hw/core/tr_pkg.sv",        "hw/clock/tr_reset.sv",
+                                        "hw/mem/tr_sdram.sv",       "hw/mem/tr_sdram_pins.sv",
+                                        "hw/mem/tr_sdram_model.sv", "tests/hw/sdram_master.sv",
+                                        "tests/hw/sdram_bench.sv"};
     tr_board board = {0};
     tr_rtl_sources sources = {0};
     tr_buffer text = {0};
@@ -102,7 +102,8 @@ static void is_refused(void **state) {
     static const uint32_t words[] = {0x00021, 0x00011, 0x08000, 0x10400, 0x18000,
                                      0x60000, 0x28000, 0x78000, 0x38000};
     const struct script *row = *state;
-    const size_t length = strlen(row->commands), quiet = row->commands[0] == '_' ? POWER_UP_CYCLES : 1;
+    const size_t length = strlen(row->commands),
+                 quiet = row->commands[0] == '_' ? POWER_UP_CYCLES : 1;
     tr_buffer text = {0};
     for (size_t cycle = 0; cycle < CYCLES; cycle++) {
         const bool given = cycle >= quiet && cycle - quiet + 1 < length;

@@ -67,7 +67,12 @@ static void a_shared_memory_serves_the_read_the_refresh_and_then_the_write(void 
     memory->shared = (tr_shared_memory){
         .burst_cycles = 6, .beat_cycles = 2, .refresh_period = 12, .refresh_cycles = 1};
     tr_core_inputs in = {0};
-    const tr_core_outputs both = {.arvalid = 1, .ar = BURST(0, 4), .awvalid = 1, .aw = BURST(64, 1), .wvalid = 1, .w.last = 1};
+    const tr_core_outputs both = {.arvalid = 1,
+                                  .ar = BURST(0, 4),
+                                  .awvalid = 1,
+                                  .aw = BURST(64, 1),
+                                  .wvalid = 1,
+                                  .w.last = 1};
     assert_ok(tick(memory, &in, &both));
     /* The read has cycles 0 to 13, the refresh 14, the write 15 to 22. */
     for (uint32_t cycle = 1; cycle < 27; cycle++) {
