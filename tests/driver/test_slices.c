@@ -47,7 +47,8 @@ static void assert_exact(const tr_device *device, const tr_task *task, const tr_
     tr_tensor output = problem->tensors[TR_OUTPUT];
     tr_trial trial;
     assert_ok(tr_tensor_allocate(&output, &err));
-    tr_trial_run(device, task, problem, &config, (tr_repeats){1, 1}, &output, &trial);
+    tr_trial_run(device, task, problem, &config, (tr_repeats){.number = 1, .repeat = 1}, &output,
+                 &trial);
     tr_tensor_free(&output);
     const char *what =
         format("%s --index %" PRIu64, tr_workload_format(&task->workload).text, index);

@@ -122,8 +122,8 @@ static attempt try_knobs(const char *knobs) {
     tr_plan plan = {0};
     rig.moved = (traffic){0};
     assert_ok(tr_config_parse(&rig.task.space, knobs, &made.config, &err));
-    tr_trial_run(&rig.device, &rig.task, &rig.problem, &made.config, (tr_repeats){1, 1},
-                 &rig.output, &made.trial);
+    tr_trial_run(&rig.device, &rig.task, &rig.problem, &made.config,
+                 (tr_repeats){.number = 1, .repeat = 1}, &rig.output, &made.trial);
     assert_ok(tr_accelerator_compile(&rig.task, &made.config, &plan, &err));
     made.slices = tr_plan_length(&plan);
     made.tensor_bytes = rig.moved.written;
