@@ -27,8 +27,9 @@ static uint64_t count_passes(const tr_tiling *tiling, tr_memory memory, uint32_t
     return passes;
 }
 
-static uint64_t beats_of(const tr_hw *hw, tr_memory memory, uint64_t elements) {
-    return elements * TR_MAX(tr_hw_element_bytes(hw, memory) / tr_hw_bus_bytes(hw), 1);
+static uint64_t bus_cycles(const tr_hw *hw, tr_memory memory, uint64_t elements) {
+    const uint32_t beats = tr_hw_element_bytes(hw, memory) / tr_hw_bus_bytes(hw);
+    return elements * TR_MAX(beats * TR_MAX(hw->beat_cycles, 1), 1);
 }
 
 static uint64_t entries_of_last_tile(const tr_tiling *tiling) {
@@ -41,7 +42,7 @@ static uint64_t entries_of_last_tile(const tr_tiling *tiling) {
 /* With one read at a time, every burst waits for memory. */
 static uint64_t cycles_of_reads(const tr_hw *hw, tr_memory memory, uint64_t elements,
                                 uint64_t rows) {
-    const uint64_t beats = beats_of(hw, memory, elements);
+    const uint64_t beats = bus_cycles(hw, memory, elements);
     if (hw->outstanding_reads > 1 || tr_hw_element_bytes(hw, memory) < tr_hw_bus_bytes(hw))
         return beats;
     return beats + TR_MAX(rows, beats / TR_BURST_BEATS) * (hw->read_latency + 1);
@@ -108,10 +109,10 @@ static tr_status count_cycles(const tr_tiling *tiling, bool whole, uint64_t *cyc
     const uint64_t first_inputs =
         y.first_inputs * x.first_inputs * tiling->size[TR_DIM_IN] * tiling->size[TR_DIM_ROWS];
     const uint64_t first_load = gaps ? 0
-                                     : beats_of(hw, TR_MEM_INP, first_inputs) +
-                                           beats_of(hw, TR_MEM_WGT, tiling->wgt.entries);
-    const uint64_t last_store = beats_of(hw, TR_MEM_OUT, entries_of_last_tile(tiling));
-    const uint64_t storing = beats_of(hw, TR_MEM_OUT, outputs);
+                                     : bus_cycles(hw, TR_MEM_INP, first_inputs) +
+                                           bus_cycles(hw, TR_MEM_WGT, tiling->wgt.entries);
+    const uint64_t last_store = bus_cycles(hw, TR_MEM_OUT, entries_of_last_tile(tiling));
+    const uint64_t storing = bus_cycles(hw, TR_MEM_OUT, outputs);
 
     /* With a single slot, a memory's traffic cannot overlap the work on it. */
     const bool loads_in_turn = tiling->inp.count == 1 && tiling->wgt.count == 1;

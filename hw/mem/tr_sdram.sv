@@ -15,6 +15,10 @@ module tr_sdram #(
   output logic [12:0]              sdram_a_o,
   inout  wire  [15:0]              sdram_dq_io
 );
+  if (tr_config_pkg::BusWidth != 32 || tr_config_pkg::AddrWidth > 25) begin : gen_refusal
+    $error("this board's memory needs a LOG_BUS_WIDTH of 5 and a LOG_MEMORY_SIZE of at most 25");
+  end
+
   // In cycles. tRAS, tRC, tWR and tMRD follow from the shortest burst and from these.
   localparam int Rcd = tr_pkg::max(2, (21 * ClockMhz + 999) / 1000), Rp = Rcd;
   localparam int Rfc = tr_pkg::max(4, (70 * ClockMhz + 999) / 1000);

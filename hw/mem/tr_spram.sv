@@ -5,6 +5,10 @@ module tr_spram (
   input  tr_config_pkg::request_t  bus_i,
   output tr_config_pkg::response_t bus_o
 );
+  if (tr_config_pkg::BusWidth != 32 || tr_config_pkg::AddrWidth > 17) begin : gen_refusal
+    $error("this board's memory needs a LOG_BUS_WIDTH of 5 and a LOG_MEMORY_SIZE of at most 17");
+  end
+
   logic [16:0] asked;
   logic [14:0] word_q;
   logic [3:0]  left_q;

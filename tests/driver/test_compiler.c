@@ -71,6 +71,11 @@ static void random_layers_are_exact(void **state) {
     try_random_layers(*state, "rtl", false, 12, 20000);
 }
 
+static void the_bound_holds_on_a_slow_memory(void **state) {
+    (void)state;
+    try_random_layers(&(machine){"ulx3s", "ulx3s"}, "sim", false, 60, 100000);
+}
+
 static void indices_follow_autotvm(void **state) {
     (void)state;
     const tr_hw hw = tr_hw_default();
@@ -198,6 +203,7 @@ static void the_default_config_keeps_pace(void **state) {
 
 int main(void) {
     ADD_ROWS(random_layers_are_exact, machines);
+    ADD(the_bound_holds_on_a_slow_memory);
     ADD(indices_follow_autotvm);
     ADD_ROWS(each_program_is_listed_once_and_is_exact, small_spaces);
     ADD_ROWS(does_no_needless_work, works);

@@ -18,6 +18,9 @@ static const struct refusal {
     {"another width", "{\"LOG_INP_WIDTH\": 4}", "must be 3"},
     {"another version", "{\"HW_VER\": \"0.0.1\"}", "0.0.1"},
     {"a depth that is no power of two", "{\"QUEUE_DEPTH\": 3}", "power of two"},
+    {"a burst cost without a shared memory", "{\"BURST_CYCLES\": 6}", "set BEAT_CYCLES too"},
+    {"a refresh without a period", "{\"BEAT_CYCLES\": 2, \"REFRESH_CYCLES\": 4}",
+     "REFRESH_PERIOD is 0"},
     {"no object", "[1]", "expected a hardware config"},
 };
 
