@@ -114,5 +114,7 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
     add_line(text, "multiply-adds", useful_macs);
     tr_buffer_printf(text, "  %.1f%% of the lanes, while multiplying", 100 * work.lane_share);
     add_line(text, "cycles with every lane busy", work.cycles);
-    tr_buffer_printf(text, "  the run reaches %.1f%% of it\n", percent(work.cycles, measured));
+    if (measured)
+        tr_buffer_printf(text, "  the run reaches %.1f%% of it", percent(work.cycles, measured));
+    tr_buffer_printf(text, "\n");
 }
