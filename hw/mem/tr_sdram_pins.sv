@@ -27,17 +27,17 @@ module tr_sdram_pins (
 
   for (genvar i = 0; i < 36; i++) begin : gen_output
     (* keep, syn_useioff, ioff_dir = "output" *)
-    TRELLIS_FF #(.GSR("DISABLED"), .REGSET("SET")) u_out (
+    TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1"), .REGSET("SET")) u_out (
       .CLK(clk_i), .LSR(1'b0), .DI(outputs[i]), .Q(outputs_q[i])
     );
   end
   for (genvar i = 0; i < 16; i++) begin : gen_data
     (* keep, syn_useioff, ioff_dir = "output" *)
-    TRELLIS_FF #(.GSR("DISABLED"), .REGSET("SET")) u_released (
+    TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1"), .REGSET("SET")) u_released (
       .CLK(clk_i), .LSR(1'b0), .DI(!drive_i), .Q(released_q[i])
     );
     (* keep, syn_useioff, ioff_dir = "input" *)
-    TRELLIS_FF #(.GSR("DISABLED"), .REGSET("SET"), .CLKMUX("INV")) u_in (
+    TRELLIS_FF #(.GSR("DISABLED"), .CEMUX("1"), .REGSET("SET"), .CLKMUX("INV")) u_in (
       .CLK(clk_i), .LSR(1'b0), .DI(sampled[i]), .Q(data_o[i])
     );
     BB u_pad (.B(sdram_dq_io[i]), .T(released_q[i]), .I(outputs_q[i]), .O(sampled[i]));
