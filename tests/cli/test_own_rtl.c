@@ -1,36 +1,20 @@
 /* --rtl and --wave, on the smallest board, which Verilates fastest. */
 #include "base/file.h"
-#include "sim/verilator/sources.h"
+#include "tests/support/own_rtl.h"
 #include "tests/support/program.h"
 
 #define LAYER "dense:batch=3,in_channels=40,out_channels=12 --hw icebreaker"
-
-/* Writes a copy of the RTL, with one change, to `mine`. */
-static void edit_rtl(const char *name, const char *old, const char *new) {
-    tr_rtl_sources sources = {0};
-    assert_ok(tr_rtl_sources_read(NULL, &sources, &err));
-    assert_ok(tr_folder_make("mine/core", &err));
-    for (size_t i = 0; i < TR_LENGTH(sources.files, tr_rtl_file); i++) {
-        const tr_rtl_file *file = &TR_ITEMS(sources.files, tr_rtl_file)[i];
-        write_text(format("mine/core/%s", file->name), file->text.data);
-    }
-    tr_rtl_sources_free(&sources);
-    const char *path = format("mine/core/%s", name), *text = read_text(path);
-    const char *at = strstr(text, old);
-    require(at);
-    write_text(path, format("%.*s%s%s", (int)(at - text), text, new, at + strlen(old)));
-}
 
 static const struct edit {
     const char *name, *file, *old, *new, *message;
     int status;
 } edits[] = {
-    {"ECP5 multipliers", "tr_core.sv", "FamilyGeneric", "FamilyEcp5", "", 0},
-    {"Xilinx multipliers", "tr_core.sv", "FamilyGeneric", "FamilyXilinx", "", 0},
-    {"min and max swapped", "tr_pkg.sv", "AluMin = 0, AluMax = 1", "AluMin = 1, AluMax = 0",
+    {"ECP5 multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyEcp5", "", 0},
+    {"Xilinx multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyXilinx", "", 0},
+    {"min and max swapped", "core/tr_pkg.sv", "AluMin = 0, AluMax = 1", "AluMin = 1, AluMax = 0",
      "differs from the CPU reference", 1},
-    {"a hang", "tr_tokens.sv", "|count_q", "1'b0", "the core hung", 1},
-    {"a syntax error", "tr_tokens.sv", "endmodule", "end", "tr_tokens.sv:", 2},
+    {"a hang", "core/tr_tokens.sv", "|count_q", "1'b0", "the core hung", 1},
+    {"a syntax error", "core/tr_tokens.sv", "endmodule", "end", "tr_tokens.sv:", 2},
 };
 
 static void is_simulated(void **state) {

@@ -1,0 +1,171 @@
+/* What can go wrong between the tuner and a board, on the one that emulates fastest. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "tests/support/own_rtl.h"
+#include "tests/support/program.h"
+
+#define LAYER "dense:batch=2,in_channels=48,out_channels=32"
+#define TUNE "tilerig tune " LAYER " --tuner grid --json "
+#define BOTH "-d ftdi:EMU0001 -d ftdi:EMU0002 "
+
+static const char *on_boards(const char *options, const char *command) {
+    return format("board emulate icebreaker --stats stats %s%s-- %s", options, *options ? " " : "",
+                  command);
+}
+
+static double bytes_moved(size_t board) {
+    return number_at(read_text("stats"), board, "bytes_to_board") +
+           number_at(read_text("stats"), board, "bytes_to_host");
+}
+
+static void assert_driver_is_back(size_t board) {
+    require(number_at(read_text("stats"), board, "interfaces.B.driver_attached"));
+    assert_int_equal(number_at(read_text("stats"), board, "interfaces.A.detached"), 0);
+}
+
+/* The cycles of the configs 0 to count - 1, each of which must be there once. */
+static const char *cycles_in(const char *path, size_t count) {
+    const char *trials = read_text(path), *cycles = "";
+    assert_int_equal(count_parts(trials, "\n"), count);
+    for (size_t index = 0; index < count; index++) {
+        const char *line = strstr(trials, format("{\"index\": %zu,", index));
+        require(line && strstr(line, "\"cycles\": "));
+        cycles =
+            format("%s %d", cycles, atoi(strstr(line, "\"cycles\": ") + strlen("\"cycles\": ")));
+    }
+    return cycles;
+}
+
+static const struct refusal {
+    const char *name, *options, *device, *message;
+    int status;
+} refusals[] = {
+    {"no board", "--count 0", "ftdi", "no board is plugged in", 1},
+    {"another serial", "", "ftdi:A50285", "there are: ftdi:EMU0001", 1},
+    {"several boards", "--count 2", "ftdi", "ftdi:EMU0002", 2},
+    {"no permission", "--fault no-permission", "ftdi:EMU0001", "--udev-rules", 1},
+    {"in use", "--fault in-use", "ftdi", "in use by another program", 1},
+    {"no bitstream", "--fault no-bitstream", "ftdi", "tilerig board flash", 1},
+    {"another --hw", "", "ftdi --hw pynq", "leave --hw out", 2},
+};
+
+static void says_what_to_do(void **state) {
+    const struct refusal *row = *state;
+    assert_contains(
+        tilerig(row->status, on_boards(row->options, format(TUNE "-d %s", row->device))).err,
+        row->message);
+    require(!tr_path_exists("icebreaker.dense.log.trials"));
+}
+
+static void another_protocol_version_is_named(void **state) {
+    (void)state;
+    edit_rtl("link/tr_link.sv", "Version = 1", "Version = 9");
+    assert_contains(tilerig(1, on_boards("--rtl mine", TUNE "-d ftdi")).err, "protocol version 9");
+    assert_driver_is_back(0);
+}
+
+static void listing_disturbs_nothing(void **state) {
+    (void)state;
+    const char *listed = tilerig(0, on_boards("--count 2", "tilerig board list --json")).out;
+    assert_string_equal(text_at(listed, 1, "serial"), "EMU0002");
+    assert_int_equal(count_parts(read_text("stats"), "\"detached\": 0"), 4);
+    tilerig(0, on_boards("--count 2",
+                         format("tilerig run " LAYER " -d ftdi:%s", text_at(listed, 1, "path"))));
+    require(bytes_moved(0) == 0 && bytes_moved(1) > 0);
+    assert_string_equal(
+        text_at(tilerig(0, on_boards("", "tilerig board list --identify --json")).out, 0, "board"),
+        "icebreaker");
+    assert_contains(tilerig(0, "board list --udev-rules").out, "6015");
+}
+
+static void a_noisy_link_changes_no_record(void **state) {
+    (void)state;
+    tilerig(0, on_boards("", TUNE "-d ftdi --trials 8 --log clean"));
+    assert_driver_is_back(0);
+    tilerig(0, on_boards("--corrupt 0.001 --drop 0.001", TUNE "-d ftdi --trials 8 --log noisy"));
+    require(number_at(read_text("stats"), 0, "corrupted") > 3 &&
+            number_at(read_text("stats"), 0, "dropped") > 3);
+    assert_string_equal(cycles_in("noisy.trials", 8), cycles_in("clean.trials", 8));
+    tilerig(0, on_boards("--corrupt 0.01 --drop 0.01", TUNE "-d ftdi --trials 1 --log worse"));
+    assert_string_equal(cycles_in("worse.trials", 1),
+                        format(" %.0f", number_at(read_text("clean.trials"), 0, "tilerig.cycles")));
+}
+
+static void a_later_trial_moves_little_more_than_its_stream(void **state) {
+    (void)state;
+    enum { TRIALS = 9 };
+    tilerig(0, on_boards("", TUNE "-d ftdi --trials 1 --log one"));
+    double extra = -bytes_moved(0);
+    tilerig(0, on_boards("", format(TUNE "-d ftdi --trials %d --log more", TRIALS)));
+    extra += bytes_moved(0);
+    for (int index = 1; index < TRIALS; index++) {
+        const char *line =
+            tilerig(0, format("run " LAYER " -d sim --hw icebreaker --index %d --explain --json",
+                              index))
+                .out;
+        extra -= number_at(line, 0, "explain.bytes.instructions") +
+                 number_at(line, 0, "explain.bytes.uop");
+    }
+    print_message("%.0f further bytes a trial\n", extra / (TRIALS - 1));
+    require(extra < 256 * (TRIALS - 1));
+}
+
+static void the_other_board_takes_over(void **state) {
+    (void)state;
+    const outcome tuned =
+        tilerig(0, on_boards("--count 2 --unplug-after 9000", TUNE BOTH "--trials 20 --log l"));
+    assert_contains(tuned.err, "ftdi:EMU0001: the board was unplugged; the other boards take over");
+    cycles_in("l.trials", 20);
+    assert_driver_is_back(1);
+}
+
+static void with_no_board_left_it_stops_and_resumes(void **state) {
+    (void)state;
+    assert_contains(
+        tilerig(1, on_boards("--unplug-after 15000", TUNE "-d ftdi --trials 12 --log l")).err,
+        "No board is left");
+    const size_t finished = count_parts(read_text("l.trials"), "\n");
+    assert_in_range(finished, 1, 11);
+    assert_int_equal(
+        number_at(tilerig(0, on_boards("", TUNE "-d ftdi --trials 12 --log l")).out, 0, "trials"),
+        12 - finished);
+    cycles_in("l.trials", 12);
+}
+
+static void a_hung_core_costs_one_trial(void **state) {
+    (void)state;
+    edit_rtl("core/tr_loop.sv", "outer_q == iter_out)",
+             "outer_q == iter_out && iter_out != 3 && iter_in != 3)");
+    const outcome tuned =
+        tilerig(1, on_boards("--rtl mine", "tilerig tune dense:in_channels=12,out_channels=8 "
+                                           "--tuner grid --trials 3 --log l -d ftdi"));
+    assert_contains(tuned.err, "the core hung");
+    for (size_t line = 0; line < 3; line++)
+        assert_int_equal(number_at(read_text("l.trials"), line, "result.1"), line == 1 ? 7 : 0);
+}
+
+static void ctrl_c_gives_the_driver_back(void **state) {
+    (void)state;
+    const pid_t pid = start_tilerig(on_boards("", TUNE "-d ftdi --log l"));
+    for (int waits = 0; !tr_path_exists("l.trials") && waits < 60000; waits++)
+        usleep(5000);
+    kill(pid, SIGINT);
+    assert_int_equal(await_tilerig(pid).status, 128 + SIGINT);
+    assert_driver_is_back(0);
+    require(!strstr(read_text("l.trials"), "\"error\""));
+}
+
+int main(void) {
+    ADD_ROWS(says_what_to_do, refusals);
+    ADD(another_protocol_version_is_named);
+    ADD(listing_disturbs_nothing);
+    ADD(a_noisy_link_changes_no_record);
+    ADD(a_later_trial_moves_little_more_than_its_stream);
+    ADD(the_other_board_takes_over);
+    ADD(with_no_board_left_it_stops_and_resumes);
+    ADD(a_hung_core_costs_one_trial);
+    ADD(ctrl_c_gives_the_driver_back);
+    return run_added_tests();
+}

@@ -1,0 +1,60 @@
+/* The USB boards, emulated, from the command line to their memories. */
+#include <math.h>
+
+#include "tests/support/program.h"
+
+static const struct board {
+    const char *name;
+    bool has_uart;
+} boards[] = {{"icebreaker", true}, {"ulx3s", true}, {"ulx3s-ft232h", false}, {"arty-a7", true}};
+
+static void assert_as_predicted(const char *board, const char *workload, const char *lines,
+                                size_t line, const char *prefix) {
+    require(number_at(lines, line, format("%scorrect", prefix)));
+    const double index = number_at(lines, line, format("%sindex", prefix));
+    const char *predicted =
+        tilerig(0, format("run %s -d sim --hw %s --index %.0f --json", workload, board, index)).out;
+    require(fabs(number_at(predicted, 0, "cycles") /
+                     number_at(lines, line, format("%scycles", prefix)) -
+                 1) < 0.05);
+}
+
+static void tunes_lstm(void **state) {
+    const char *board = ((const struct board *)*state)->name;
+    const char *tuned =
+        tilerig(0, format("board emulate %s -- tilerig tune lstm -d ftdi --json", board)).out;
+    for (size_t line = 0; line < 2; line++) {
+        assert_int_equal(number_at(tuned, line, "failed"), 0);
+        assert_as_predicted(board, text_at(tuned, line, "workload"), tuned, line, "best.");
+    }
+    assert_contains(read_text(format("%s.dense.log", board)),
+                    format("-model=tilerig-%s_1x", board));
+}
+
+static void passes_its_own_test(void **state) {
+    const struct board *board = *state;
+    const char *lines =
+        tilerig(0, format("board emulate %s -- tilerig board test --streams 1 --json", board->name))
+            .out;
+    assert_int_equal(count_parts(lines, "\"ok\": true"), 3);
+    require(number_at(lines, 2, "model_error") < 0.05);
+    if (board->has_uart)
+        require(number_at(lines, 0, "write.share_of_uart") > 0.9 &&
+                number_at(lines, 0, "read.share_of_uart") > 0.9);
+}
+
+static void runs_a_layer_larger_than_its_memory(void **state) {
+    (void)state;
+    const char *ran =
+        tilerig(0, "board emulate icebreaker -- tilerig run resnet-18.C10 -d ftdi --json").out;
+    assert_as_predicted("icebreaker", "resnet-18.C10", ran, 0, "");
+}
+
+int main(void) {
+    ADD_ROWS(tunes_lstm, boards);
+    /* The ULX3S with its UART has the slowest emulation, and no part that the others lack. */
+    add_test("board test on icebreaker", passes_its_own_test, &boards[0]);
+    add_test("board test on ulx3s-ft232h", passes_its_own_test, &boards[2]);
+    ADD(runs_a_layer_larger_than_its_memory);
+    return run_added_tests();
+}
