@@ -37,3 +37,4 @@ set_tests_properties(hw.formal PROPERTIES LABELS tools COST 30 TIMEOUT 1800 SKIP
 add_library(stand_in_libcma MODULE stand_ins/libcma.c)
 add_dependencies(cli.axi stand_in_libcma)
 target_compile_definitions(cli.axi PRIVATE STAND_IN_LIBCMA="$<TARGET_FILE:stand_in_libcma>")
+set_tests_properties(cli.boards PROPERTIES LABELS tools COST 90)

@@ -115,7 +115,7 @@ static void a_later_trial_moves_little_more_than_its_stream(void **state) {
 static void the_other_board_takes_over(void **state) {
     (void)state;
     const outcome tuned =
-        tilerig(0, on_boards("--count 2 --unplug-after 9000", TUNE BOTH "--trials 20 --log l"));
+        tilerig(0, on_boards("--count 2 --unplug-after 30000", TUNE BOTH "--trials 20 --log l"));
     assert_contains(tuned.err, "ftdi:EMU0001: the board was unplugged; the other boards take over");
     cycles_in("l.trials", 20);
     assert_driver_is_back(1);
@@ -124,7 +124,7 @@ static void the_other_board_takes_over(void **state) {
 static void with_no_board_left_it_stops_and_resumes(void **state) {
     (void)state;
     assert_contains(
-        tilerig(1, on_boards("--unplug-after 15000", TUNE "-d ftdi --trials 12 --log l")).err,
+        tilerig(1, on_boards("--unplug-after 35000", TUNE "-d ftdi --trials 12 --log l")).err,
         "No board is left");
     const size_t finished = count_parts(read_text("l.trials"), "\n");
     assert_in_range(finished, 1, 11);
