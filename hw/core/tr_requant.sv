@@ -16,11 +16,18 @@ module tr_requant (
     if (valid_i[1]) shifted_q <= (biased_q >>> shift_i) + (bias_first_i ? 32'sd0 : bias_i);
   end
 
+  // Both limits are compared at once, and only with the low byte. The minimum has the last word.
+  function automatic logic signed [7:0] clip(input logic signed [31:0] value,
+                                             input logic signed [7:0] lowest, highest);
+    logic fits, above, below;
+    fits = value[31:8] == {24{value[7]}};
+    above = fits ? $signed(value[7:0]) > highest : !value[31];
+    below = fits ? $signed(value[7:0]) < lowest : value[31];
+    clip = below || highest < lowest ? lowest : above ? highest : value[7:0];
+  endfunction
+
   always_comb begin
     result_o = '0;
-    if (valid_i[2]) begin
-      result_o = shifted_q > 32'(clip_max_i) ? 32'(clip_max_i) : shifted_q;
-      if (result_o < 32'(clip_min_i)) result_o = 32'(clip_min_i);
-    end
+    if (valid_i[2]) result_o = 32'(clip(shifted_q, clip_min_i, clip_max_i));
   end
 endmodule
