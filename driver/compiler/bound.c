@@ -66,6 +66,17 @@ static uint64_t cycles_without_loads(const tr_tiling *tiling, const tr_axis_tota
            (clear_follows ? finishing : finishing / passes * (passes - 1));
 }
 
+/* Where some steps are skipped, passes cannot be counted. But each tile loads the weights that it
+ * needs beyond a full buffer, except that virtual threads may share them. */
+static uint64_t weights_beyond_buffer(const tr_tiling *tiling, const tr_axis_totals *y,
+                                      const tr_axis_totals *x) {
+    const uint64_t needed = y->loaded_taps * x->loaded_taps * tiling->layout->span *
+                            tiling->layout->out_blocks * tiling->count[TR_DIM_BATCH];
+    const uint64_t present = tr_tiling_tiles(tiling) * tiling->wgt.count * tiling->wgt.entries;
+    return (needed - TR_MIN(needed, present)) / tiling->threads[TR_DIM_Y] /
+           tiling->threads[TR_DIM_OUT];
+}
+
 /* `whole` assumes that the plan is a single slice. */
 static tr_status count_cycles(const tr_tiling *tiling, bool whole, uint64_t *cycles,
                               tr_error *err) {
@@ -118,7 +129,9 @@ static tr_status count_cycles(const tr_tiling *tiling, bool whole, uint64_t *cyc
     const bool loads_in_turn = tiling->inp.count == 1 && tiling->wgt.count == 1;
     const uint64_t by_compute = first_load + multiplying + finishing + clearing +
                                 (tiling->acc.count == 1 ? storing : last_store);
-    const uint64_t by_loads = loading + (loads_in_turn ? multiplying : 0) +
+    const uint64_t surely_loading =
+        gaps ? bus_cycles(hw, TR_MEM_WGT, weights_beyond_buffer(tiling, &y, &x)) : loading;
+    const uint64_t by_loads = surely_loading + (loads_in_turn ? multiplying : 0) +
                               entries_of_last_tile(tiling) * per_output + last_store;
     const uint64_t by_queues = loading + cycles_without_loads(tiling, &y, &x, finishing);
     *cycles = 2 * (uint64_t)hw->read_latency +

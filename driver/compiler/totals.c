@@ -27,10 +27,12 @@ tr_status tr_tiling_total_tiles(const tr_tiling *tiling, uint32_t axis, tr_range
     tr_status status = TR_OK;
     *totals = (tr_axis_totals){0};
     for (uint64_t at = 0; !status && at < (uint64_t)tiles.count * tiling->count[taps]; at++) {
+        const tr_range part = tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps]));
         status = tr_window_plan(
             &window, &cut,
-            tr_tiling_range(tiling, outs, tiles.first + (uint32_t)(at / tiling->count[taps])),
-            tr_tiling_range(tiling, taps, (uint32_t)(at % tiling->count[taps])), err);
+            tr_tiling_range(tiling, outs, tiles.first + (uint32_t)(at / tiling->count[taps])), part,
+            err);
+        if (window.extent) totals->loaded_taps += part.count;
         const tr_band *bands = TR_ITEMS(window.bands, tr_band);
         uint64_t largest = 0;
         for (size_t i = 0; i < TR_LENGTH(window.bands, tr_band); i++) {

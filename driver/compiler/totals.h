@@ -8,6 +8,7 @@ typedef struct {
     uint64_t products, bands, inputs;
     uint64_t pieces;        /* Stretches of inputs that lie side by side in DRAM. */
     uint64_t largest_bands; /* The products of each window's largest band. */
+    uint64_t loaded_taps;   /* Those of the kernel parts whose windows are not empty. */
     uint64_t first_inputs;
     bool has_gaps; /* Some window is all padding, so its loads never happen. */
 } tr_axis_totals;
