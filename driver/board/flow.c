@@ -79,6 +79,10 @@ static tr_status synthesise(const tr_flow *flow, tr_error *err) {
                      recipe->family->synthesis, tr_json_get_text(recipe->keys, "synthesis"),
                      recipe->family->router ? "write_json top.json"
                                             : "write_edif -pvector bra top.edif");
+    /* For `board emulate --netlist`: Verilator takes cells that join bits of one vector for loops.
+     */
+    if (strcmp(recipe->family->name, "ice40") == 0)
+        tr_buffer_printf(&script, "splitnets\nopt_clean -purge\nrename -hide\n");
     tr_buffer_printf(&script, "write_verilog -noattr " TR_FLOW_NETLIST "\n");
     const tr_status written = write_file(flow, "", "synthesis.ys", &script, err);
     tr_buffer_free(&script);

@@ -142,6 +142,24 @@ static void only_the_first_board_is_unplugged(void **state) {
     assert_false(statistic(1, "unplugged"));
 }
 
+static void a_netlist_replaces_the_rtl(void **state) {
+    (void)state;
+    write_text("loop.v",
+               "module top(input clk_i, uart_rx_i, output uart_tx_o, led_green_no, led_red_no);\n"
+               "  wire clk, locked;\n"
+               "  SB_PLL40_PAD #(.DIVF(7'h3f)) pll(.PACKAGEPIN(clk_i), .PLLOUTGLOBAL(clk),\n"
+               "                                   .LOCK(locked), .RESETB(1'h1), .BYPASS(1'h0));\n"
+               "  SB_DFFE echo(.C(clk), .E(locked), .D(uart_rx_i), .Q(uart_tx_o));\n"
+               "endmodule\n");
+    const char *seen = tilerig(0, EMULATE "icebreaker --netlist loop.v -- " USB_CLIENT
+                                          " echo EMU0001 1000000 500 500")
+                           .out;
+    assert_int_equal(number_at(seen, 0, "received"), 500);
+    assert_int_equal(number_at(seen, 0, "wrong"), 0);
+    assert_contains(tilerig(2, EMULATE "ulx3s --netlist loop.v -- true").err,
+                    "only iCE40 netlists");
+}
+
 static void boards_can_be_forbidden_taken_or_absent(void **state) {
     (void)state;
     const char *seen = tilerig(0, EMULATE "icebreaker --fault no-permission" DESCRIBE).out;
@@ -214,6 +232,7 @@ int main(void) {
     ADD(bytes_are_corrupted_both_ways);
     ADD(drops_follow_the_seed);
     ADD(only_the_first_board_is_unplugged);
+    ADD(a_netlist_replaces_the_rtl);
     ADD(boards_can_be_forbidden_taken_or_absent);
     ADD(the_command_ends_as_it_would_alone);
     ADD(each_signal_arrives_once);
