@@ -41,7 +41,7 @@ tr_part tr_grid_part(const tr_grid *grid, const tr_layout *layout,
 tr_part tr_part_whole(const tr_layout *layout);
 
 /** The inputs along one axis for `outs`, in a grid whose boxes have `size` outputs there. */
-tr_held tr_held_for(const tr_layout *layout, uint32_t axis, tr_range outs, uint32_t size);
+tr_held tr_held_for(const tr_layout *layout, uint32_t which, tr_range outs, uint32_t size);
 
 static inline int64_t tr_held_position(const tr_held *held, uint32_t input) {
     const int64_t offset = input - held->first;
