@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "sim/board/umockdev.h"
@@ -53,10 +54,29 @@ static void log_if_fatal(const char *domain, GLogLevelFlags level, const char *m
     if (level & G_LOG_LEVEL_ERROR) api->g_log_default_handler(domain, level, message, NULL);
 }
 
+/* umockdev aborts without a temporary folder, and its sockets' paths must fit in 108 bytes. GLib
+ * reads TMPDIR only once, so the user's can be put back. */
+static tr_status choose_folder(const tr_umockdev *api, tr_error *err) {
+    enum { LONGEST_FOLDER = 60 };
+    const char *users = getenv("TMPDIR");
+    if (users && *users == '/' && strlen(users) <= LONGEST_FOLDER && access(users, W_OK) == 0)
+        return TR_OK;
+    if (access("/tmp", W_OK) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "set TMPDIR to a writable folder of at most %d letters",
+                       LONGEST_FOLDER);
+    if (!users) return TR_OK;
+    tr_path kept;
+    TR_TRY(tr_path_format(&kept, err, "%s", users));
+    unsetenv("TMPDIR");
+    api->g_get_tmp_dir();
+    return setenv("TMPDIR", kept.text, 1) == 0 ? TR_OK : TR_NO_MEMORY(err);
+}
+
 tr_status tr_testbed_open(tr_testbed **out, tr_error *err) {
     tr_testbed *self = *out = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     TR_TRY(load(&self->api, err));
+    TR_TRY(choose_folder(&self->api, err));
     self->api.g_log_set_default_handler(log_if_fatal, &self->api);
     self->bed = self->api.umockdev_testbed_new();
     return TR_OK;

@@ -9,6 +9,7 @@
 #define TR_UMOCKDEV_FUNCTIONS(X)         \
     X(g_error_free)                      \
     X(g_free)                            \
+    X(g_get_tmp_dir)                     \
     X(g_log_default_handler)             \
     X(g_log_set_default_handler)         \
     X(g_object_ref)                      \

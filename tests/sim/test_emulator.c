@@ -181,6 +181,16 @@ static void the_command_ends_as_it_would_alone(void **state) {
     assert_contains(tilerig(0, EMULATE "ulx3s --count 0 -- tilerig --version").out, "tilerig ");
 }
 
+static void an_unusable_temporary_folder_is_passed_over(void **state) {
+    (void)state;
+    const char *before = getenv("TMPDIR");
+    before = format("%s", before ? before : "/tmp");
+    setenv("TMPDIR", "/absent", 1);
+    const pid_t pid = start_tilerig(EMULATE "ulx3s --fault in-use -- printenv TMPDIR");
+    setenv("TMPDIR", before, 1);
+    assert_string_equal(await_tilerig(pid).out, "/absent\n");
+}
+
 static void await_output(pid_t pid, const char *line, size_t count) {
     const char *path = format(".out.%d", (int)pid);
     for (int tries = 0; !tr_path_exists(path) || count_parts(read_text(path), line) < count;
@@ -235,6 +245,7 @@ int main(void) {
     ADD(a_netlist_replaces_the_rtl);
     ADD(boards_can_be_forbidden_taken_or_absent);
     ADD(the_command_ends_as_it_would_alone);
+    ADD(an_unusable_temporary_folder_is_passed_over);
     ADD(each_signal_arrives_once);
     ADD_ROWS(is_refused, refusals);
     return run_added_tests();
