@@ -146,10 +146,12 @@ static void a_netlist_replaces_the_rtl(void **state) {
     (void)state;
     write_text("loop.v",
                "module top(input clk_i, uart_rx_i, output uart_tx_o, led_green_no, led_red_no);\n"
-               "  wire clk, locked;\n"
+               "  wire clk, locked, rx;\n"
                "  SB_PLL40_PAD #(.DIVF(7'h3f)) pll(.PACKAGEPIN(clk_i), .PLLOUTGLOBAL(clk),\n"
                "                                   .LOCK(locked), .RESETB(1'h1), .BYPASS(1'h0));\n"
-               "  SB_DFFE echo(.C(clk), .E(locked), .D(uart_rx_i), .Q(uart_tx_o));\n"
+               "  SB_LUT4 #(.LUT_INIT(16'h0010)) pass(.I0(1'h0), .I1(1'h0), .I2(uart_rx_i),\n"
+               "                                      .I3(1'h0), .O(rx));\n"
+               "  SB_DFFE echo(.C(clk), .E(locked), .D(rx), .Q(uart_tx_o));\n"
                "endmodule\n");
     const char *seen = tilerig(0, EMULATE "icebreaker --netlist loop.v -- " USB_CLIENT
                                           " echo EMU0001 1000000 500 500")
