@@ -5,6 +5,7 @@ module tr_alu #(
   input  logic               valid_i,
   input  logic [2:0]         opcode_i,
   input  logic signed [31:0] a_i, b_i,
+  input  logic               less_i,  // a_i < b_i, which a narrow ALU works out a cycle ahead.
   output logic [31:0]        result_o
 );
   // One funnel shifts both ways: a left shift by n is a right shift of {a, 0} by 32 - n, and
@@ -20,7 +21,7 @@ module tr_alu #(
       if (HasMul && opcode_i == tr_pkg::AluMul) result_o = a_i * b_i;
       else if (opcode_i[1:0] == tr_pkg::AluShr[1:0]) result_o = shift(a_i, b_i[31], b_i[4:0]);
       else if (opcode_i[1:0] == tr_pkg::AluAdd[1:0]) result_o = a_i + b_i;
-      else result_o = (a_i < b_i) == (opcode_i[1:0] == tr_pkg::AluMin[1:0]) ? a_i : b_i;
+      else result_o = less_i == (opcode_i[1:0] == tr_pkg::AluMin[1:0]) ? a_i : b_i;
     end
   end
 endmodule

@@ -100,6 +100,7 @@ module tr_execute #(
 
   for (genvar lane = 0; lane < AluLanes; lane++) begin : gen_alu
     logic [31:0] selected, a, operand_q, from_alu, from_requant;
+    logic        less;
 
     always_ff @(posedge clk_i) begin
       if (start_i) operand_q <= is_requant ? '0 : 32'($signed(imm));
@@ -108,17 +109,18 @@ module tr_execute #(
 
     if (Groups > 1) begin : gen_narrow
       assign selected = sums[32*(32'(read_group)*AluLanes+lane)+:32];
-      always_ff @(posedge clk_i) a <= selected;
+      always_ff @(posedge clk_i) {a, less} <= {selected, $signed(selected) < $signed(operand_q)};
     end else begin : gen_wide
       logic unused;
       assign unused = read_group;
       assign selected = sums[32*lane+:32];
       assign a = selected;
+      assign less = $signed(a) < $signed(operand_q);
     end
 
     tr_alu #(.HasMul(HasMul)) u_alu (
       .valid_i(writing[5] && is_alu_q), .opcode_i(alu_opcode), .a_i(a), .b_i(operand_q),
-      .result_o(from_alu)
+      .less_i(less), .result_o(from_alu)
     );
 
     if (HasExtensions) begin : gen_requant

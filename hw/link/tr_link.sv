@@ -92,7 +92,8 @@ module tr_link (
 
   assign reg_read_o = state_q == ReadRegister;
   assign reg_write_o = state_q == WriteRegister;
-  assign reg_raddr_o = addr_q[7:0];
+  // Of the registers below 0x40 only the cycles can be read, which saves the others' logic.
+  assign reg_raddr_o = addr_q[6] ? {2'b01, addr_q[5:0]} : 8'h04;
   assign reg_waddr_o = op_q == OpReset ? 8'h58 : step_q[1] ? 8'h00 : step_q[0] ? 8'h0C : 8'h08;
   assign reg_wdata_o = op_q == OpReset || step_q[1] ? 32'd1 : step_q[0] ? 32'(addr_q) : 32'(count_q);
 
