@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "driver/port/link/remote.h"
 #include "driver/port/usb/chips.h"
 #include "driver/port/usb/ftdi_wire.h"
@@ -36,7 +37,12 @@ static tr_status connect_to(ftdi_port *self, const tr_device_spec *spec, const c
                             tr_error *err) {
     snprintf(self->name, sizeof self->name, "%s", spec->uri);
     self->link.interrupted = spec->interrupted;
-    TR_TRY(tr_ftdi_open(selector, &self->link.wire, err));
+    static const char variable[] = "TILERIG_LINK_PATIENCE";
+    const char *factor = getenv(variable);
+    int64_t patience;
+    TR_TRY(tr_text_integer(factor && *factor ? factor : "1", variable, 1, 10000, &patience, err));
+    self->link.patience = (double)patience;
+    TR_TRY(tr_ftdi_open(selector, self->link.patience, &self->link.wire, err));
     const tr_status status = tr_link_start(&self->link, err);
     if (status != TR_ERR_TIMEOUT) return status;
     return TR_FAIL(err, TR_ERR_LINK,

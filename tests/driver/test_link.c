@@ -36,8 +36,8 @@ static tr_status read_badly(void *self, uint8_t *bytes, size_t room, size_t *got
 static void plug_in(void) {
     tr_ftdi_close(&line.board);
     tr_link_free(&line.link);
-    assert_ok(tr_ftdi_open(NULL, &line.board, &err));
-    line.link = (tr_link){.wire = {write_badly, read_badly, line.board.self}};
+    assert_ok(tr_ftdi_open(NULL, 10, &line.board, &err));
+    line.link = (tr_link){.wire = {write_badly, read_badly, line.board.self}, .patience = 10};
     assert_ok(tr_link_start(&line.link, &err));
     assert_ok(tr_remote_reset(&line.link, &err));
 }

@@ -3,7 +3,7 @@
 
 #include "tests/support/program.h"
 
-static void the_icebreaker_fits_and_meets_24_mhz(void **state) {
+static void the_icebreaker_meets_24_mhz_and_its_netlist_works(void **state) {
     (void)state;
     setenv("TILERIG_CACHE", "cache", true);
     const char *rows = tilerig(0, "board build icebreaker -o out --json").out;
@@ -17,10 +17,15 @@ static void the_icebreaker_fits_and_meets_24_mhz(void **state) {
     struct stat bitstream;
     require(stat(text_at(rows, count - 1, "bitstream"), &bitstream) == 0);
     assert_in_range(bitstream.st_size, 104000, 105000); /* An UP5K's configuration. */
-    assert_contains(read_text("out/netlist.v"), "module top(");
+    const char *tested = tilerig(0, "board emulate icebreaker --netlist out/netlist.v -- tilerig "
+                                    "board test --streams 1 --json")
+                             .out;
+    print_message("%s", tested);
+    assert_int_equal(count_parts(tested, "\"ok\": true"), 3);
+    require(number_at(tested, 2, "model_error") < 0.05);
 }
 
 int main(void) {
-    ADD(the_icebreaker_fits_and_meets_24_mhz);
+    ADD(the_icebreaker_meets_24_mhz_and_its_netlist_works);
     return run_added_tests();
 }

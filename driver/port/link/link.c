@@ -14,6 +14,7 @@ enum {
     MAX_READ = 4096,        /* What the largest FTDI chip holds. */
     MAX_IN_PLACE = 1 << 18, /* For one fill or CRC, so that the board is soon heard again. */
     FILLER = 16,            /* Zeros that complete a header which has lost bytes. */
+    MAX_PIECE = 16384,      /* Of a frame, between two looks for an interrupt. */
     MAX_PROBES = 64,
     MAX_SETBACKS = 300,
     FRAME_COST = 64,
@@ -38,6 +39,11 @@ typedef struct {
     double heard, probed;
 } exchange;
 
+static tr_status check_interrupt(const tr_link *link, tr_error *err) {
+    return link->interrupted && *link->interrupted ? TR_FAIL(err, TR_ERR_LINK, "interrupted")
+                                                   : TR_OK;
+}
+
 static tr_status send_request(tr_link *link, tr_link_request *request, size_t filler,
                               tr_error *err) {
     request->tag = link->tag++;
@@ -46,7 +52,12 @@ static tr_status send_request(tr_link *link, tr_link_request *request, size_t fi
     tr_link_encode(request, &link->frame);
     TR_TRY(tr_buffer_status(&link->frame, err));
     link->bytes += link->frame.size;
-    return link->wire.write(link->wire.self, TR_ITEMS(link->frame, uint8_t), link->frame.size, err);
+    for (size_t done = 0; done < link->frame.size; done += MAX_PIECE) {
+        TR_TRY(check_interrupt(link, err));
+        TR_TRY(link->wire.write(link->wire.self, TR_ITEMS(link->frame, uint8_t) + done,
+                                TR_MIN(link->frame.size - done, MAX_PIECE), err));
+    }
+    return TR_OK;
 }
 
 /* Long frames until one is lost; then the length at which headers cost as much as retries. */
@@ -157,7 +168,7 @@ static uint32_t place_of(const exchange *self, const tr_link_reply *reply) {
 }
 
 static tr_status receive(tr_link *link, tr_error *err) {
-    if (link->interrupted && *link->interrupted) return TR_FAIL(err, TR_ERR_LINK, "interrupted");
+    TR_TRY(check_interrupt(link, err));
     uint8_t block[MAX_READ];
     size_t got = 0;
     TR_TRY(link->wire.read(link->wire.self, block, sizeof block, &got, err));
@@ -198,7 +209,7 @@ static tr_status probe_if_silent(exchange *self, tr_error *err) {
     tr_link *link = self->link;
     const double now = tr_clock_steady(), hold = self->job->hold_seconds;
     const double work = cost_of(&self->flights->request) * link->seconds_per_byte;
-    if (now - self->heard > dead_seconds + hold + 20 * work && self->probes > 2)
+    if (now - self->heard > dead_seconds * link->patience + hold + 20 * work && self->probes > 2)
         return TR_FAIL(err, TR_ERR_LINK,
                        "the board has stopped answering; check its power and cable");
     const double first = 2 * work + (link->losses ? noisy_seconds : quiet_seconds + hold);
@@ -248,7 +259,7 @@ static bool find_answer(tr_link *link) {
 static tr_status probe_and_wait(tr_link *link, size_t filler, double seconds, bool *answered,
                                 tr_error *err) {
     TR_TRY(send_request(link, &(tr_link_request){.op = TR_LINK_IDENTIFY}, filler, err));
-    const double deadline = tr_clock_steady() + seconds;
+    const double deadline = tr_clock_steady() + seconds * link->patience;
     do {
         TR_TRY(receive(link, err));
         *answered = find_answer(link);
@@ -265,7 +276,7 @@ tr_status tr_link_start(tr_link *link, tr_error *err) {
         {FILLER, 0.1}, {FILLER, 0.2}, {FILLER, 0.4}, {MAX_READ, 1}, {TR_LINK_MAX_PAYLOAD, 2},
         {FILLER, 1}};
     link->tag = (uint8_t)(uint64_t)(tr_clock_steady() * 1e6);
-    link->seconds_per_byte = 1e-4;
+    link->seconds_per_byte = 1e-4 * link->patience;
     /* An old reply can still be on its way and have the same tag, but not two in a row. */
     for (uint32_t answers = 0; answers < 2; answers++) {
         bool answered = false;

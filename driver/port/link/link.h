@@ -14,10 +14,11 @@ typedef struct {
     void *self;
 } tr_wire;
 
-/** Set the first two members and zero the rest. */
+/** Set the first three members and zero the rest. */
 typedef struct {
     tr_wire wire;
     const volatile sig_atomic_t *interrupted; /* May be NULL. */
+    double patience;                          /* What to multiply the time limits by. */
     uint8_t sequence, tag;
     uint64_t bytes, losses; /* Both ways, and how often a frame had to go again. */
     double seconds_per_byte;

@@ -58,7 +58,7 @@ static void reattach(const tr_chip *chip) {
 /* Opening sets neither the bit mode nor the latency timer, and another program may have. The baud
  * rate comes after the bit mode's reset, or libftdi would multiply it by four. */
 static bool configure(struct ftdi_context *ftdi, bool fifo) {
-    ftdi->usb_read_timeout = ftdi->usb_write_timeout = USB_TIMEOUT_MS;
+
     if (ftdi_set_bitmode(ftdi, 0xFF, BITMODE_RESET) || ftdi_set_latency_timer(ftdi, LATENCY_MS) ||
         ftdi_write_data_set_chunksize(ftdi, fifo ? FIFO_CHUNK : UART_CHUNK))
         return false;
@@ -84,7 +84,7 @@ static tr_status open_channel(connection *self, tr_error *err) {
                    self->chip.kind->name, ftdi_get_error_string(ftdi));
 }
 
-tr_status tr_ftdi_open(const char *selector, tr_wire *wire, tr_error *err) {
+tr_status tr_ftdi_open(const char *selector, double patience, tr_wire *wire, tr_error *err) {
     connection *self = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     /* Without USB there is no context, and so no chip. */
@@ -95,6 +95,7 @@ tr_status tr_ftdi_open(const char *selector, tr_wire *wire, tr_error *err) {
         free(self);
         return status;
     }
+    self->ftdi.usb_read_timeout = self->ftdi.usb_write_timeout = (int)(USB_TIMEOUT_MS * patience);
     *wire = (tr_wire){write_bytes, read_bytes, self};
     status = open_channel(self, err);
     if (status) tr_ftdi_close(wire);
