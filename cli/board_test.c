@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/report.h"
 #include "cli/setup.h"
+#include "cli/signals.h"
 #include "driver/selftest/selftest.h"
 #include "isa/board.h"
 
@@ -123,6 +124,11 @@ static tr_status test(const cli_args *given, tr_error *err) {
     for (size_t i = 0; !status && i < args.device_count; i++) {
         tester self = {.args = &args};
         status = test_device(&self, &specs[i], &report, &failed, err);
+        if (status == TR_ERR_LINK && !*cli_catch_signals()) {
+            cli_say("error: %s", err->text);
+            failed = true;
+            status = TR_OK;
+        }
         tr_port_close(&self.port);
         tr_buffer_free(&self.detail);
     }

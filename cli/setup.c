@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arith.h"
 #include "base/file.h"
@@ -28,6 +29,9 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
                              .wants_details = args->text[OPT_OUTPUT] || args->text[OPT_EXPLAIN],
                              .portable = args->text[OPT_PORTABLE] != NULL,
                              .seed = (uint64_t)args->number[OPT_SEED]};
+        for (size_t earlier = 0; driver->exclusive && earlier < i; earlier++)
+            if (strcmp(args->devices[earlier], args->devices[i]) == 0)
+                return TR_FAIL(err, TR_ERR_INPUT, "-d %s is given twice", args->devices[i]);
         if (driver->release) specs[i].interrupted = cli_catch_signals(); /* To close it properly. */
         if (driver != &tr_port_rtl) continue;
         simulating_rtl++;

@@ -167,9 +167,14 @@ static tr_status tune_all(tuner *self, tr_error *err) {
     TR_TRY(tr_process_own_path(&program, err));
     TR_TRY(prepare(self, err));
     setenv("OPENBLAS_NUM_THREADS", "1", false); /* The workers already fill the processors. */
-    for (size_t i = 0; i < self->setup.device_count; i++)
-        if (is_first_of_its_target(&self->setup, i))
-            TR_TRY(tune_target(self, &self->setup.targets[i], program.text, err));
+    for (size_t i = 0; i < self->setup.device_count; i++) {
+        if (!is_first_of_its_target(&self->setup, i)) continue;
+        const tr_status status = tune_target(self, &self->setup.targets[i], program.text, err);
+        if (status && status != TR_ERR_LINK) return status;
+        if (status)
+            cli_say("error: %s", err->text); /* Boards of another kind can still be tuned. */
+        self->failed |= status != TR_OK;
+    }
     return self->failed ? TR_FAIL(err, TR_ERR_MISMATCH, "%s", "") : TR_OK;
 }
 

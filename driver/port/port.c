@@ -150,8 +150,10 @@ tr_status tr_port_run(tr_port *port, const tr_stream *stream, tr_run_report *rep
                          "the device reports %" PRIu64 " cycles for %" PRIu64
                          " steps, which is impossible; its done flag may be stale",
                          report->cycles, count_steps(&report->stats));
-    if (status && status != TR_ERR_LINK && port->driver->reset)
-        port->driver->reset(port->self, NULL);
+    tr_error why;
+    if (status && status != TR_ERR_LINK && port->driver->reset &&
+        port->driver->reset(port->self, &why) == TR_ERR_LINK)
+        return TR_FAIL(err, TR_ERR_LINK, "%s", why.text);
     return status;
 }
 

@@ -45,6 +45,7 @@ static const struct refusal {
     {"no board", "--count 0", "ftdi", "no board is plugged in", 1},
     {"another serial", "", "ftdi:A50285", "there are: ftdi:EMU0001", 1},
     {"several boards", "--count 2", "ftdi", "ftdi:EMU0002", 2},
+    {"a board twice", "", "ftdi -d ftdi", "given twice", 2},
     {"no permission", "--fault no-permission", "ftdi:EMU0001", "--udev-rules", 1},
     {"in use", "--fault in-use", "ftdi", "in use by another program", 1},
     {"no bitstream", "--fault no-bitstream", "ftdi", "tilerig board flash", 1},

@@ -36,6 +36,7 @@ static void passes_its_own_test(void **state) {
     const char *lines =
         tilerig(0, format("board emulate %s -- tilerig board test --streams 1 --json", board->name))
             .out;
+    print_message("%s", lines);
     assert_int_equal(count_parts(lines, "\"ok\": true"), 3);
     require(number_at(lines, 2, "model_error") < 0.05);
     if (board->has_uart)
@@ -43,18 +44,21 @@ static void passes_its_own_test(void **state) {
                 number_at(lines, 0, "read.share_of_uart") > 0.9);
 }
 
-static void runs_a_layer_larger_than_its_memory(void **state) {
-    (void)state;
+static void runs_a_resnet_layer(void **state) {
+    const char *board = ((const struct board *)*state)->name;
     const char *ran =
-        tilerig(0, "board emulate icebreaker -- tilerig run resnet-18.C10 -d ftdi --json").out;
-    assert_as_predicted("icebreaker", "resnet-18.C10", ran, 0, "");
+        tilerig(0, format("board emulate %s -- tilerig run resnet-18.C10 -d ftdi --json", board))
+            .out;
+    print_message("%.0f cycles\n", number_at(ran, 0, "cycles"));
+    assert_as_predicted(board, "resnet-18.C10", ran, 0, "");
 }
 
 int main(void) {
     ADD_ROWS(tunes_lstm, boards);
-    /* The ULX3S with its UART has the slowest emulation, and no part that the others lack. */
+    add_test("board test on ulx3s", passes_its_own_test, &boards[1]);
     add_test("board test on icebreaker", passes_its_own_test, &boards[0]);
     add_test("board test on ulx3s-ft232h", passes_its_own_test, &boards[2]);
-    ADD(runs_a_layer_larger_than_its_memory);
+    add_test("a ResNet layer on icebreaker, in slices", runs_a_resnet_layer, &boards[0]);
+    add_test("a ResNet layer on ulx3s", runs_a_resnet_layer, &boards[1]);
     return run_added_tests();
 }

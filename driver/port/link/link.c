@@ -12,7 +12,7 @@
 enum {
     WINDOW = 4,
     MAX_READ = 4096,        /* What the largest FTDI chip holds. */
-    MAX_IN_PLACE = 1 << 18, /* For one fill or CRC, so that the board is soon heard again. */
+    MAX_IN_PLACE = 1 << 23, /* For one fill or CRC. */
     FILLER = 16,            /* Zeros that complete a header which has lost bytes. */
     MAX_PIECE = 16384,      /* Of a frame, between two looks for an interrupt. */
     MAX_PROBES = 64,
@@ -20,6 +20,7 @@ enum {
     FRAME_COST = 64,
 };
 static const double quiet_seconds = 0.5, noisy_seconds = 0.01, dead_seconds = 3;
+static const double slowest_byte_seconds = 2e-5; /* Six times the UART's. */
 
 typedef struct {
     tr_link_request request;
@@ -124,7 +125,8 @@ static tr_status settle(exchange *self, const tr_link_reply *reply, uint32_t pla
     const bool has_effect = tr_link_has_effect(self->job->op);
     const uint32_t settled = TR_MIN(place + 1, self->count);
     uint32_t done = (uint32_t)(reply->next_sequence - link->sequence) % TR_LINK_SEQUENCES;
-    if (done > (has_effect ? settled : 0))
+    const uint32_t possible = reply->status == TR_LINK_DONE ? settled : place;
+    if (done > (has_effect ? possible : 0))
         return TR_FAIL(err, TR_ERR_LINK,
                        "the board has lost track of the link; it may have been reset");
     if (reply->status == TR_LINK_BUSY)
@@ -209,7 +211,9 @@ static tr_status probe_if_silent(exchange *self, tr_error *err) {
     tr_link *link = self->link;
     const double now = tr_clock_steady(), hold = self->job->hold_seconds;
     const double work = cost_of(&self->flights->request) * link->seconds_per_byte;
-    if (now - self->heard > dead_seconds * link->patience + hold + 20 * work && self->probes > 2)
+    const double most_work =
+        cost_of(&self->flights->request) * slowest_byte_seconds * link->patience;
+    if (now - self->heard > (dead_seconds + most_work) * link->patience + hold && self->probes > 2)
         return TR_FAIL(err, TR_ERR_LINK,
                        "the board has stopped answering; check its power and cable");
     const double first = 2 * work + (link->losses ? noisy_seconds : quiet_seconds + hold);

@@ -120,6 +120,10 @@ void tr_ftdi_release(const char *selector) {
     tr_chip chip;
     if (libusb_init(&usb) != 0) return;
     if (tr_chip_find(usb, selector, &chip, NULL) == TR_OK) {
+        tr_wire wire = {0};
+        /* Closing it properly also stops the FIFO's clock. */
+        if (chip.kind->fifo && tr_ftdi_open(selector, 1, &wire, NULL) == TR_OK)
+            tr_ftdi_close(&wire);
         reattach(&chip);
         libusb_unref_device(chip.device);
     }
