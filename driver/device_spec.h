@@ -13,16 +13,16 @@ typedef struct {
 } tr_upload_watcher;
 
 typedef struct {
-    const char *uri; /* "rtl", "sim:avx2". */
-    tr_hw hw;
-    const char *hw_name; /* --hw as it was typed; NULL if `hw` is only the default. */
-    bool portable;
-    bool wants_details;            /* Fetch the output and the counters, even over a slow link. */
+    const char *uri;               /* "rtl", "sim:avx2". */
+    const char *hw_name;           /* --hw as it was typed; NULL if `hw` is only the default. */
     const char *rtl_folder, *wave; /* May be NULL. */
-    uint32_t stall_percent;
     uint64_t seed;
     const volatile sig_atomic_t *interrupted; /* Once set, a link gives up. May be NULL. */
     tr_upload_watcher uploads;
+    tr_hw hw;
+    uint32_t stall_percent;
+    bool portable;
+    bool wants_details; /* Fetch the output and the counters, even over a slow link. */
 } tr_device_spec;
 
 cJSON *tr_device_spec_to_json(const tr_device_spec *spec);
