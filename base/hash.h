@@ -6,10 +6,11 @@
 #include <string.h>
 
 #define TR_HASH_START UINT64_C(0xCBF29CE484222325)
+#define TR_HASH_PRIME UINT64_C(0x100000001B3)
 
 static inline uint64_t tr_hash(uint64_t hash, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * TR_HASH_PRIME;
     return hash;
 }
 

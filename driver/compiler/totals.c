@@ -8,7 +8,8 @@ static uint64_t hash_window(uint64_t hash, const tr_window *window) {
         const tr_band *band = &TR_ITEMS(window->bands, tr_band)[i];
         const uint32_t fields[] = {band->tap,  band->taps, band->out,
                                    band->outs, band->in,   (uint32_t)band->in_per_tap};
-        hash = tr_hash(hash, fields, sizeof fields);
+        for (size_t field = 0; field < TR_COUNT(fields); field++)
+            hash = (hash ^ fields[field]) * TR_HASH_PRIME;
     }
     return tr_hash(hash, &window->extent, sizeof window->extent);
 }

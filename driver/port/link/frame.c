@@ -14,7 +14,7 @@ static void append_checked(tr_buffer *frame, const uint8_t *bytes, size_t size) 
 }
 
 void tr_link_encode(const tr_link_request *request, tr_buffer *frame) {
-    uint8_t header[10] = {(uint8_t)(request->sequence << 3 | request->op),
+    uint8_t header[10] = {(uint8_t)((uint32_t)request->sequence << 3 | request->op),
                           request->tag, [9] = request->value};
     memcpy(header + 2, &request->address, 4);
     memcpy(header + 6, &request->count, 3);
