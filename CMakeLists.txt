@@ -36,19 +36,25 @@ function(find_sources variable)
 endfunction()
 
 find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h)
-find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv)
+find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv
+             driver/gpu/kernels/*)
 list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h)
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
+find_sources(digested_cpu driver/cpu/*)
+find_sources(digested_gpu driver/gpu/*)
 string(REPLACE ";" "," embedded_list "${embedded}")
 string(REPLACE ";" "," digested_list "${digested}")
+string(REPLACE ";" "," cpu_list "${digested_cpu}")
+string(REPLACE ";" "," gpu_list "${digested_gpu}")
 add_custom_command(
   OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.c
-          -DEMBEDDED=${embedded_list} -DDIGESTED=${digested_list}
+          -DEMBEDDED=${embedded_list} -DDIGESTED_accelerator=${digested_list}
+          -DDIGESTED_cpu=${cpu_list} -DDIGESTED_gpu=${gpu_list}
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${embedded} ${digested} cmake/embed.cmake
+  DEPENDS ${embedded} ${digested} ${digested_cpu} ${digested_gpu} cmake/embed.cmake
   COMMENT "Embedding the RTL, boards and tables"
   VERBATIM)
 

@@ -13,5 +13,5 @@ typedef struct {
 /** Sorted by path; the last entry's path is NULL. */
 extern const tr_embedded_file tr_embedded_files[];
 
-/** SHA-256 of the C sources that decide what code is generated and how it is timed. */
-extern const char tr_source_digest[];
+/** SHA-256 of the sources that decide what code a back end runs and how it is timed. */
+extern const char tr_accelerator_digest[], tr_cpu_digest[], tr_gpu_digest[];

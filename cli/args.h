@@ -53,6 +53,7 @@ typedef enum {
     OPT_PORTABLE,
     OPT_SEED,
     OPT_JOBS,
+    OPT_THREADS,
     OPT_JSON,
     OPT_CSV,
     OPT_QUIET,

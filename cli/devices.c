@@ -1,7 +1,6 @@
 #include "cli/command.h"
 #include "cli/report.h"
 #include "cli/setup.h"
-#include "isa/hw_file.h"
 
 static const cli_column columns[] = {
     {"device", "device", CELL_TEXT},           {"alias", "alias", CELL_TEXT},
@@ -9,27 +8,28 @@ static const cli_column columns[] = {
     {"description", "description", CELL_TEXT}, {"detail", "detail", CELL_TEXT}};
 
 static tr_status list(const cli_args *args, tr_error *err) {
-    tr_device_spec spec = {.hw_name = args->text[OPT_HW]};
+    tr_device_spec spec = {.hw_name = args->text[OPT_HW],
+                           .threads = (uint32_t)args->number[OPT_THREADS]};
     TR_TRY(cli_read_hw(args, &spec.hw, err));
+    tr_buffer entries = {0};
+    for (size_t i = 0; tr_backend_at(i); i++)
+        tr_backend_at(i)->list_devices(&spec, &entries);
     cli_report report = CLI_REPORT(args, columns);
-    const tr_port_driver *driver;
-    for (size_t i = 0; (driver = tr_port_driver_at(i)); i++) {
-        tr_buffer detail = {0};
-        tr_error lack;
-        const bool available = driver->probe(&spec, &detail, &lack) == TR_OK;
+    for (size_t i = 0; i < TR_LENGTH(entries, tr_device_entry); i++) {
+        const tr_device_entry *entry = &TR_ITEMS(entries, tr_device_entry)[i];
         cJSON *row = cJSON_CreateObject();
-        cJSON_AddStringToObject(row, "device", driver->name);
-        if (driver->alias) cJSON_AddStringToObject(row, "alias", driver->alias);
-        cJSON_AddBoolToObject(row, "available", available);
-        if (!driver->exclusive)
-            cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&spec.hw).text);
-        cJSON_AddStringToObject(row, "description", driver->summary);
-        cJSON_AddStringToObject(row, "detail", available ? tr_buffer_text(&detail) : lack.text);
+        cJSON_AddStringToObject(row, "device", entry->name);
+        if (entry->alias) cJSON_AddStringToObject(row, "alias", entry->alias);
+        cJSON_AddBoolToObject(row, "available", entry->available);
+        if (*entry->hardware) cJSON_AddStringToObject(row, "hardware", entry->hardware);
+        cJSON_AddStringToObject(row, "description", entry->summary);
+        cJSON_AddStringToObject(row, "detail", entry->detail.text);
         cli_report_add(&report, row);
-        tr_buffer_free(&detail);
     }
     cli_report_finish(&report);
-    return TR_OK;
+    const tr_status status = tr_buffer_status(&entries, err);
+    tr_buffer_free(&entries);
+    return status;
 }
 
 const cli_command cli_devices = {.name = "devices",

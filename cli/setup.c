@@ -20,15 +20,18 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
                            tr_error *err) {
     size_t simulating_rtl = 0;
     for (size_t i = 0; i < args->device_count; i++) {
-        const tr_port_driver *driver;
-        TR_TRY(tr_port_driver_find(args->devices[i], &driver, err));
+        const tr_backend *backend;
+        TR_TRY(tr_backend_find(args->devices[i], &backend, err));
         specs[i] =
             (tr_device_spec){.uri = args->devices[i],
                              .hw = *hw,
                              .hw_name = args->text[OPT_HW],
                              .wants_details = args->text[OPT_OUTPUT] || args->text[OPT_EXPLAIN],
                              .portable = args->text[OPT_PORTABLE] != NULL,
+                             .threads = (uint32_t)args->number[OPT_THREADS],
                              .seed = (uint64_t)args->number[OPT_SEED]};
+        const tr_port_driver *driver;
+        if (tr_port_driver_find(args->devices[i], &driver, NULL)) continue;
         for (size_t earlier = 0; driver->exclusive && earlier < i; earlier++)
             if (strcmp(args->devices[earlier], args->devices[i]) == 0)
                 return TR_FAIL(err, TR_ERR_INPUT, "-d %s is given twice", args->devices[i]);

@@ -1,9 +1,7 @@
-# Writes OUTPUT, the definitions for base/embedded.h. EMBEDDED and DIGESTED are lists of paths
-# below ROOT, joined by commas.
+# Writes OUTPUT, the definitions for base/embedded.h. EMBEDDED and each DIGESTED_NAME are lists of
+# paths below ROOT, joined by commas.
 string(REPLACE "," ";" EMBEDDED "${EMBEDDED}")
-string(REPLACE "," ";" DIGESTED "${DIGESTED}")
 list(SORT EMBEDDED)
-list(SORT DIGESTED)
 
 set(arrays "")
 set(entries "")
@@ -16,13 +14,19 @@ foreach(path IN LISTS EMBEDDED)
   math(EXPR number "${number} + 1")
 endforeach()
 
-set(digests "")
-foreach(path IN LISTS DIGESTED)
-  file(SHA256 "${ROOT}/${path}" digest)
-  string(APPEND digests "${path} ${digest}\n")
+set(definitions "")
+foreach(name IN ITEMS accelerator cpu gpu)
+  string(REPLACE "," ";" paths "${DIGESTED_${name}}")
+  list(SORT paths)
+  set(digests "")
+  foreach(path IN LISTS paths)
+    file(SHA256 "${ROOT}/${path}" digest)
+    string(APPEND digests "${path} ${digest}\n")
+  endforeach()
+  string(SHA256 digest "${digests}")
+  string(APPEND definitions "const char tr_${name}_digest[] = \"${digest}\";\n")
 endforeach()
-string(SHA256 digest "${digests}")
 
 file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n\n${arrays}
 const tr_embedded_file tr_embedded_files[] = {\n${entries}    {NULL, NULL, 0}};
-const char tr_source_digest[] = \"${digest}\";\n")
+${definitions}")

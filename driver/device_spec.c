@@ -1,6 +1,19 @@
 #include "driver/device_spec.h"
 
+#include <string.h>
+#include <strings.h>
+
 #include "isa/hw_file.h"
+
+bool tr_device_has_scheme(const char *uri, const char *name) {
+    const size_t length = strcspn(uri, ":");
+    return name && strlen(name) == length && strncasecmp(uri, name, length) == 0;
+}
+
+const char *tr_device_argument(const char *uri) {
+    const char *colon = strchr(uri, ':');
+    return colon ? colon + 1 : NULL;
+}
 
 cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
     cJSON *object = cJSON_CreateObject();
@@ -11,6 +24,7 @@ cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
     if (spec->hw_name) cJSON_AddStringToObject(object, "hw_name", spec->hw_name);
     if (spec->wave) cJSON_AddStringToObject(object, "wave", spec->wave);
     tr_json_add_count(object, "stall_percent", spec->stall_percent);
+    tr_json_add_count(object, "threads", spec->threads);
     tr_json_add_count(object, "seed", spec->seed);
     return object;
 }
@@ -23,6 +37,7 @@ tr_status tr_device_spec_from_json(const cJSON *object, tr_device_spec *spec, tr
                              .hw_name = cJSON_GetStringValue(tr_json_get(object, "hw_name")),
                              .wave = cJSON_GetStringValue(tr_json_get(object, "wave")),
                              .stall_percent = (uint32_t)tr_json_get_count(object, "stall_percent"),
+                             .threads = (uint32_t)tr_json_get_count(object, "threads"),
                              .seed = tr_json_get_count(object, "seed")};
     return tr_hw_apply(&spec->hw, NULL, tr_json_get(object, "hw"), err);
 }

@@ -21,9 +21,15 @@ typedef struct {
     tr_upload_watcher uploads;
     tr_hw hw;
     uint32_t stall_percent;
+    uint32_t threads; /* The most that `cpu` may use; 0 for one per processor. */
     bool portable;
     bool wants_details; /* Fetch the output and the counters, even over a slow link. */
 } tr_device_spec;
+
+/** Whether the part of `uri` before the colon is `name`, which may be NULL. */
+bool tr_device_has_scheme(const char *uri, const char *name);
+/** The part after the colon, or NULL. */
+const char *tr_device_argument(const char *uri);
 
 cJSON *tr_device_spec_to_json(const tr_device_spec *spec);
 /** The strings point into `object`. */

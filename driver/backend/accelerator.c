@@ -13,20 +13,35 @@
 #include "driver/port/replay.h"
 #include "isa/hw_file.h"
 
+static void list_devices(const tr_device_spec *spec, tr_buffer *entries) {
+    const tr_port_driver *driver;
+    for (size_t i = 0; (driver = tr_port_driver_at(i)); i++) {
+        tr_device_entry entry = {.alias = driver->alias, .summary = driver->summary};
+        tr_buffer detail = {0};
+        snprintf(entry.name, sizeof entry.name, "%s", driver->name);
+        if (!driver->exclusive)
+            snprintf(entry.hardware, sizeof entry.hardware, "%s", tr_hw_geometry(&spec->hw).text);
+        entry.available = driver->probe(spec, &detail, &entry.detail) == TR_OK;
+        if (entry.available) tr_error_set(&entry.detail, "%s", tr_buffer_text(&detail));
+        tr_buffer_append(entries, &entry, sizeof entry);
+        tr_buffer_free(&detail);
+    }
+}
+
 static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
     const tr_port_driver *driver;
     tr_port_identity identity;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     TR_TRY(tr_port_identify(driver, spec, &identity, err));
-    *target = (tr_target){
-        .backend = &tr_backend_accelerator,
-        .hw = identity.hw,
-        .portable = identity.portable,
-        .exclusive = driver->exclusive,
-        .host_timed = identity.host_timed,
-        .predicts = driver->predicts,
-        .fingerprint = tr_hw_fingerprint(&identity.hw),
-        .build = tr_hash_number(tr_hash_text(TR_HASH_START, tr_source_digest), identity.digest)};
+    *target = (tr_target){.backend = &tr_backend_accelerator,
+                          .hw = identity.hw,
+                          .portable = identity.portable,
+                          .exclusive = driver->exclusive,
+                          .host_timed = identity.host_timed,
+                          .predicts = driver->predicts,
+                          .fingerprint = tr_hw_fingerprint(&identity.hw),
+                          .build = tr_hash_number(
+                              tr_hash_text(TR_HASH_START, tr_accelerator_digest), identity.digest)};
     if (spec->stall_percent)
         target->fingerprint =
             tr_hash_number(tr_hash_number(target->fingerprint, spec->stall_percent), spec->seed);
@@ -246,7 +261,8 @@ static tr_status run(void *device, tr_tensor *output, tr_timing *timing, tr_erro
     return TR_OK;
 }
 
-const tr_backend tr_backend_accelerator = {.describe = describe,
+const tr_backend tr_backend_accelerator = {.list_devices = list_devices,
+                                           .describe = describe,
                                            .space = make_space,
                                            .check = check,
                                            .list_legal = list_legal,

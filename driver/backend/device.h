@@ -3,6 +3,10 @@
 
 #include "driver/backend/backend.h"
 
+/** NULL past the last. */
+const tr_backend *tr_backend_at(size_t index);
+tr_status tr_backend_find(const char *uri, const tr_backend **backend, tr_error *err);
+
 tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_error *err);
 /** Whether trials on one hold for the other. */
 bool tr_target_equal(const tr_target *a, const tr_target *b);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/arith.h"
 #include "base/clock.h"
@@ -20,25 +19,18 @@ const tr_port_driver *tr_port_driver_at(size_t index) {
     return index < TR_COUNT(drivers) ? drivers[index] : NULL;
 }
 
-static bool has_scheme(const char *uri, const char *name) {
-    const size_t length = strcspn(uri, ":");
-    return name && strlen(name) == length && strncasecmp(uri, name, length) == 0;
-}
-
-static const char *argument_of(const char *uri) {
-    const char *colon = strchr(uri, ':');
-    return colon ? colon + 1 : NULL;
-}
-
 tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr_error *err) {
     for (size_t i = 0; i < TR_COUNT(drivers); i++) {
         *driver = drivers[i];
-        if (has_scheme(uri, drivers[i]->name) || has_scheme(uri, drivers[i]->alias)) return TR_OK;
+        if (tr_device_has_scheme(uri, drivers[i]->name) ||
+            tr_device_has_scheme(uri, drivers[i]->alias))
+            return TR_OK;
     }
     tr_buffer names = {0};
     for (size_t i = 0; i < TR_COUNT(drivers); i++)
         tr_buffer_list(&names, drivers[i]->name);
-    tr_error_set(err, "unknown device \"%.60s\"; there are: %s", uri, tr_buffer_text(&names));
+    tr_error_set(err, "\"%.60s\" runs no instruction streams; these do: %s", uri,
+                 tr_buffer_text(&names));
     tr_buffer_free(&names);
     return TR_ERR_INPUT;
 }
@@ -47,7 +39,7 @@ tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *s
                            tr_port_identity *identity, tr_error *err) {
     *identity = (tr_port_identity){.hw = spec->hw, .portable = spec->portable};
     snprintf(identity->board, sizeof identity->board, "%s", driver->name);
-    return driver->identify(spec, argument_of(spec->uri), identity, err);
+    return driver->identify(spec, tr_device_argument(spec->uri), identity, err);
 }
 
 tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
@@ -59,7 +51,7 @@ tr_status tr_port_open(const tr_port_driver *driver, const tr_device_spec *spec,
     port->hw = identified.hw = identity.hw;
     port->portable = identity.portable;
     port->host_timed = identity.host_timed;
-    return driver->open(&identified, argument_of(spec->uri), notes, &port->self, err);
+    return driver->open(&identified, tr_device_argument(spec->uri), notes, &port->self, err);
 }
 
 static tr_status check_range(const tr_port *port, uint64_t address, uint64_t size, tr_error *err) {
@@ -165,5 +157,5 @@ void tr_port_close(tr_port *port) {
 void tr_port_release(const tr_device_spec *spec) {
     const tr_port_driver *driver;
     if (tr_port_driver_find(spec->uri, &driver, NULL) == TR_OK && driver->release)
-        driver->release(argument_of(spec->uri));
+        driver->release(tr_device_argument(spec->uri));
 }

@@ -33,7 +33,7 @@ uint64_t tr_space_size(const tr_space *space) {
 }
 
 uint64_t tr_space_upstream_size(const tr_space *space) {
-    return size_of_first(space, space->upstream_knobs);
+    return space->upstream_knobs ? size_of_first(space, space->upstream_knobs) : 0;
 }
 
 tr_config tr_space_config(const tr_space *space, uint64_t index) {
@@ -126,7 +126,8 @@ tr_config_text tr_config_format(const tr_space *space, const tr_config *config) 
     tr_config_text out = {""};
     size_t length = 0;
     for (uint32_t k = 0; k < space->knob_count && length < sizeof out.text; k++)
-        if (k < space->upstream_knobs || config->values[k] != space->knobs[k].choices[0])
+        if (space->upstream_knobs == 0 || k < space->upstream_knobs ||
+            config->values[k] != space->knobs[k].choices[0])
             length += (size_t)snprintf(out.text + length, sizeof out.text - length, "%s%s=%u",
                                        length ? "," : "", space->knobs[k].name, config->values[k]);
     return out;

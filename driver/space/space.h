@@ -52,7 +52,7 @@ tr_status tr_config_set(const tr_space *space, tr_config *config, const char *na
 /** Reads "tile_h=8,tile_w=56". Knobs left out take their first choice. */
 tr_status tr_config_parse(const tr_space *space, const char *text, tr_config *config,
                           tr_error *err);
-/** Writes that form. Our own knobs are left out at their first choice. */
+/** Writes that form. Knobs that follow upstream's are left out at their first choice. */
 tr_config_text tr_config_format(const tr_space *space, const tr_config *config);
 /** An object with every knob. */
 cJSON *tr_config_to_json(const tr_space *space, const tr_config *config);

@@ -24,12 +24,13 @@ static tr_status estimate(const void *context, uint64_t index, double *seconds, 
 }
 
 tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal) {
-    const bool shortlisted = task->target.backend->needs_shortlist(task);
+    const bool modelled = task->target.backend->estimate != NULL;
+    const bool shortlisted = !modelled || task->target.backend->needs_shortlist(task);
     return (tr_search_input){.legal = TR_ITEMS(*legal, uint64_t),
                              .count = TR_LENGTH(*legal, uint64_t),
                              .lower_bound = shortlisted ? guess : lower_bound,
                              .shortlist = shortlisted ? SHORTLIST : 0,
-                             .estimate = estimate,
+                             .estimate = modelled ? estimate : guess,
                              .context = task};
 }
 
