@@ -76,6 +76,13 @@ if(UMOCKDEV_FOUND)
                               PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_UMOCKDEV)
 endif()
 
+# The same goes for XGBoost.
+find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h)
+if(XGBOOST_INCLUDE_DIR)
+  target_include_directories(libtilerig SYSTEM PRIVATE ${XGBOOST_INCLUDE_DIR})
+  set_source_files_properties(tuner/search/trees.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_XGBOOST)
+endif()
+
 find_sources(cli_sources cli/*.c)
 add_executable(tilerig ${cli_sources})
 target_compile_options(tilerig PRIVATE ${strict_warnings})
@@ -100,7 +107,8 @@ if(TILERIG_PREBUILD_RTL AND VERILATOR AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 find_sources(bench_sources bench/*.c)
-add_executable(bench EXCLUDE_FROM_ALL ${bench_sources} tests/support/random_layer.c)
+add_executable(bench EXCLUDE_FROM_ALL ${bench_sources} tests/support/random_layer.c
+               tests/support/replay.c)
 set_target_properties(bench PROPERTIES OUTPUT_NAME tilerig-bench)
 target_link_libraries(bench PRIVATE libtilerig)
 target_compile_definitions(bench PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"

@@ -20,3 +20,4 @@ tr_status bench_cycles(tr_error *err);
 tr_status bench_simulators(tr_error *err);
 tr_status bench_model(tr_error *err);
 tr_status bench_tuning(tr_error *err);
+tr_status bench_search(tr_error *err);

@@ -14,10 +14,13 @@ static const struct option {
     const char *value, *help; /* No value: a switch. */
     int64_t low, high, usual; /* A whole number if `high` is not 0. */
 } options[OPT_COUNT] = {
-    [OPT_TUNER] = {"tuner", .value = "NAME", .help = "model (default), random or grid"},
-    [OPT_TRIALS] = {"trials", 0, "N",
-                    "stop after N trials, resumed ones included (model: 32; others: all)", 1,
-                    MAX_COUNT, 0},
+    [OPT_TUNER] = {"tuner", .value = "NAME",
+                   .help = "model (default on accelerators), xgb (on others), hillclimb, genetic, "
+                           "random or grid"},
+    [OPT_TRIALS] =
+        {"trials", 0, "N",
+         "stop after N trials, resumed ones included (model: 32; random, grid: all; others: 128)",
+         1, MAX_COUNT, 0},
     [OPT_EARLY_STOPPING] = {"early-stopping", 0, "N", "stop after N trials without a new best", 1,
                             MAX_COUNT, 0},
     [OPT_TIMEOUT] = {"timeout", .value = "S", .help = "seconds that one trial may take (60)"},
@@ -38,7 +41,7 @@ static const struct option {
                     "costs taken (1; 3 if host-timed); of 3 or more, the extremes are dropped", 1,
                     TR_MAX_REPEAT, 0},
     [OPT_MIN_REPEAT_MS] = {"min-repeat-ms", 0, "MS",
-                           "if the host times runs, add runs to a cost until it has this many", 0,
+                           "if the host times runs, raise --number until a cost takes this long", 0,
                            MAX_COUNT, 0},
     [OPT_EXPLAIN] = {"explain",
                      .help = "print cycles by cause, bytes, buffer use and the roofline"},

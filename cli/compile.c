@@ -35,6 +35,10 @@ static tr_status write_case(const cli_args *args, cli_setup *setup, tr_problem *
     TR_TRY(cli_setup_choices(args, setup, err));
     const size_t count = TR_LENGTH(setup->workloads, tr_workload);
     const tr_choice *choice = setup->choices;
+    if (!tr_target_is_accelerator(&choice->task.target))
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s runs no instruction streams, so it has no case folders",
+                       setup->specs[0].uri);
     if (count > 1)
         return TR_FAIL(err, TR_ERR_INPUT, "%s has %zu workloads, but a case holds one, such as %s",
                        args->operands[0], count, choice->task.workload.name);

@@ -8,6 +8,7 @@
 #include "cli/console.h"
 #include "cli/report.h"
 #include "driver/backend/make_case.h"
+#include "driver/workload/keys.h"
 
 tr_status cli_gate_open(cli_gate *gate, const cli_setup *setup, tr_error *err) {
     const char *const *text = gate->args->text;
@@ -45,6 +46,18 @@ static void add_replay_command(tr_buffer *text, const char *folder, size_t cases
     if (!spec->rtl_folder) return;
     add_shell_word(text, "--rtl");
     add_shell_word(text, spec->rtl_folder);
+}
+
+static void add_rerun_command(tr_buffer *text, const tr_choice *choice,
+                              const tr_device_spec *spec) {
+    tr_buffer_printf(text, "\n  to run it again: tilerig run");
+    add_shell_word(text, tr_workload_format(&choice->task.workload).text);
+    add_shell_word(text, "-d");
+    add_shell_word(text, spec->uri);
+    add_shell_word(text, "--knobs");
+    add_shell_word(text, tr_config_format(&choice->task.space, &choice->config).text);
+    tr_buffer_printf(text, " --seed %" PRIu64, spec->seed);
+    if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
 }
 
 /* Names are the user's text, so only their harmless characters reach the path. */
@@ -96,8 +109,8 @@ static void compare(cli_gate *gate, const tr_task *task, const tr_trial *trial, 
     const char *path = gate->args->text[OPT_BASELINE];
     const tr_baseline_row *before = tr_baseline_take(&gate->baseline, task);
     if (!before)
-        cli_say("note: %s has no result for %s, so only its exactness counts", path,
-                task->workload.name);
+        cli_say("note: %s has no result for %s, so only its exactness counts on %s", path,
+                task->workload.name, task->target.board);
     if (!before || trial->error_number) return;
     note_mismatch(path, before, task);
     const double slowdown =
@@ -124,7 +137,9 @@ void cli_gate_judge(cli_gate *gate, const tr_choice *choice, const tr_device_spe
     if (trial->error_number) tr_buffer_printf(&failure, "%s", trial->error.text);
     if (gate->args->text[OPT_BASELINE]) compare(gate, task, trial, row, &failure);
     const bool failed = trial->error_number || failure.size;
-    if (failed && !choice->status) {
+    if (failed && !choice->status && !tr_target_is_accelerator(&task->target)) {
+        add_rerun_command(&failure, choice, spec);
+    } else if (failed && !choice->status) {
         tr_path folder;
         tr_saved_cases saved;
         tr_error why;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 
-enum { MAX_COLUMNS = 32 };
+enum { MAX_COLUMNS = CLI_MAX_DEVICES + 1 };
 
 cli_count_text cli_format_count(uint64_t count) {
     if (count < 1000) {

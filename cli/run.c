@@ -5,6 +5,7 @@
 #include "cli/gate.h"
 #include "cli/report.h"
 #include "cli/setup.h"
+#include "cli/side_by_side.h"
 #include "cli/trial_row.h"
 #include "driver/backend/accelerator.h"
 #include "driver/workload/npy.h"
@@ -38,6 +39,7 @@ typedef struct {
     cli_setup setup;
     tr_device devices[CLI_MAX_DEVICES];
     cli_report report;
+    cli_side_by_side side_by_side; /* In place of the report, if it is wanted. */
     tr_problem problem;
     tr_tensor output;
     cli_gate gate;
@@ -95,7 +97,8 @@ static tr_status explain_plan(runner *self, const tr_plan *plan, const char *tit
 
 static tr_status show_why(runner *self, const tr_choice *choice, const tr_trial *trial, cJSON *row,
                           tr_error *err) {
-    if (trial->error_number || (!self->args->text[OPT_TRACE] && !self->args->text[OPT_EXPLAIN]))
+    if (trial->error_number || !tr_target_is_accelerator(&choice->task.target) ||
+        (!self->args->text[OPT_TRACE] && !self->args->text[OPT_EXPLAIN]))
         return TR_OK;
     char title[256];
     snprintf(title, sizeof title, "%s on %s", choice->task.workload.name,
@@ -128,7 +131,12 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
     if (*choice->tuned_on) cJSON_AddStringToObject(row, "tuned_on", choice->tuned_on);
     cli_gate_judge(&self->gate, choice, &self->setup.specs[which], &self->problem, &trial, row);
     const tr_status status = show_why(self, choice, &trial, row, err);
-    cli_report_add(&self->report, row);
+    if (cli_side_by_side_wanted(self->args)) {
+        cli_side_by_side_add(&self->side_by_side, task, which, &trial);
+        cJSON_Delete(row);
+    } else {
+        cli_report_add(&self->report, row);
+    }
     return status;
 }
 
@@ -137,6 +145,8 @@ static tr_status run_all(runner *self, tr_error *err) {
     const char *trace = self->args->text[OPT_TRACE];
     if (trace) TR_TRY(tr_file_check_writable(trace, err));
     TR_TRY(cli_setup_choices(self->args, &self->setup, err));
+    if (trace || self->args->text[OPT_EXPLAIN])
+        TR_TRY(cli_need_accelerator(setup, trace ? "--trace" : "--explain", err));
     TR_TRY(cli_gate_open(&self->gate, setup, err));
     for (size_t workload = 0; workload < TR_LENGTH(setup->workloads, tr_workload); workload++) {
         drop_problem(self);
@@ -151,9 +161,13 @@ static tr_status run_all(runner *self, tr_error *err) {
 }
 
 static tr_status run(const cli_args *args, tr_error *err) {
-    runner self = {.args = args, .report = CLI_REPORT(args, columns), .gate.args = args};
+    runner self = {.args = args,
+                   .report = CLI_REPORT(args, columns),
+                   .side_by_side.args = args,
+                   .gate.args = args};
     const tr_status status = run_all(&self, err);
     cli_report_finish(&self.report);
+    cli_side_by_side_finish(&self.side_by_side, self.setup.targets);
     fputs(tr_buffer_text(&self.explanations), args->text[OPT_CSV] ? stderr : stdout);
     tr_buffer_free(&self.explanations);
     tr_trace_free(&self.trace);
@@ -169,9 +183,10 @@ const cli_command cli_run = {
     .name = "run",
     .usage = "WORKLOAD...",
     .summary = "Runs, checks and times workloads on every device",
-    .details = "The config is the one from --index or --knobs, the best in --log, or else the one "
-               "that the timing\n"
-               "model ranks first.\n" CLI_WORKLOAD_HELP,
+    .details =
+        "The config is the one from --index or --knobs, the best in --log, or else the one "
+        "that the device's\n"
+        "model ranks first. With several -d, the table has a column for each.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
     .options = CONFIG_OPTIONS | TENSOR_OPTIONS | REPEAT_OPTIONS | RTL_OPTIONS | OPTION(WAVE) |
                OPTION(EXPLAIN) | OPTION(TRACE) | OPTION(BASELINE) | OPTION(TOLERANCE) |

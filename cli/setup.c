@@ -95,6 +95,13 @@ tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *er
     return tr_resolve_configs(&request, setup->choices, count, &cli_notes, err);
 }
 
+tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err) {
+    for (size_t i = 0; i < setup->device_count; i++)
+        if (tr_target_is_accelerator(&setup->targets[i])) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s needs an accelerator, but %s runs no instruction streams",
+                   what, setup->specs[0].uri);
+}
+
 void cli_setup_free(cli_setup *setup) {
     tr_buffer_free(&setup->workloads);
     free(setup->choices);
@@ -108,6 +115,8 @@ tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr
 }
 
 tr_repeats cli_repeats(const cli_args *args) {
-    return (tr_repeats){(uint32_t)args->number[OPT_NUMBER], (uint32_t)args->number[OPT_REPEAT],
-                        (uint32_t)TR_MIN(args->number[OPT_MIN_REPEAT_MS], UINT32_MAX)};
+    return (tr_repeats){.number = (uint32_t)args->number[OPT_NUMBER],
+                        .repeat = (uint32_t)args->number[OPT_REPEAT],
+                        .min_repeat_ms =
+                            (uint32_t)TR_MIN(args->number[OPT_MIN_REPEAT_MS], UINT32_MAX)};
 }

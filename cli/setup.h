@@ -30,6 +30,8 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
 tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err);
 /** The same, then checks the tensor options and chooses the configs. */
 tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err);
+/** Fails unless one of the devices is an accelerator, which `what` needs. */
+tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err);
 void cli_setup_free(cli_setup *setup);
 
 /** With the tensor files that were given. Call tr_problem_free whatever it returns. */

@@ -32,11 +32,13 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"best.fingerprint", NULL, CELL_TEXT},
                                      {"best.shape", NULL, CELL_TEXT}};
 
+enum { WORKERS_A_GPU = 8 };
+
 typedef struct {
     const cli_args *args;
     cli_setup setup;
-    const tr_strategy *strategy;
-    tr_buffer logs; /* The distinct tr_log_pair items. */
+    const tr_strategy *strategy; /* For the target that is being tuned. */
+    tr_buffer logs;              /* The distinct tr_log_pair items. */
     cli_report report;
     size_t tasks_begun, task_count;
     bool failed;
@@ -65,7 +67,7 @@ static tr_status check_log(tuner *self, const tr_target *target, const tr_worklo
 static tr_status prepare(tuner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *name = self->args->text[OPT_TUNER];
-    TR_TRY(tr_strategy_find(name ? name : tr_strategy_model.name, &self->strategy, err));
+    if (name) TR_TRY(tr_strategy_find(name, &self->strategy, err));
     TR_TRY(cli_setup_tasks(self->args, &self->setup, err));
     for (size_t i = 0; i < setup->device_count; i++) {
         if (!is_first_of_its_target(setup, i)) continue;
@@ -138,6 +140,7 @@ static tr_status tune_target(tuner *self, const tr_target *target, const char *p
                              tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *const command[] = {program, CLI_WORKER_COMMAND, NULL};
+    if (!self->args->text[OPT_TUNER]) self->strategy = tr_strategy_default(target, &cli_notes);
     tr_device_spec specs[CLI_MAX_DEVICES];
     tr_pool_options options = {.command = command,
                                .devices = specs,
@@ -146,8 +149,12 @@ static tr_status tune_target(tuner *self, const tr_target *target, const char *p
     for (size_t i = 0; i < setup->device_count; i++)
         if (tr_target_equal(&setup->targets[i], target))
             specs[options.device_count++] = setup->specs[i];
+    /* Workers that share a GPU only compile in parallel, and each holds its own tensors there. */
+    const size_t usual_jobs = *target->timing_lock
+                                  ? TR_MIN(count_processors(), WORKERS_A_GPU * options.device_count)
+                                  : count_processors();
     const size_t jobs =
-        self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : count_processors();
+        self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : usual_jobs;
     options.worker_count =
         target->exclusive ? options.device_count : TR_MAX(jobs, options.device_count);
     tr_pool *pool;

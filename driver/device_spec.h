@@ -6,11 +6,11 @@
 #include "base/json.h"
 #include "isa/hw.h"
 
-/** Told when an upload over a slow link begins and ends, which time limits leave out. */
+/** Told when a wait that time limits leave out begins and ends, such as a slow link's upload. */
 typedef struct {
-    void (*tell)(void *context, bool uploading); /* May be NULL. */
+    void (*tell)(void *context, bool paused); /* May be NULL. */
     void *context;
-} tr_upload_watcher;
+} tr_pause_watcher;
 
 typedef struct {
     const char *uri;               /* "rtl", "sim:avx2". */
@@ -18,7 +18,7 @@ typedef struct {
     const char *rtl_folder, *wave; /* May be NULL. */
     uint64_t seed;
     const volatile sig_atomic_t *interrupted; /* Once set, a link gives up. May be NULL. */
-    tr_upload_watcher uploads;
+    tr_pause_watcher pauses;
     tr_hw hw;
     uint32_t stall_percent;
     uint32_t threads; /* The most that `cpu` may use; 0 for one per processor. */

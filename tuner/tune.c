@@ -1,202 +1,163 @@
 #include "tuner/tune.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "base/arith.h"
-#include "driver/workload/keys.h"
-#include "tuner/record/journal.h"
-#include "tuner/record/log_reader.h"
+#include "tuner/history.h"
+#include "tuner/measure/rematch.h"
 #include "tuner/search/task_search.h"
 
-enum { MAX_NOTED_FAILURES = 10 };
-
-#define UNTRIED 0.0
+/* Noise hardly explains a larger gap to the best. */
+static const double leading_times_best = 1.6;
 
 typedef struct {
-    const tr_task *task;
-    const tr_log_pair *logs;
+    tr_ledger ledger;
+    tr_pool *pool;
     const tr_tune_options *options;
     tr_tune_state *state;
-    tr_buffer legal;
-    double *outcomes; /* By position in `legal`: seconds, TR_FAILED_COST or UNTRIED. */
+    tr_buffer past;
     void *search;
-    tr_buffer best_line;
-    uint64_t since_best;
 } session;
 
-static void count_trial(session *self, size_t position, const tr_trial *trial, const char *line,
-                        size_t length) {
-    tr_tune_state *state = self->state;
-    self->outcomes[position] = trial->error_number ? TR_FAILED_COST : tr_trial_seconds(trial);
-    self->since_best++;
-    if (trial->error_number) return;
-    const double seconds = tr_trial_seconds(trial), best = tr_trial_seconds(&state->best);
-    if (!state->has_best || seconds < best) self->since_best = 0;
-    /* The lower index wins a tie, so that the order in which workers finish does not matter. */
-    if (self->since_best > 0 && (seconds > best || trial->index > state->best.index)) return;
-    state->has_best = true;
-    state->best = *trial;
-    tr_buffer_truncate(&self->best_line, 0);
-    tr_buffer_append(&self->best_line, line, length);
-}
-
-static tr_status resume_trial(void *context, const tr_log_line *line, tr_error *err) {
-    (void)err;
-    session *self = context;
-    const tr_record *record = line->record;
-    tr_config config;
-    if (!record || !tr_record_is_current(record, self->task, &config)) return TR_OK;
-    const tr_trial trial = {
-        .index = tr_space_index(&self->task->space, &config),
-        .error_number = record->error_number ? TR_TRIAL_UNKNOWN : TR_TRIAL_OK,
-        .cost_count = 1,
-        .costs = {record->seconds},
-        .report = {.cycles = record->cycles, .stats.gemm_steps = record->gemm_steps}};
-    const size_t position = tr_legal_position(&self->legal, trial.index);
-    if (position == self->state->legal || self->outcomes[position] != UNTRIED) return TR_OK;
-    /* A trial that ran out of time is worth another try with more. */
-    if (record->time_limit > 0 && record->time_limit < self->options->timeout_seconds) return TR_OK;
-    self->state->resumed++;
-    self->state->resumed_failures += record->error_number != 0;
-    self->state->faults += record->error_number && !record->worker_lost;
-    count_trial(self, position, &trial, line->text, line->length);
-    return TR_OK;
-}
-
-static tr_status resume(session *self, tr_error *err) {
-    const char *path = self->logs->trials.text;
-    const tr_workload_text workload = tr_workload_format(&self->task->workload);
-    if (!tr_path_exists(path)) return TR_OK;
-    TR_TRY(tr_journal_mend(path, err));
-    TR_TRY(tr_log_read(
-        path, &(tr_log_scan){.visit = resume_trial, .context = self, .needle = workload.text},
-        err));
-    if (self->state->resumed_failures)
-        tr_note(self->options->notes,
-                "%s: %" PRIu64 " of the resumed trials failed; %s has their errors",
-                self->task->workload.name, self->state->resumed_failures, path);
-    return TR_OK;
+static tr_job make_job(const session *self, uint64_t index) {
+    const tr_task *task = self->ledger.task;
+    return (tr_job){.build = task->target.build,
+                    .workload = task->workload,
+                    .index = index,
+                    .repeats = self->options->repeats};
 }
 
 static void tell_strategy(const session *self, size_t position) {
     const tr_strategy *strategy = self->options->strategy;
-    if (strategy->observe) strategy->observe(self->search, position, self->outcomes[position]);
+    if (strategy->observe) strategy->observe(self->search, position, self->ledger.costs[position]);
 }
 
-static void note_failure(session *self, const tr_trial *trial) {
-    const tr_task *task = self->task;
-    self->state->faults += !trial->worker_lost;
-    if (++self->state->failed <= MAX_NOTED_FAILURES)
-        tr_note(self->options->notes, "%s on %s, index %" PRIu64 ", error %u: %s",
-                task->workload.name, task->target.board, trial->index, trial->error_number,
-                trial->error.text);
-    else if (self->state->failed == MAX_NOTED_FAILURES + 1)
-        tr_note(self->options->notes, "%s: more trials fail; %s has their errors",
-                task->workload.name, self->logs->trials.text);
-}
-
-static tr_status keep_trial(session *self, const tr_trial *trial, tr_error *err) {
-    tr_buffer line = {0};
-    tr_record_format(self->task, trial, &line);
-    tr_status status = tr_buffer_status(&line, err);
-    if (!status) status = tr_journal_append(self->logs->trials.text, &line, err);
-    if (!status) {
-        self->state->measured++;
-        const size_t position = tr_legal_position(&self->legal, trial->index);
-        count_trial(self, position, trial, line.data, line.size);
-        tell_strategy(self, position);
-        if (trial->error_number) note_failure(self, trial);
-    }
-    tr_buffer_free(&line);
-    return status;
-}
-
-static bool may_start(const session *self, const tr_pool *pool) {
+static bool may_start(const session *self) {
     const tr_tune_state *state = self->state;
-    const uint64_t running = tr_pool_running(pool), patience = self->options->early_stopping;
-    return !tr_pool_is_full(pool) && state->resumed + state->measured + running < state->planned &&
-           (patience == 0 || self->since_best + running < patience);
+    const uint64_t running = tr_pool_running(self->pool), patience = self->options->early_stopping;
+    return !tr_pool_is_full(self->pool) &&
+           state->resumed + state->measured + running < state->planned &&
+           (patience == 0 || self->ledger.since_best + running < patience);
 }
 
-static tr_status start_trials(session *self, tr_pool *pool, tr_error *err) {
-    while (may_start(self, pool)) {
+static tr_status start_trials(session *self, tr_error *err) {
+    while (may_start(self)) {
         size_t position;
         TR_TRY(self->options->strategy->propose(self->search, &position, err));
         self->state->settled = position == TR_NO_PROPOSAL;
         if (self->state->settled) break;
-        if (self->outcomes[position] != UNTRIED) {
+        if (self->ledger.costs[position] != TR_UNTRIED_COST) {
             tell_strategy(self, position);
             continue;
         }
-        const tr_job job = {.build = self->task->target.build,
-                            .workload = self->task->workload,
-                            .index = TR_ITEMS(self->legal, uint64_t)[position],
-                            .repeats = self->options->repeats};
-        TR_TRY(tr_pool_submit(pool, &job, err));
+        tr_job job = make_job(self, TR_ITEMS(self->ledger.legal, uint64_t)[position]);
+        if (self->state->has_best) job.repeats.best_seconds = tr_trial_seconds(&self->state->best);
+        TR_TRY(tr_pool_submit(self->pool, &job, err));
     }
     return TR_OK;
 }
 
-static tr_status measure(session *self, tr_pool *pool, tr_error *err) {
+static tr_status measure(session *self, tr_error *err) {
     const tr_tune_options *options = self->options;
     for (;;) {
-        if (options->interrupted && *options->interrupted)
-            return TR_FAIL(err, TR_ERR_INTERRUPTED,
-                           "interrupted; the same command goes on from here");
-        TR_TRY(start_trials(self, pool, err));
+        if (options->interrupted && *options->interrupted) return TR_ERR_INTERRUPTED;
+        TR_TRY(start_trials(self, err));
         if (options->progress) options->progress(options->context, self->state);
-        if (tr_pool_running(pool) == 0) return TR_OK;
+        if (tr_pool_running(self->pool) == 0) return TR_OK;
         tr_trial trial;
         bool finished;
-        TR_TRY(tr_pool_wait(pool, &trial, &finished, err));
-        if (finished) TR_TRY(keep_trial(self, &trial, err));
+        TR_TRY(tr_pool_wait(self->pool, &trial, &finished, err));
+        if (!finished) continue;
+        TR_TRY(tr_ledger_add(&self->ledger, &trial, err));
+        tell_strategy(self, tr_legal_position(&self->ledger.legal, trial.index));
     }
 }
 
-static tr_status search(session *self, tr_pool *pool, tr_error *err) {
+static tr_status search(session *self, tr_error *err) {
     const tr_tune_options *options = self->options;
-    TR_TRY(tr_task_list_legal(self->task, &self->legal, err));
-    tr_search_input input = tr_task_search_input(self->task, &self->legal);
+    const tr_strategy *strategy = options->strategy;
+    const tr_ledger *ledger = &self->ledger;
+    const uint64_t usual = strategy->usual_trials + (strategy->adaptive ? 0 : self->state->resumed);
+    const uint64_t limit = options->trials          ? options->trials
+                           : strategy->usual_trials ? usual
+                                                    : UINT64_MAX;
+    self->state->planned = TR_MIN(limit, self->state->legal);
+    if (strategy->learns_from_past && self->state->resumed < self->state->planned)
+        TR_TRY(tr_history_read(ledger->logs->trials.text, ledger->task, &self->past, err));
+    tr_search_input input = tr_task_search_input(ledger->task, &ledger->legal);
     input.seed = options->seed;
     input.trials = options->trials;
-    self->state->legal = input.count;
-    self->outcomes = calloc(input.count, sizeof *self->outcomes);
-    if (!self->outcomes) return TR_NO_MEMORY(err);
-    TR_TRY(resume(self, err));
-    const uint32_t usual = options->strategy->usual_trials;
-    const uint64_t limit = options->trials ? options->trials
-                           : usual         ? self->state->resumed + usual
-                                           : input.count;
-    self->state->planned = TR_MIN(limit, input.count);
-    TR_TRY(options->strategy->open(&input, &self->search, err));
-    const tr_status status = measure(self, pool, err);
-    options->strategy->close(self->search);
+    input.known = ledger->costs;
+    input.past = TR_ITEMS(self->past, tr_past_trial);
+    input.past_count = TR_LENGTH(self->past, tr_past_trial);
+    TR_TRY(strategy->open(&input, &self->search, err));
+    const tr_status status = measure(self, err);
+    strategy->close(self->search);
     return status;
 }
 
-static bool has_failed(const void *context, uint64_t index) {
-    const session *self = context;
-    const size_t position = tr_legal_position(&self->legal, index);
-    return position < self->state->legal && self->outcomes[position] == TR_FAILED_COST;
+/* Adds the fastest working config that is not yet among the leaders, unless it is over `limit`. */
+static bool add_leader(const tr_ledger *ledger, tr_rematch *rematch, double *limit) {
+    const uint64_t *legal = TR_ITEMS(ledger->legal, uint64_t);
+    size_t next = TR_NO_PROPOSAL;
+    for (size_t position = 0; position < ledger->state->legal; position++) {
+        const double cost = ledger->costs[position];
+        bool open = cost > 0 && (next == TR_NO_PROPOSAL || cost < ledger->costs[next]);
+        for (size_t i = 0; open && i < rematch->count; i++)
+            open = rematch->leaders[i].index != legal[position];
+        if (open) next = position;
+    }
+    if (next == TR_NO_PROPOSAL || (*limit > 0 && ledger->costs[next] > *limit)) return false;
+    if (*limit == 0) *limit = leading_times_best * ledger->costs[next];
+    rematch->leaders[rematch->count++].index = legal[next];
+    return true;
+}
+
+/* The log's present best defends its place too, so a lucky time does not last. */
+static tr_status confirm(session *self, tr_error *err) {
+    tr_ledger *ledger = &self->ledger;
+    const uint64_t trials = self->state->resumed + self->state->measured;
+    for (tr_rematch rematch = {0};; rematch.count = 0) {
+        bool held;
+        TR_TRY(tr_ledger_holder(ledger, rematch.leaders, &held, err));
+        if (held && rematch.leaders->best_of >= trials && self->state->measured == 0) {
+            self->state->has_best = true;
+            self->state->best = *rematch.leaders;
+            tr_buffer_truncate(&ledger->best_line, 0); /* The log keeps its own line. */
+            return TR_OK;
+        }
+        rematch.count = held;
+        for (double limit = 0;
+             rematch.count < TR_MAX_LEADERS && add_leader(ledger, &rematch, &limit);)
+            continue;
+        if (rematch.count == 0) return TR_OK;
+        const tr_job job = make_job(self, 0);
+        TR_TRY(tr_rematch_run(&rematch, self->pool, &job, self->options->interrupted, err));
+        for (const tr_trial *each = rematch.leaders; each < rematch.leaders + rematch.count; each++)
+            if (each->error_number) TR_TRY(tr_ledger_revoke(ledger, each, err));
+        if (rematch.leaders->error_number) continue;
+        rematch.leaders->best_of = trials;
+        tr_ledger_crown(ledger, rematch.leaders);
+        return TR_OK;
+    }
 }
 
 tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
                   const tr_tune_options *options, tr_tune_state *state, tr_error *err) {
     *state = (tr_tune_state){0};
-    session self = {.task = task, .logs = logs, .options = options, .state = state};
-    tr_status status = search(&self, pool, err);
-    if (state->resumed + state->measured && !self.best_line.failed) {
-        const tr_winner winner = {&self.best_line,
-                                  state->has_best ? tr_trial_seconds(&state->best) : INFINITY,
-                                  has_failed, &self};
-        const tr_status picked =
-            tr_log_pair_pick(logs, task, &winner, options->notes, status ? NULL : err);
-        if (!status) status = picked;
-    }
-    if (!status) status = tr_buffer_status(&self.best_line, err);
-    tr_buffer_free(&self.legal);
-    tr_buffer_free(&self.best_line);
-    free(self.outcomes);
-    return status;
+    session self = {.ledger = {.task = task,
+                               .logs = logs,
+                               .notes = options->notes,
+                               .timeout_seconds = options->timeout_seconds,
+                               .state = state},
+                    .pool = pool,
+                    .options = options,
+                    .state = state};
+    tr_status status = tr_ledger_open(&self.ledger, err);
+    if (!status) status = search(&self, err);
+    if (!status && task->target.host_timed) status = confirm(&self, err);
+    if (status == TR_ERR_INTERRUPTED)
+        tr_error_set(err, "interrupted; the same command goes on from here");
+    const tr_status picked = tr_ledger_pick(&self.ledger, status ? NULL : err);
+    tr_ledger_free(&self.ledger);
+    tr_buffer_free(&self.past);
+    return status ? status : picked;
 }

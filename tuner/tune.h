@@ -1,23 +1,11 @@
 /* Tunes one task: resumes from the trials on file, measures what the strategy proposes, and picks.
- */
+ * Where times vary, the pick is the winner of a rematch. */
 #pragma once
 
 #include <signal.h>
 
+#include "tuner/ledger.h"
 #include "tuner/measure/pool.h"
-#include "tuner/record/log_pair.h"
-#include "tuner/search/strategy.h"
-
-typedef struct {
-    uint64_t legal, planned;
-    uint64_t resumed, measured;
-    uint64_t failed; /* Of those measured. */
-    uint64_t resumed_failures;
-    uint64_t faults; /* Of both kinds, those that the device or the compiler got wrong. */
-    bool settled;    /* The strategy wanted no more trials. */
-    bool has_best;
-    tr_trial best;
-} tr_tune_state;
 
 typedef struct {
     const tr_strategy *strategy;

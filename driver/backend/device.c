@@ -35,6 +35,10 @@ tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_e
     return backend->describe(spec, target, err);
 }
 
+bool tr_target_is_accelerator(const tr_target *target) {
+    return target->backend == &tr_backend_accelerator;
+}
+
 bool tr_target_equal(const tr_target *a, const tr_target *b) {
     return strcmp(a->model, b->model) == 0 && a->fingerprint == b->fingerprint &&
            a->build == b->build && a->portable == b->portable;
@@ -63,8 +67,10 @@ tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *
 }
 
 size_t tr_legal_position(const tr_buffer *indices, uint64_t index) {
-    const uint64_t *all = TR_ITEMS(*indices, uint64_t);
-    const size_t count = TR_LENGTH(*indices, uint64_t);
+    return tr_index_position(TR_ITEMS(*indices, uint64_t), TR_LENGTH(*indices, uint64_t), index);
+}
+
+size_t tr_index_position(const uint64_t *all, size_t count, uint64_t index) {
     const uint64_t *found =
         count ? bsearch(&index, all, count, sizeof index, compare_indices) : NULL;
     return found ? (size_t)(found - all) : count;

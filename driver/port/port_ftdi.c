@@ -13,7 +13,7 @@ typedef struct {
     tr_link link;
     tr_hw hw;
     bool wants_details;
-    tr_upload_watcher uploads;
+    tr_pause_watcher pauses;
 } ftdi_port;
 
 /* Names the board, as several may be at work. */
@@ -88,7 +88,7 @@ static tr_status ftdi_open(const tr_device_spec *spec, const char *argument, con
     ftdi_port *self = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     self->hw = spec->hw;
-    self->uploads = spec->uploads;
+    self->pauses = spec->pauses;
     self->wants_details = spec->wants_details;
     tr_status status = connect_to(self, spec, argument, err);
     if (!status) status = tr_remote_prepare(&self->link, &self->hw, err);
@@ -105,11 +105,11 @@ static tr_status request(ftdi_port *self, tr_link_job *job, tr_error *err) {
 
 static tr_status ftdi_write(void *port, uint64_t address, const void *bytes, size_t size,
                             tr_error *err) {
-    const tr_upload_watcher *uploads = &((ftdi_port *)port)->uploads;
+    const tr_pause_watcher *pauses = &((ftdi_port *)port)->pauses;
     tr_link_job job = {.op = TR_LINK_WRITE, .address = address, .size = size, .from = bytes};
-    if (uploads->tell) uploads->tell(uploads->context, true);
+    if (pauses->tell) pauses->tell(pauses->context, true);
     const tr_status status = request(port, &job, err);
-    if (uploads->tell) uploads->tell(uploads->context, false);
+    if (pauses->tell) pauses->tell(pauses->context, false);
     return status;
 }
 

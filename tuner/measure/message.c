@@ -17,6 +17,8 @@ cJSON *tr_job_to_json(const tr_job *job) {
     tr_json_add_count(message, "number", job->repeats.number);
     tr_json_add_count(message, "repeat", job->repeats.repeat);
     tr_json_add_count(message, "min_repeat_ms", job->repeats.min_repeat_ms);
+    cJSON_AddNumberToObject(message, "best_seconds", job->repeats.best_seconds);
+    cJSON_AddNumberToObject(message, "time_limit", job->repeats.time_limit);
     return message;
 }
 
@@ -29,8 +31,9 @@ tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err) {
         tr_json_integer(tr_json_get(message, "repeat"), "repeat", 0, TR_MAX_REPEAT, &repeat, err));
     job->build = strtoull(tr_json_get_text(message, "build"), NULL, 16);
     job->index = tr_json_get_count(message, "index");
-    job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat,
-                                (uint32_t)tr_json_get_count(message, "min_repeat_ms")};
+    job->repeats = (tr_repeats){
+        (uint32_t)number, (uint32_t)repeat, (uint32_t)tr_json_get_count(message, "min_repeat_ms"),
+        tr_json_get_number(message, "best_seconds"), tr_json_get_number(message, "time_limit")};
     return TR_OK;
 }
 
@@ -41,6 +44,8 @@ cJSON *tr_trial_to_json(const tr_trial *trial) {
     tr_json_add_count(message, "error_number", trial->error_number);
     cJSON_AddStringToObject(message, "error", trial->error.text);
     cJSON_AddNumberToObject(message, "wall_seconds", trial->wall_seconds);
+    cJSON_AddNumberToObject(message, "time_limit", trial->time_limit);
+    cJSON_AddBoolToObject(message, "dropped", trial->dropped);
     tr_json_add_count(message, "cycles", trial->report.cycles);
     tr_json_add_count(message, "gemm_steps", trial->report.stats.gemm_steps);
     return message;
@@ -49,6 +54,8 @@ cJSON *tr_trial_to_json(const tr_trial *trial) {
 void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
     *trial = (tr_trial){.error_number = (tr_trial_error)tr_json_get_count(message, "error_number"),
                         .wall_seconds = tr_json_get_number(message, "wall_seconds"),
+                        .time_limit = tr_json_get_number(message, "time_limit"),
+                        .dropped = cJSON_IsTrue(tr_json_get(message, "dropped")),
                         .report = {.cycles = tr_json_get_count(message, "cycles"),
                                    .stats.gemm_steps = tr_json_get_count(message, "gemm_steps")}};
     tr_error_set(&trial->error, "%s", tr_json_get_text(message, "error"));

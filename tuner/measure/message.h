@@ -1,8 +1,9 @@
 /* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker
  * answers
  * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get
- * that far, or loses its device, it answers {"failed": STATUS, "error": TEXT}. {"uploading": true}
- * and false surround each upload over a slow link. */
+ * that far, or loses its device, it answers {"failed": STATUS, "error": TEXT}. {"paused": true}
+ * and false surround each upload over a slow link, and each wait for another process's timing. A
+ * trial with "spoilt": true asks for the worker to be replaced. */
 #pragma once
 
 #include "tuner/measure/trial.h"

@@ -22,7 +22,7 @@ typedef struct {
     tr_workload_text holds; /* The workload whose tensors are on its device. */
     tr_job job;
     bool busy, started;
-    double upload_began; /* 0 unless it is uploading, during which its clock stands still. */
+    double paused_since; /* 0 unless its clock stands still. */
     bool
         retired; /* Its device is gone. While it is still busy, its job waits for another worker. */
     uint32_t attempts;
@@ -72,7 +72,7 @@ static void stop(worker *self, tr_error *ending) {
     const bool was_running = self->process.pid != 0;
     tr_process_stop(&self->process, ending);
     if (was_running) tr_port_release(&self->job.device);
-    self->upload_began = 0;
+    self->paused_since = 0;
     tr_buffer_free(&self->received);
     self->holds = (tr_workload_text){""};
 }
@@ -110,6 +110,7 @@ tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err) {
     worker *self = &pool->workers[idle];
     self->job = *job;
     self->job.device = pool->options.devices[idle % pool->options.device_count];
+    self->job.repeats.time_limit = pool->options.timeout_seconds;
     self->attempts = 0;
     return send_job(pool, self, err);
 }
@@ -165,10 +166,10 @@ static tr_status hand_over_jobs(tr_pool *pool, tr_error *err) {
 
 static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, tr_trial *trial,
                       bool *finished, tr_error *err) {
-    const cJSON *uploading = tr_json_get(message, "uploading");
-    if (uploading) {
-        if (self->upload_began > 0) self->deadline += tr_clock_steady() - self->upload_began;
-        self->upload_began = cJSON_IsTrue(uploading) ? tr_clock_steady() : 0;
+    const cJSON *paused = tr_json_get(message, "paused");
+    if (paused) {
+        if (self->paused_since > 0) self->deadline += tr_clock_steady() - self->paused_since;
+        self->paused_since = cJSON_IsTrue(paused) ? tr_clock_steady() : 0;
         return TR_OK;
     }
     if (tr_json_get(message, "started")) {
@@ -184,6 +185,7 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
     trial->index = self->job.index;
     self->holds =
         trial->error_number ? (tr_workload_text){""} : tr_workload_format(&self->job.workload);
+    if (cJSON_IsTrue(tr_json_get(message, "spoilt"))) stop(self, NULL);
     *finished = true;
     return TR_OK;
 }
@@ -191,7 +193,7 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
 static tr_status attend(const tr_pool *pool, worker *self, bool readable, tr_trial *trial,
                         bool *finished, tr_error *err) {
     if (!readable)
-        return self->upload_began == 0 && tr_clock_steady() > self->deadline
+        return self->paused_since == 0 && tr_clock_steady() > self->deadline
                    ? lose(pool, self, true, trial, finished, err)
                    : TR_OK;
     if (!tr_message_receive(self->process.channel, &self->received))
@@ -213,7 +215,7 @@ tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished, tr_error 
         const worker *each = &pool->workers[i];
         pool->watched[i] =
             (struct pollfd){.fd = is_at_work(each) ? each->process.channel : -1, .events = POLLIN};
-        if (is_at_work(each) && each->upload_began == 0)
+        if (is_at_work(each) && each->paused_since == 0)
             wait_ms = TR_MIN(wait_ms, 1000 * (each->deadline - now));
     }
     *finished = false;

@@ -18,7 +18,7 @@ typedef struct {
 tr_status tr_pool_open(const tr_pool_options *options, tr_pool **pool, tr_error *err);
 size_t tr_pool_running(const tr_pool *pool);
 bool tr_pool_is_full(const tr_pool *pool);
-/** The pool must not be full. It fills in the job's device. */
+/** The pool must not be full. It fills in the job's device and time limit. */
 tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err);
 /** Waits a moment for a trial; `*finished` says whether one came. A worker that crashes or overruns
  * gives a failed trial. The trial of a device that is lost goes to another. An error means that

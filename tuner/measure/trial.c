@@ -1,9 +1,25 @@
 #include "tuner/measure/trial.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/machine_lock.h"
+
+/* A config is hopeless at so many times the best. Other load can double a time, and a lone run may
+ * also find the caches cold, so a short one says nothing. */
+static const double hopeless_cost = 2.5, hopeless_run = 4, telling_run_seconds = 1e-3;
+static const double number_growth = 1.618, most_runs = 1e8;
+
+typedef struct {
+    const tr_device *device;
+    const tr_problem *problem;
+    tr_repeats repeats;
+    tr_tensor *output;
+    tr_trial *trial;
+} stopwatch;
 
 static tr_trial_error error_number_of(tr_status status) {
     switch (status) {
@@ -17,56 +33,137 @@ static tr_trial_error error_number_of(tr_status status) {
     }
 }
 
+static tr_repeats with_defaults(const tr_target *target, tr_repeats asked) {
+    if (!target->host_timed)
+        return (tr_repeats){.number = asked.number ? asked.number : 1,
+                            .repeat = asked.repeat ? asked.repeat : 1};
+    /* Five runs of a small layer are over before the clocks have ticked much. */
+    if (!asked.number && !asked.min_repeat_ms && target->backend->time_runs)
+        asked.min_repeat_ms = 1;
+    if (!asked.number) asked.number = 5;
+    if (!asked.repeat) asked.repeat = 3;
+    return asked;
+}
+
+static tr_status run_checked(const stopwatch *self, double *seconds) {
+    tr_trial *trial = self->trial;
+    tr_timing timing = {0};
+    const tr_status status =
+        self->device->backend->run(self->device->self, self->output, &timing, &trial->error);
+    trial->failed_slice = timing.failed_slice;
+    TR_TRY(status);
+    trial->report = timing.report;
+    *seconds = timing.seconds;
+    return tr_problem_check(self->problem, self->output, &trial->error);
+}
+
+static tr_status time_runs(const stopwatch *self, uint32_t count, double *mean) {
+    const tr_device *device = self->device;
+    if (device->backend->time_runs)
+        return device->backend->time_runs(device->self, count, mean, &self->trial->error);
+    *mean = 0;
+    for (uint32_t run = 1; run <= count; run++) {
+        double seconds;
+        TR_TRY(run_checked(self, &seconds));
+        *mean += (seconds - *mean) / run; /* Stays exact when every run takes the same time. */
+    }
+    return TR_OK;
+}
+
+/* AutoTVM's rule: a timing that is too short is redone with more runs, and the number stays. */
+static tr_status take_cost(stopwatch *self, double *cost) {
+    const double least = self->repeats.min_repeat_ms / 1000.0;
+    for (uint32_t *number = &self->repeats.number;;) {
+        TR_TRY(time_runs(self, *number, cost));
+        if (*cost * *number >= least || *number >= most_runs) return TR_OK;
+        const double enough = *cost > 0 ? least / *cost + 1 : 2.0 * *number;
+        *number = (uint32_t)fmin(fmax(enough, number_growth * *number), most_runs);
+    }
+}
+
+static bool is_beyond(const stopwatch *self, double seconds, double times_best) {
+    return self->repeats.best_seconds > 0 && seconds > times_best * self->repeats.best_seconds;
+}
+
+static bool is_hopeless_run(const stopwatch *self, double seconds) {
+    return seconds > telling_run_seconds && is_beyond(self, seconds, hopeless_run);
+}
+
+static double planned_runs(const tr_repeats *repeats, double seconds) {
+    const double least = seconds > 0 ? ceil(repeats->min_repeat_ms / 1000.0 / seconds) : 0;
+    return 1 + repeats->repeat * fmax(repeats->number, least);
+}
+
+static bool overruns(const tr_repeats *repeats, double seconds) {
+    return repeats->time_limit > 0 &&
+           planned_runs(repeats, seconds) * seconds > repeats->time_limit;
+}
+
+static tr_status warm_up(const stopwatch *self) {
+    const tr_repeats *repeats = &self->repeats;
+    tr_trial *trial = self->trial;
+    double seconds, second_opinion;
+    TR_TRY(run_checked(self, &seconds));
+    if (!is_hopeless_run(self, seconds) && !overruns(repeats, seconds)) return TR_OK;
+    if (repeats->time_limit == 0 || 3 * seconds < repeats->time_limit) {
+        TR_TRY(time_runs(self, 1, &second_opinion));
+        seconds = fmin(seconds, second_opinion);
+    }
+    trial->dropped = is_hopeless_run(self, seconds);
+    if (trial->dropped) trial->costs[trial->cost_count++] = seconds;
+    if (trial->dropped || !overruns(repeats, seconds)) return TR_OK;
+    trial->time_limit = repeats->time_limit;
+    return TR_FAIL(
+        &trial->error, TR_ERR_TIMEOUT,
+        "a run takes %.3g s, so %.0f runs cannot fit the limit of %g s; raise --timeout, "
+        "or lower --number, --repeat or --min-repeat-ms",
+        seconds, planned_runs(repeats, seconds), repeats->time_limit);
+}
+
 static int compare_costs(const void *a, const void *b) {
     const double x = *(const double *)a, y = *(const double *)b;
     return (x > y) - (x < y);
 }
 
-static tr_repeats repeats_for(const tr_target *target, tr_repeats asked) {
-    const tr_repeats usual = target->host_timed ? (tr_repeats){.number = 5, .repeat = 3}
-                                                : (tr_repeats){.number = 1, .repeat = 1};
-    return (tr_repeats){asked.number ? asked.number : usual.number,
-                        asked.repeat ? asked.repeat : usual.repeat,
-                        target->host_timed ? asked.min_repeat_ms : 0};
-}
-
-/* `mean` is of the runs before `run`, which counts from 1. */
-static bool wants_run(const tr_repeats *repeats, uint32_t run, double mean) {
-    return run <= repeats->number || (mean > 0 && mean * (run - 1) * 1000 < repeats->min_repeat_ms);
-}
-
-static tr_status measure(const tr_device *device, const tr_problem *problem,
-                         const tr_config *config, tr_repeats repeats, tr_tensor *output,
-                         tr_trial *trial) {
-    tr_error *err = &trial->error;
-    TR_TRY(device->backend->build(device->self, config, err));
-    for (uint32_t cost = 0; cost < repeats.repeat; cost++)
-        for (uint32_t run = 1; wants_run(&repeats, run, trial->costs[cost]); run++) {
-            tr_timing timing = {0};
-            const tr_status status = device->backend->run(device->self, output, &timing, err);
-            trial->failed_slice = timing.failed_slice;
-            TR_TRY(status);
-            trial->report = timing.report;
-            TR_TRY(tr_problem_check(problem, output, err));
-            /* A running mean stays exact when every run takes the same time. */
-            trial->costs[cost] += (timing.seconds - trial->costs[cost]) / run;
-        }
-    trial->cost_count = repeats.repeat;
-    if (repeats.repeat > 2) {
-        qsort(trial->costs, repeats.repeat, sizeof *trial->costs, compare_costs);
+static tr_status take_costs(stopwatch *self, bool host_timed) {
+    tr_trial *trial = self->trial;
+    if (host_timed) TR_TRY(warm_up(self));
+    while (!trial->dropped && trial->cost_count < self->repeats.repeat) {
+        TR_TRY(take_cost(self, &trial->costs[trial->cost_count++]));
+        trial->dropped = trial->cost_count == 1 && self->repeats.repeat > 1 &&
+                         is_beyond(self, trial->costs[0], hopeless_cost);
+    }
+    if (trial->cost_count > 2) {
+        qsort(trial->costs, trial->cost_count, sizeof *trial->costs, compare_costs);
         trial->cost_count -= 2;
         memmove(trial->costs, trial->costs + 1, trial->cost_count * sizeof *trial->costs);
     }
-    *err = (tr_error){""};
+    trial->error = (tr_error){""};
     return TR_OK;
+}
+
+static tr_status await_turn(const tr_device *device, const char *name, int *lock, tr_error *err) {
+    const tr_pause_watcher *pauses = &device->pauses;
+    TR_TRY(tr_machine_lock(name, false, lock, err));
+    if (*lock >= 0) return TR_OK;
+    if (pauses->tell) pauses->tell(pauses->context, true);
+    const tr_status status = tr_machine_lock(name, true, lock, err);
+    if (pauses->tell) pauses->tell(pauses->context, false);
+    return status;
 }
 
 void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem *problem,
                   const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial) {
     const double start = tr_clock_steady();
+    const tr_target *target = &task->target;
     *trial = (tr_trial){.index = tr_space_index(&task->space, config)};
-    const tr_status status =
-        measure(device, problem, config, repeats_for(&task->target, repeats), output, trial);
+    stopwatch self = {device, problem, with_defaults(target, repeats), output, trial};
+    int lock = -1;
+    tr_status status = device->backend->build(device->self, config, &trial->error);
+    if (!status && *target->timing_lock)
+        status = await_turn(device, target->timing_lock, &lock, &trial->error);
+    if (!status) status = take_costs(&self, target->host_timed);
+    if (lock >= 0) close(lock);
     trial->error_number = error_number_of(status);
     trial->link_lost = status == TR_ERR_LINK;
     trial->wall_seconds = tr_clock_steady() - start;

@@ -17,11 +17,14 @@ typedef enum {
 enum { TR_MAX_REPEAT = 100 };
 
 /** As in AutoTVM: a cost is the mean of `number` runs, and of more than two costs the lowest and
- * the highest are dropped. Where the host times the runs, a cost takes more of them until they add
- * up to `min_repeat_ms`. */
+ * the highest are dropped. Where the host times the runs, one more warms up, and `number` grows
+ * until a cost takes `min_repeat_ms`. */
 typedef struct {
     uint32_t number, repeat; /* 0: 1 and 1 where cycles are counted, and otherwise 5 and 3. */
+    /* The rest counts only where the host times the runs. Each may be 0. */
     uint32_t min_repeat_ms;
+    double best_seconds; /* A config that is far slower than this is dropped early. */
+    double time_limit;   /* A trial whose runs cannot fit it fails at once. */
 } tr_repeats;
 
 typedef struct {
@@ -30,7 +33,9 @@ typedef struct {
     tr_error error;
     bool worker_lost;    /* It was ended from outside, so the device may be blameless. */
     bool link_lost;      /* The device could not be reached, so the config is not to blame. */
-    double time_limit;   /* The one that it overran, or 0. */
+    bool dropped;        /* It was hopeless, so its one cost is rough. */
+    uint64_t best_of;    /* If it won a rematch, the trials that the leaders came from. */
+    double time_limit;   /* The one that it overran or would have, or 0. */
     size_t failed_slice; /* As in tr_timing. */
     uint32_t cost_count;
     double costs[TR_MAX_REPEAT];
@@ -38,8 +43,8 @@ typedef struct {
     tr_run_report report; /* Of the last run. */
 } tr_trial;
 
-/** The device must hold the problem. `output` is shaped like the problem's. Every run is checked.
- */
+/** The device must hold the problem. `output` is shaped like the problem's. Every run is checked,
+ * except those of a back end's `time_runs`. It waits while another process times on the device. */
 void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem *problem,
                   const tr_config *config, tr_repeats repeats, tr_tensor *output, tr_trial *trial);
 /** The mean of its costs. */

@@ -27,8 +27,8 @@ static bool send_flag(int socket, const char *name, bool value) {
     return tr_message_send(socket, message);
 }
 
-static void report_upload(void *context, bool uploading) {
-    (void)send_flag(((const worker *)context)->socket, "uploading", uploading);
+static void report_pause(void *context, bool paused) {
+    (void)send_flag(((const worker *)context)->socket, "paused", paused);
 }
 
 static tr_status make_problem(worker *self, const tr_job *job, tr_error *err) {
@@ -51,8 +51,9 @@ static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_err
         if (self->target.build != job->build)
             return TR_FAIL(err, TR_ERR_INPUT,
                            "the RTL or tilerig itself changed while tuning; start again");
-        job->device.uploads = (tr_upload_watcher){report_upload, self};
+        job->device.pauses = (tr_pause_watcher){report_pause, self};
         TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
+        self->device.pauses = job->device.pauses;
     }
     if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
         TR_TRY(make_problem(self, job, err));
@@ -82,7 +83,12 @@ static bool answer(worker *self, int socket, const cJSON *message) {
                  &trial);
     if (trial.link_lost) return send_failure(socket, TR_ERR_LINK, &trial.error);
     self->loaded = trial.error_number == TR_TRIAL_OK; /* A faulty run may have written anywhere. */
-    return tr_message_send(socket, tr_trial_to_json(&trial));
+    cJSON *reply = tr_trial_to_json(&trial);
+    /* A GPU's driver stays in error, and a wrong kernel on the CPU shared our memory. */
+    if (!tr_target_is_accelerator(&self->target) &&
+        (trial.error_number == TR_TRIAL_RUN_FAILED || trial.error_number == TR_TRIAL_WRONG))
+        cJSON_AddTrueToObject(reply, "spoilt");
+    return tr_message_send(socket, reply);
 }
 
 void tr_worker_serve(int socket, tr_device_opener *open_device) {

@@ -52,12 +52,18 @@ typedef struct {
     /* The winner takes the place of the first record that it beats. */
     tr_buffer before, best, after;
     double seconds;
-    bool placed, outdated;
+    bool confirmed, placed, outdated;
 } merge;
 
 static void keep_line(tr_buffer *kept, const tr_log_line *line) {
     tr_buffer_append(kept, line->text, line->length);
     tr_buffer_append(kept, "\n", 1);
+}
+
+static bool is_better(const merge *self, const tr_record *record) {
+    if (record->error_number || self->winner->confirmed) return false;
+    const bool confirmed = record->best_of > 0;
+    return confirmed != self->confirmed ? confirmed : record->seconds < self->seconds;
 }
 
 static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err) {
@@ -76,10 +82,11 @@ static tr_status sort_line(void *context, const tr_log_line *line, tr_error *err
             keep_line(&self->before, line);
         else
             self->outdated = true;
-    } else if (!record->error_number && record->seconds < self->seconds &&
+    } else if (is_better(self, record) &&
                !self->winner->has_failed(self->winner->context,
                                          tr_space_index(&self->task->space, &config))) {
         self->seconds = record->seconds;
+        self->confirmed = record->best_of > 0;
         tr_buffer_truncate(&self->best, 0);
         tr_buffer_append(&self->best, line->text, line->length);
     }

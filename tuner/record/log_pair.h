@@ -21,11 +21,13 @@ tr_status tr_log_pair_set_aside(const tr_log_pair *logs, const tr_notes *notes, 
 typedef struct {
     const tr_buffer *line; /* A current record of the task; empty if no config worked. */
     double seconds;
+    bool confirmed; /* It has just won a rematch. */
     bool (*has_failed)(const void *context, uint64_t index);
     const void *context;
 } tr_winner;
 
-/** Makes the winner the task's one record in FILE, unless a faster one from this build is there and
- * has not failed since. Every line of another workload, target or mode keeps its bytes. */
+/** Makes the winner the task's one record in FILE, unless a better one from this build is there and
+ * has not failed since: a faster or a confirmed one. A confirmed winner always takes the place.
+ * Every line of another workload, target or mode keeps its bytes. */
 tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const tr_winner *winner,
                            const tr_notes *notes, tr_error *err);

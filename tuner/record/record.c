@@ -47,6 +47,7 @@ static tr_status read_fields(tr_record *record, tr_error *why) {
     record->portable = cJSON_IsTrue(tr_json_get(ours, "portable"));
     record->predicted = cJSON_IsTrue(tr_json_get(ours, "predicted"));
     record->worker_lost = cJSON_IsTrue(tr_json_get(ours, "worker_lost"));
+    record->best_of = tr_json_get_count(ours, "best_of");
     record->time_limit = tr_json_get_number(ours, "time_limit");
     record->cycles = tr_json_get_count(ours, "cycles");
     record->gemm_steps = tr_json_get_count(ours, "gemm_steps");
@@ -138,6 +139,8 @@ static void add_ours(cJSON *root, const tr_task *task, const tr_trial *trial) {
     cJSON_AddStringToObject(ours, "fingerprint", tr_hash_format(task->target.fingerprint).text);
     cJSON_AddBoolToObject(ours, "portable", task->target.portable);
     cJSON_AddBoolToObject(ours, "predicted", task->target.predicts);
+    if (trial->dropped) cJSON_AddTrueToObject(ours, "dropped");
+    if (trial->best_of) tr_json_add_count(ours, "best_of", trial->best_of);
     if (trial->error_number) {
         cJSON_AddStringToObject(ours, "error", trial->error.text);
         if (trial->worker_lost) cJSON_AddTrueToObject(ours, "worker_lost");
@@ -184,10 +187,14 @@ void tr_record_model(const tr_record *record, char *model, size_t size) {
     snprintf(model, size, "%.*s", (int)strcspn(value, " "), value);
 }
 
+bool tr_record_is_for(const tr_record *record, const tr_target *target) {
+    return strcmp(record->target, format_target(target).text) == 0 &&
+           strcmp(record->fingerprint, tr_hash_format(target->fingerprint).text) == 0 &&
+           record->portable == target->portable;
+}
+
 bool tr_record_competes(const tr_record *record, const tr_task *task) {
-    return strcmp(record->target, format_target(&task->target).text) == 0 &&
-           strcmp(record->fingerprint, tr_hash_format(task->target.fingerprint).text) == 0 &&
-           record->portable == task->target.portable &&
+    return tr_record_is_for(record, &task->target) &&
            strcmp(record->workload, tr_workload_format(&task->workload).text) == 0;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     const char *workload, *name, *fingerprint;
     bool portable, predicted, worker_lost;
     double time_limit;
-    uint64_t cycles, gemm_steps;
+    uint64_t cycles, gemm_steps, best_of;
 } tr_record;
 
 typedef enum {
@@ -37,7 +37,9 @@ tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_co
                            tr_error *err);
 /** The value of -model in its target, or "unknown". */
 void tr_record_model(const tr_record *record, char *model, size_t size);
-/** Whether it is ours, and for this workload, target and mode. */
+/** Whether it is ours, and for this target and mode. */
+bool tr_record_is_for(const tr_record *record, const tr_target *target);
+/** Whether it is also for this workload. */
 bool tr_record_competes(const tr_record *record, const tr_task *task);
 /** Whether it also comes from this build, so that measuring `config` again would tell nothing new.
  */

@@ -4,13 +4,15 @@
 
 #include "base/buffer.h"
 
-static const tr_strategy *const strategies[] = {&tr_strategy_model, &tr_strategy_random,
-                                                &tr_strategy_grid};
+static const tr_strategy *const strategies[] = {&tr_strategy_model,   &tr_strategy_random,
+                                                &tr_strategy_grid,    &tr_strategy_hillclimb,
+                                                &tr_strategy_genetic, &tr_strategy_xgb};
 
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err) {
     for (size_t i = 0; i < TR_COUNT(strategies); i++) {
         *strategy = strategies[i];
-        if (strcasecmp(name, strategies[i]->name) == 0) return TR_OK;
+        if (strcasecmp(name, strategies[i]->name) == 0)
+            return strategies[i]->probe ? strategies[i]->probe(err) : TR_OK;
     }
     tr_buffer names = {0};
     for (size_t i = 0; i < TR_COUNT(strategies); i++)
@@ -18,4 +20,12 @@ tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_er
     tr_error_set(err, "unknown tuner \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
     tr_buffer_free(&names);
     return TR_ERR_INPUT;
+}
+
+const tr_strategy *tr_strategy_default(const tr_target *target, const tr_notes *notes) {
+    if (target->backend->estimate) return &tr_strategy_model;
+    tr_error lack;
+    if (tr_strategy_xgb.probe(&lack) == TR_OK) return &tr_strategy_xgb;
+    tr_note(notes, "%s; %s runs in its place", lack.text, tr_strategy_hillclimb.name);
+    return &tr_strategy_hillclimb;
 }

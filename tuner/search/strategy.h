@@ -1,34 +1,54 @@
-/* A search strategy proposes configs. It sees only indices and costs, never shapes. */
+/* A search strategy proposes configs. It sees only knobs and costs, never shapes. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "driver/backend/backend.h"
 
 /** Gives seconds for the config with this index. */
 typedef tr_status tr_cost_function(const void *context, uint64_t index, double *seconds,
                                    tr_error *err);
 
+#define TR_FAILED_COST (-1.0)
+#define TR_UNTRIED_COST 0.0
+
+/** A trial of another task on the same target. */
+typedef struct {
+    uint64_t workload; /* Equal for trials whose times can be compared. */
+    double guess, seconds;
+    float features[TR_MAX_FEATURES];
+} tr_past_trial;
+
 /** It must outlive the search. Configs are named by their position in `legal`. */
 typedef struct {
+    const tr_space *space;
     const uint64_t *legal; /* In rising order; not empty. */
     size_t count;
     uint64_t seed;
     uint64_t trials; /* The user's limit; 0 for none. */
     tr_cost_function *lower_bound, *estimate;
     size_t shortlist; /* The most configs to estimate before choosing the next; 0 for any. */
+    /* Hints from the back end; both may be NULL. */
+    tr_cost_function *guess;
+    uint32_t (*features)(const void *context, uint64_t index, float *values);
     const void *context;
+    const double *known; /* The cost of each position when the search opens. May be NULL. */
+    const tr_past_trial *past;
+    size_t past_count;
 } tr_search_input;
 
 /** `position` when a strategy has nothing to propose. */
 #define TR_NO_PROPOSAL SIZE_MAX
-#define TR_FAILED_COST (-1.0)
 
 typedef struct {
     const char *name;
     uint32_t usual_trials; /* The most that it proposes without a limit from the user; 0 for all. */
+    bool adaptive;         /* It starts from `known`, so resumed trials count as its own. */
+    bool learns_from_past;
+    /** Fails with what it lacks. May be NULL. */
+    tr_status (*probe)(tr_error *err);
     tr_status (*open)(const tr_search_input *input, void **self, tr_error *err);
     /** Never proposes a position twice. After TR_NO_PROPOSAL it is asked again with each result. */
     tr_status (*propose)(void *self, size_t *position, tr_error *err);
@@ -37,6 +57,10 @@ typedef struct {
     void (*close)(void *self);
 } tr_strategy;
 
-extern const tr_strategy tr_strategy_model, tr_strategy_random, tr_strategy_grid;
+extern const tr_strategy tr_strategy_model, tr_strategy_random, tr_strategy_grid,
+    tr_strategy_hillclimb, tr_strategy_genetic, tr_strategy_xgb;
 
+/** Also fails if the strategy lacks a library. */
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err);
+/** `model` where there is a timing model, else `xgb`, else with a note `hillclimb`. */
+const tr_strategy *tr_strategy_default(const tr_target *target, const tr_notes *notes);

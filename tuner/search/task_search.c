@@ -23,14 +23,23 @@ static tr_status estimate(const void *context, uint64_t index, double *seconds, 
     return task->target.backend->estimate(task, &config, seconds, err);
 }
 
+static uint32_t features(const void *context, uint64_t index, float *values) {
+    const tr_task *task = context;
+    const tr_config config = tr_space_config(&task->space, index);
+    return task->target.backend->features(task, &config, values);
+}
+
 tr_search_input tr_task_search_input(const tr_task *task, const tr_buffer *legal) {
     const bool modelled = task->target.backend->estimate != NULL;
     const bool shortlisted = !modelled || task->target.backend->needs_shortlist(task);
-    return (tr_search_input){.legal = TR_ITEMS(*legal, uint64_t),
+    return (tr_search_input){.space = &task->space,
+                             .legal = TR_ITEMS(*legal, uint64_t),
                              .count = TR_LENGTH(*legal, uint64_t),
                              .lower_bound = shortlisted ? guess : lower_bound,
                              .shortlist = shortlisted ? SHORTLIST : 0,
                              .estimate = modelled ? estimate : guess,
+                             .guess = guess,
+                             .features = task->target.backend->features ? features : NULL,
                              .context = task};
 }
 

@@ -8,6 +8,7 @@
 #include "base/csv.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "driver/backend/device.h"
 #include "driver/workload/keys.h"
 #include "tuner/record/log_reader.h"
 
@@ -222,11 +223,20 @@ static bool is_nearer(const tr_baseline_row *row, const tr_baseline_row *other,
     return other->taken && !row->taken;
 }
 
+/* Accelerators can stand in for each other, but not for a processor. A board's name is no device's.
+ */
+static bool is_same_kind(const tr_baseline_row *row, const tr_target *target) {
+    const tr_backend *backend;
+    return tr_backend_find(row->device, &backend, NULL) == TR_OK
+               ? backend == target->backend
+               : !*row->device || tr_target_is_accelerator(target);
+}
+
 const tr_baseline_row *tr_baseline_take(tr_baseline *baseline, const tr_task *task) {
     tr_baseline_row *rows = TR_ITEMS(baseline->rows, tr_baseline_row), *chosen = NULL;
     for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++)
         if (strcmp(rows[i].workload, task->workload.name) == 0 &&
-            (!chosen || is_nearer(&rows[i], chosen, task)))
+            is_same_kind(&rows[i], &task->target) && (!chosen || is_nearer(&rows[i], chosen, task)))
             chosen = &rows[i];
     if (chosen && strcmp(chosen->device, task->target.board) == 0) chosen->taken = true;
     return chosen;

@@ -29,8 +29,8 @@ typedef struct {
 /** Rows of failed runs are left out. Errors start with "PATH:LINE: ". */
 tr_status tr_baseline_read(const char *path, tr_baseline *baseline, tr_error *err);
 bool tr_baseline_names(const tr_baseline *baseline, const char *workload);
-/** Of the rows with the workload's name, the nearest to the task; NULL if there is none. Among
- * equals, a log gives its fastest record, and other files give their rows in turn. */
+/** Of the rows with the workload's name and back end, the nearest to the task; NULL if there is
+ * none. Among equals, a log gives its fastest record, and other files give their rows in turn. */
 const tr_baseline_row *tr_baseline_take(tr_baseline *baseline, const tr_task *task);
 tr_baseline_mismatch tr_baseline_compare(const tr_baseline_row *row, const tr_task *task);
 /** How much slower a run is than the row, in percent: by cycles if both have them. */

@@ -1,0 +1,38 @@
+/* The lock is a name in Linux's abstract socket namespace, which only one socket can have. */
+#include "base/machine_lock.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+/* The holder accepts nobody, so a connection sleeps until the holder's socket closes. */
+static void await_release(int waiter, const struct sockaddr *address, socklen_t size) {
+    if (connect(waiter, address, size) == 0)
+        (void)poll(&(struct pollfd){.fd = waiter, .events = POLLIN}, 1, -1);
+    else
+        (void)poll(NULL, 0, 1); /* The holder has gone, or does not listen yet. */
+}
+
+tr_status tr_machine_lock(const char *name, bool wait, int *fd, tr_error *err) {
+    struct sockaddr_un named = {.sun_family = AF_UNIX};
+    snprintf(named.sun_path + 1, sizeof named.sun_path - 1, "tilerig-%s", name);
+    const struct sockaddr *address = (const struct sockaddr *)&named;
+    const socklen_t size =
+        (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(named.sun_path + 1));
+    do {
+        *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        if (*fd >= 0 && bind(*fd, address, size) == 0 && listen(*fd, SOMAXCONN) == 0) return TR_OK;
+        const int cause = errno;
+        if (cause == EADDRINUSE && wait) await_release(*fd, address, size);
+        if (*fd >= 0) close(*fd);
+        *fd = -1;
+        if (cause != EADDRINUSE)
+            return TR_FAIL(err, TR_ERR_SYSTEM, "cannot lock %s: %s", name, strerror(cause));
+    } while (wait);
+    return TR_OK;
+}

@@ -1,0 +1,94 @@
+#include "cli/side_by_side.h"
+
+typedef struct {
+    char text[24];
+} column_key;
+
+static column_key key_of(size_t device) {
+    column_key key;
+    snprintf(key.text, sizeof key.text, "%zu", device);
+    return key;
+}
+
+bool cli_side_by_side_wanted(const cli_args *args) {
+    return args->device_count > 1 && !args->text[OPT_JSON] && !args->text[OPT_CSV];
+}
+
+static cJSON *add_row(cli_side_by_side *table, const char *name) {
+    if (!table->rows) table->rows = cJSON_CreateArray();
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddStringToObject(row, "workload", name);
+    cJSON_AddItemToArray(table->rows, row);
+    return row;
+}
+
+void cli_side_by_side_add(cli_side_by_side *table, const tr_task *task, size_t device,
+                          const tr_trial *trial) {
+    if (device == 0) {
+        table->row = add_row(table, task->workload.name);
+        table->macs += (double)task->workload.op->macs(&task->workload);
+        table->workloads++;
+    }
+    if (trial->error_number) {
+        cJSON_AddStringToObject(table->row, key_of(device).text,
+                                trial->error_number == TR_TRIAL_WRONG ? "wrong" : "failed");
+        return;
+    }
+    cJSON_AddNumberToObject(table->row, key_of(device).text, tr_trial_seconds(trial));
+    table->seconds[device] += tr_trial_seconds(trial);
+    table->results[device]++;
+}
+
+static void add_figure(cJSON *row, size_t device, double value, const char *unit) {
+    char text[64];
+    snprintf(text, sizeof text, "%.2f%s", value, unit);
+    cJSON_AddStringToObject(row, key_of(device).text, text);
+}
+
+/* A device that lacks a workload gets no total, which would flatter it. */
+static void add_totals(cli_side_by_side *table) {
+    char label[96];
+    snprintf(label, sizeof label, "speed over %s", table->args->devices[0]);
+    cJSON *total = add_row(table, "total"), *gops = add_row(table, "GOPS"),
+          *speed = add_row(table, label);
+    for (size_t device = 0; device < table->args->device_count; device++) {
+        if (table->results[device] < table->workloads) {
+            cJSON_AddStringToObject(total, key_of(device).text, "incomplete");
+            continue;
+        }
+        cJSON_AddNumberToObject(total, key_of(device).text, table->seconds[device]);
+        add_figure(gops, device, 2e-9 * table->macs / table->seconds[device], "");
+        if (table->results[0] == table->workloads)
+            add_figure(speed, device, table->seconds[0] / table->seconds[device], "x");
+    }
+}
+
+static void print_clocks(const cli_args *args, const tr_target *targets) {
+    for (size_t device = 0; device < args->device_count; device++) {
+        const tr_target *target = &targets[device];
+        if (target->host_timed) continue;
+        printf("%s: %s cycles at %u MHz\n", args->devices[device],
+               target->predicts    ? "predicted"
+               : target->exclusive ? "counted"
+                                   : "simulated",
+               target->hw.clock_mhz);
+    }
+}
+
+void cli_side_by_side_finish(cli_side_by_side *table, const tr_target *targets) {
+    if (!table->rows) return;
+    const cli_args *args = table->args;
+    column_key keys[CLI_MAX_DEVICES];
+    char headings[CLI_MAX_DEVICES][80];
+    cli_column columns[CLI_MAX_DEVICES + 1] = {{"workload", "workload", CELL_TEXT}};
+    for (size_t device = 0; device < args->device_count; device++) {
+        keys[device] = key_of(device);
+        snprintf(headings[device], sizeof headings[device], "%.64s ms", args->devices[device]);
+        columns[device + 1] = (cli_column){keys[device].text, headings[device], CELL_MILLISECONDS};
+    }
+    add_totals(table);
+    cli_report report = {args, columns, args->device_count + 1, table->rows, true};
+    cli_report_finish(&report);
+    table->rows = NULL;
+    print_clocks(args, targets);
+}

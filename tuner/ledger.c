@@ -1,0 +1,173 @@
+#include "tuner/ledger.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/workload/keys.h"
+#include "tuner/record/journal.h"
+#include "tuner/record/log_reader.h"
+
+enum { MAX_NOTED_FAILURES = 10 };
+
+static bool is_fault(const tr_trial *trial) {
+    return trial->error_number && !trial->worker_lost && trial->time_limit == 0;
+}
+
+static void count_trial(tr_ledger *self, const tr_trial *trial, const char *line, size_t length) {
+    tr_tune_state *state = self->state;
+    self->costs[tr_legal_position(&self->legal, trial->index)] =
+        trial->error_number ? TR_FAILED_COST : tr_trial_seconds(trial);
+    self->since_best++;
+    state->faults += is_fault(trial);
+    if (trial->error_number) {
+        if (state->best.index != trial->index) return;
+        state->has_best = false;
+        tr_buffer_truncate(&self->best_line, 0);
+        return;
+    }
+    const double seconds = tr_trial_seconds(trial), best = tr_trial_seconds(&state->best);
+    if (!state->has_best || seconds < best) self->since_best = 0;
+    /* The lower index wins a tie, so that the order in which workers finish does not matter. */
+    if (self->since_best > 0 && (seconds > best || trial->index > state->best.index)) return;
+    state->has_best = true;
+    state->best = *trial;
+    tr_buffer_truncate(&self->best_line, 0);
+    tr_buffer_append(&self->best_line, line, length);
+}
+
+/* Gives the cost that is known of the record's config; NULL unless it is a current, legal one. */
+static const double *recall(const tr_ledger *self, const tr_record *record, tr_trial *trial) {
+    tr_config config;
+    if (!record || !tr_record_is_current(record, self->task, &config)) return NULL;
+    *trial =
+        (tr_trial){.index = tr_space_index(&self->task->space, &config),
+                   .error_number = record->error_number ? TR_TRIAL_UNKNOWN : TR_TRIAL_OK,
+                   .worker_lost = record->worker_lost,
+                   .best_of = record->best_of,
+                   .time_limit = record->time_limit,
+                   .cost_count = 1,
+                   .costs = {record->seconds},
+                   .report = {.cycles = record->cycles, .stats.gemm_steps = record->gemm_steps}};
+    const size_t position = tr_legal_position(&self->legal, trial->index);
+    return position < self->state->legal ? &self->costs[position] : NULL;
+}
+
+static tr_status resume_trial(void *context, const tr_log_line *line, tr_error *err) {
+    (void)err;
+    tr_ledger *self = context;
+    tr_trial trial;
+    const double *known = recall(self, line->record, &trial);
+    /* A trial that ran out of time is worth another try with more. */
+    if (!known || (trial.time_limit > 0 && trial.time_limit < self->timeout_seconds)) return TR_OK;
+    const bool revokes = self->task->target.host_timed && *known > 0 && is_fault(&trial);
+    if (*known != TR_UNTRIED_COST && !revokes) return TR_OK;
+    self->state->resumed += !revokes;
+    self->state->resumed_failures += trial.error_number != 0;
+    count_trial(self, &trial, line->text, line->length);
+    return TR_OK;
+}
+
+static tr_status scan(const tr_ledger *self, const char *path, tr_log_scan how, tr_error *err) {
+    const tr_workload_text workload = tr_workload_format(&self->task->workload);
+    how.needle = workload.text;
+    return tr_path_exists(path) ? tr_log_read(path, &how, err) : TR_OK;
+}
+
+tr_status tr_ledger_open(tr_ledger *ledger, tr_error *err) {
+    const char *path = ledger->logs->trials.text;
+    TR_TRY(tr_task_list_legal(ledger->task, &ledger->legal, err));
+    const size_t count = TR_LENGTH(ledger->legal, uint64_t);
+    ledger->state->legal = count;
+    ledger->costs = calloc(count, sizeof *ledger->costs);
+    if (!ledger->costs) return TR_NO_MEMORY(err);
+    if (tr_path_exists(path)) TR_TRY(tr_journal_mend(path, err));
+    TR_TRY(scan(ledger, path, (tr_log_scan){.visit = resume_trial, .context = ledger}, err));
+    if (ledger->state->resumed_failures)
+        tr_note(ledger->notes, "%s: %" PRIu64 " of the resumed trials failed; %s has their errors",
+                ledger->task->workload.name, ledger->state->resumed_failures, path);
+    return TR_OK;
+}
+
+static void note_failure(tr_ledger *self, const tr_trial *trial) {
+    const tr_task *task = self->task;
+    if (++self->state->failed <= MAX_NOTED_FAILURES)
+        tr_note(self->notes, "%s on %s, index %" PRIu64 ", error %u: %s", task->workload.name,
+                task->target.board, trial->index, trial->error_number, trial->error.text);
+    else if (self->state->failed == MAX_NOTED_FAILURES + 1)
+        tr_note(self->notes, "%s: more trials fail; %s has their errors", task->workload.name,
+                self->logs->trials.text);
+}
+
+static tr_status write_trial(tr_ledger *self, const tr_trial *trial, tr_error *err) {
+    tr_buffer line = {0};
+    tr_record_format(self->task, trial, &line);
+    tr_status status = tr_buffer_status(&line, err);
+    if (!status) status = tr_journal_append(self->logs->trials.text, &line, err);
+    if (!status) count_trial(self, trial, line.data, line.size);
+    if (!status && trial->error_number) note_failure(self, trial);
+    tr_buffer_free(&line);
+    return status;
+}
+
+tr_status tr_ledger_add(tr_ledger *ledger, const tr_trial *trial, tr_error *err) {
+    TR_TRY(write_trial(ledger, trial, err));
+    ledger->state->measured++;
+    return TR_OK;
+}
+
+tr_status tr_ledger_revoke(tr_ledger *ledger, const tr_trial *trial, tr_error *err) {
+    return write_trial(ledger, trial, err);
+}
+
+void tr_ledger_crown(tr_ledger *ledger, const tr_trial *trial) {
+    ledger->state->has_best = true;
+    ledger->state->best = *trial;
+    tr_buffer_truncate(&ledger->best_line, 0);
+    tr_record_format(ledger->task, trial, &ledger->best_line);
+}
+
+typedef struct {
+    const tr_ledger *ledger;
+    tr_trial *holder;
+    bool found;
+} holder_search;
+
+static tr_status find_holder(void *context, const tr_log_line *line, tr_error *err) {
+    (void)err;
+    holder_search *self = context;
+    if (self->found) return TR_OK;
+    const double *known = recall(self->ledger, line->record, self->holder);
+    self->found = known && *known != TR_FAILED_COST && !self->holder->error_number;
+    return TR_OK;
+}
+
+tr_status tr_ledger_holder(const tr_ledger *ledger, tr_trial *holder, bool *found, tr_error *err) {
+    holder_search search = {ledger, holder, false};
+    TR_TRY(scan(ledger, ledger->logs->best.text,
+                (tr_log_scan){.visit = find_holder, .context = &search}, err));
+    *found = search.found;
+    return TR_OK;
+}
+
+static bool has_failed(const void *context, uint64_t index) {
+    const tr_ledger *self = context;
+    const size_t position = tr_legal_position(&self->legal, index);
+    return position < self->state->legal && self->costs[position] == TR_FAILED_COST;
+}
+
+tr_status tr_ledger_pick(const tr_ledger *ledger, tr_error *err) {
+    const tr_tune_state *state = ledger->state;
+    TR_TRY(tr_buffer_status(&ledger->best_line, err));
+    if (state->resumed + state->measured == 0) return TR_OK;
+    const bool offered = ledger->best_line.size > 0;
+    const tr_winner winner = {&ledger->best_line,
+                              offered ? tr_trial_seconds(&state->best) : INFINITY,
+                              offered && state->best.best_of, has_failed, ledger};
+    return tr_log_pair_pick(ledger->logs, ledger->task, &winner, ledger->notes, err);
+}
+
+void tr_ledger_free(tr_ledger *ledger) {
+    tr_buffer_free(&ledger->legal);
+    tr_buffer_free(&ledger->best_line);
+    free(ledger->costs);
+}

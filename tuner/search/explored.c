@@ -1,0 +1,114 @@
+#include "tuner/search/explored.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/backend/device.h"
+
+tr_status tr_explored_init(tr_explored *explored, const tr_search_input *input, tr_error *err) {
+    *explored = (tr_explored){.input = input,
+                              .random = {input->seed},
+                              .costs = calloc(input->count, sizeof(double)),
+                              .order = calloc(input->count, sizeof(size_t)),
+                              .places = calloc(input->count, sizeof(size_t))};
+    if (!explored->costs || !explored->order || !explored->places) return TR_NO_MEMORY(err);
+    for (size_t position = 0; position < input->count; position++)
+        explored->order[position] = explored->places[position] = position;
+    for (size_t position = 0; input->known && position < input->count; position++)
+        if (input->known[position] != TR_UNTRIED_COST)
+            tr_explored_observe(explored, tr_explored_take(explored, position),
+                                input->known[position]);
+    return TR_OK;
+}
+
+void tr_explored_free(tr_explored *explored) {
+    free(explored->costs);
+    free(explored->order);
+    free(explored->places);
+}
+
+bool tr_explored_is_open(const tr_explored *explored, size_t position) {
+    return position != TR_NO_PROPOSAL && explored->places[position] >= explored->taken;
+}
+
+size_t tr_explored_take(tr_explored *explored, size_t position) {
+    if (position == TR_NO_PROPOSAL) return position;
+    const size_t place = explored->places[position], displaced = explored->order[explored->taken];
+    explored->order[place] = displaced;
+    explored->places[displaced] = place;
+    explored->order[explored->taken] = position;
+    explored->places[position] = explored->taken++;
+    return position;
+}
+
+void tr_explored_observe(tr_explored *explored, size_t position, double seconds) {
+    explored->costs[position] = seconds;
+    explored->worked += seconds > 0;
+}
+
+size_t tr_explored_draw(tr_explored *explored) {
+    const size_t open = explored->input->count - explored->taken;
+    return open ? explored
+                      ->order[explored->taken + (size_t)(tr_random_next(&explored->random) % open)]
+                : TR_NO_PROPOSAL;
+}
+
+size_t tr_explored_leaders(const tr_explored *explored, size_t *leaders, size_t most) {
+    size_t count = 0;
+    for (size_t i = 0; i < explored->taken; i++) {
+        const size_t position = explored->order[i];
+        const double cost = explored->costs[position];
+        if (cost <= 0) continue;
+        size_t rank = count;
+        for (; rank > 0 && cost < explored->costs[leaders[rank - 1]]; rank--)
+            if (rank < most) leaders[rank] = leaders[rank - 1];
+        if (rank < most) leaders[rank] = position;
+        count += count < most;
+    }
+    return count;
+}
+
+tr_status tr_explored_favourite(const tr_explored *explored, size_t *position, tr_error *err) {
+    const tr_search_input *input = explored->input;
+    double lowest = INFINITY;
+    *position = TR_NO_PROPOSAL;
+    for (size_t each = 0; input->guess && each < input->count; each++) {
+        double seconds;
+        TR_TRY(input->guess(input->context, input->legal[each], &seconds, err));
+        if (seconds >= lowest) continue;
+        lowest = seconds;
+        *position = each;
+    }
+    if (!tr_explored_is_open(explored, *position)) *position = TR_NO_PROPOSAL;
+    return TR_OK;
+}
+
+tr_point tr_explored_point(const tr_explored *explored, size_t position) {
+    const tr_space *space = explored->input->space;
+    tr_point point = {0};
+    uint64_t index = explored->input->legal[position];
+    for (uint32_t k = 0; k < space->knob_count; index /= space->knobs[k++].count)
+        point.choices[k] = (uint32_t)(index % space->knobs[k].count);
+    return point;
+}
+
+size_t tr_explored_position(const tr_explored *explored, const tr_point *point) {
+    const tr_search_input *input = explored->input;
+    uint64_t index = 0;
+    for (uint32_t k = input->space->knob_count; k-- > 0;)
+        index = index * input->space->knobs[k].count + point->choices[k];
+    const size_t position = tr_index_position(input->legal, input->count, index);
+    return position < input->count ? position : TR_NO_PROPOSAL;
+}
+
+void tr_explored_mutate(tr_explored *explored, tr_point *point) {
+    const tr_space *space = explored->input->space;
+    uint32_t free_knobs[TR_MAX_KNOBS], count = 0;
+    for (uint32_t k = 0; k < space->knob_count; k++)
+        if (space->knobs[k].count > 1) free_knobs[count++] = k;
+    if (count == 0) return;
+    const uint32_t k = free_knobs[tr_random_below(&explored->random, count)];
+    const uint32_t choices = space->knobs[k].count;
+    point->choices[k] =
+        (point->choices[k] + 1 + tr_random_below(&explored->random, choices - 1)) % choices;
+}
