@@ -1,6 +1,7 @@
 /* A back end gives a workload's space, says why a config is illegal, and builds and runs one. */
 #pragma once
 
+#include "driver/cpu/host.h"
 #include "driver/port/port.h"
 #include "driver/space/space.h"
 #include "driver/workload/problem.h"
@@ -14,7 +15,8 @@ typedef struct {
     char model[160]; /* AutoTVM's -model. */
     /* Targets with one name here disturb each other's timing; empty if nothing can. */
     char timing_lock[64];
-    tr_hw hw; /* The default machine's on a device that is no accelerator. */
+    tr_hw hw;          /* The default machine's on a device that is no accelerator. */
+    tr_cpu_traits cpu; /* Only for `cpu`. */
     bool portable, predicts;
     bool exclusive;       /* It takes one worker. */
     bool host_timed;      /* It counts no cycles, so its times vary. */

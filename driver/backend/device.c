@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "driver/backend/accelerator.h"
+#include "driver/backend/cpu.h"
 
 static const tr_backend *const backends[] = {
     &tr_backend_accelerator,
+    &tr_backend_cpu,
 };
 
 const tr_backend *tr_backend_at(size_t index) {

@@ -1,0 +1,197 @@
+/* Direct convolution. The inputs that a block reads are staged once, with their padding. Every
+ * pixel then finds its taps at the same offsets from its own start, so a register tile may take
+ * any pixels, across rows and images, and needs no copy of its patches. */
+#include "driver/cpu/direct.h"
+
+#include <string.h>
+
+#include "driver/cpu/panel.h"
+
+static uint32_t *offsets_in(uint8_t *scratch, uint64_t part) {
+    return (void *)(scratch + part);
+}
+
+static uint32_t count_pixels(const tr_cpu_block *block) {
+    return block->count[TR_CPU_IMAGES] * block->count[TR_CPU_ROWS] * block->count[TR_CPU_COLUMNS];
+}
+
+static tr_status pack(tr_cpu_program *program, const int8_t *weights, tr_error *err) {
+    const tr_cpu_plan *plan = &program->plan;
+    for (uint32_t thread = 0; thread < plan->nest.threads; thread++) {
+        uint32_t *offsets = offsets_in(program->scratch.data,
+                                       thread * plan->scratch.end + plan->scratch.spill_offsets);
+        for (uint32_t pixel = 0; pixel < plan->block_size; pixel++)
+            offsets[pixel] = pixel * plan->panel_width;
+    }
+    return tr_cpu_direct_pack(program, weights, err);
+}
+
+static void locate(const tr_cpu_program *program, const tr_cpu_block *block, uint8_t *scratch) {
+    const tr_cpu_plan *plan = &program->plan;
+    const tr_cpu_phases *down = &plan->phases[TR_HEIGHT], *across = &plan->phases[TR_WIDTH];
+    const uint32_t row_step =
+        down->stride / down->grain * (uint32_t)plan->staged_stride[TR_CPU_ROWS];
+    const uint32_t column_step =
+        across->stride / across->grain * (uint32_t)plan->staged_stride[TR_CPU_COLUMNS];
+    const uint32_t output_step = across->out_step * plan->out_channels,
+                   columns = block->count[TR_CPU_COLUMNS];
+    uint32_t *inputs = offsets_in(scratch, plan->scratch.input_offsets);
+    uint32_t *outputs = offsets_in(scratch, plan->scratch.output_offsets);
+    for (uint32_t image = 0; image < block->count[TR_CPU_IMAGES]; image++)
+        for (uint32_t row = 0; row < block->count[TR_CPU_ROWS]; row++) {
+            const uint32_t input =
+                image * (uint32_t)plan->staged_stride[TR_CPU_IMAGES] + row * row_step;
+            const uint32_t output = tr_cpu_output_offset(plan, block, image, row, 0);
+            for (uint32_t column = 0; column < columns; column++) {
+                *inputs++ = input + column * column_step;
+                *outputs++ = output + column * output_step;
+            }
+        }
+}
+
+/* The inputs that a block reads along one axis, a grain apart. */
+typedef struct {
+    int64_t first;
+    uint32_t count;
+    tr_cpu_range inside; /* The others are padding. */
+} window;
+
+static window window_of(const tr_cpu_program *program, const tr_cpu_block *block, size_t axis) {
+    const tr_cpu_phases *phases = &program->plan.phases[axis];
+    const tr_cpu_phase *phase = tr_cpu_phase_of(program, block, axis);
+    const size_t level = TR_CPU_ROWS + axis;
+    const int64_t first = phase->first_input + (int64_t)block->first[level] * phases->stride;
+    const uint32_t count = (uint32_t)tr_cpu_window(phases, block->count[level], phase->taps);
+    return (window){first, count,
+                    tr_cpu_inside(first, phases->grain, count, program->plan.axes[axis].size)};
+}
+
+static void stage(const tr_cpu_program *program, const tr_cpu_block *block, uint32_t bundle,
+                  uint8_t *scratch) {
+    const tr_cpu_plan *plan = &program->plan;
+    const window y = window_of(program, block, TR_HEIGHT), x = window_of(program, block, TR_WIDTH);
+    const uint8_t zero = plan->step_terms == 4 ? plan->kernel->quad_zero : 0;
+    const size_t pixel_bytes = (size_t)plan->staged_stride[TR_CPU_COLUMNS];
+    const uint32_t grain = plan->phases[TR_WIDTH].grain;
+    tr_cpu_copy copy = {.to_stride = pixel_bytes,
+                        .from_stride = (size_t)grain * plan->in_channels,
+                        .pixels = x.inside.end - x.inside.begin,
+                        .channels = tr_cpu_bundle_inputs(plan, bundle)};
+    for (uint32_t image = 0; image < block->count[TR_CPU_IMAGES]; image++)
+        for (uint32_t row = 0; row < y.count; row++) {
+            uint8_t *to = scratch + plan->scratch.staged +
+                          image * plan->staged_stride[TR_CPU_IMAGES] +
+                          row * plan->staged_stride[TR_CPU_ROWS];
+            if (row < y.inside.begin || row >= y.inside.end || copy.pixels == 0) {
+                memset(to, zero, x.count * pixel_bytes);
+                continue;
+            }
+            const int64_t line =
+                (int64_t)(block->first[TR_CPU_IMAGES] + image) * plan->axes[TR_HEIGHT].size +
+                y.first + (int64_t)row * plan->phases[TR_HEIGHT].grain;
+            const int64_t pixel =
+                line * plan->axes[TR_WIDTH].size + x.first + (int64_t)x.inside.begin * grain;
+            copy.from = program->input + pixel * plan->in_channels + bundle * plan->bundle_inputs;
+            copy.to = to + x.inside.begin * pixel_bytes;
+            if (x.inside.begin > 0) memset(to, zero, x.inside.begin * pixel_bytes);
+            plan->kernel->stage[plan->nest.form](&copy);
+            if (x.inside.end < x.count)
+                memset(to + x.inside.end * pixel_bytes, zero,
+                       (x.count - x.inside.end) * pixel_bytes);
+        }
+}
+
+typedef struct {
+    const tr_cpu_program *program;
+    const tr_cpu_direct_phase *phase;
+    uint8_t *scratch;
+    tr_cpu_product product;
+} job;
+
+/* A panel with padding in it writes to the spill area, whence unspill takes the real channels. */
+static void aim_at_panel(job *self, const tr_cpu_panel *panel) {
+    const tr_cpu_program *program = self->program;
+    const tr_cpu_scratch *parts = &program->plan.scratch;
+    const bool spills = panel->channels < panel->width;
+    tr_cpu_product *product = &self->product;
+    product->weights = self->phase->weights + (size_t)panel->padded_channel * self->phase->steps *
+                                                  program->plan.step_weight_bytes;
+    product->start = self->phase->start + panel->padded_channel;
+    product->start_stride = 0;
+    product->epilogue.bias = program->epilogue.bias + panel->padded_channel;
+    product->output =
+        spills ? (int8_t *)self->scratch + parts->spill : program->output + panel->channel;
+    product->output_offsets =
+        offsets_in(self->scratch, spills ? parts->spill_offsets : parts->output_offsets);
+}
+
+static void unspill(const job *self, const tr_cpu_panel *panel, uint32_t first, uint32_t end) {
+    const tr_cpu_plan *plan = &self->program->plan;
+    const uint32_t *offsets = offsets_in(self->scratch, plan->scratch.output_offsets);
+    for (uint32_t pixel = first; panel->channels < panel->width && pixel < end; pixel++)
+        memcpy(self->program->output + panel->channel + offsets[pixel],
+               self->scratch + plan->scratch.spill + pixel * plan->panel_width, panel->channels);
+}
+
+/* One depth block of one panel stays in the cache while all pixels pass. */
+static void compute_by_panel(job *self, tr_cpu_panels panels, uint32_t pixels) {
+    const tr_cpu_plan *plan = &self->program->plan;
+    const tr_cpu_direct_phase *phase = self->phase;
+    const tr_cpu_cover cover = tr_cpu_cover_of(pixels, plan->nest.tile_pixels);
+    tr_cpu_product *product = &self->product;
+    int32_t *sums = (void *)(self->scratch + plan->scratch.sums);
+    for (uint32_t number = panels.begin; number < panels.end; number++) {
+        const tr_cpu_panel panel = tr_cpu_panel_at(plan, panels.bundle, number);
+        aim_at_panel(self, &panel);
+        product->runs = phase->runs;
+        for (uint32_t depth = 0;; depth++) {
+            const bool last = depth + 1 == phase->depth_blocks;
+            product->runs_end = phase->runs + phase->run_ends[depth];
+            product->sums = last ? NULL : sums;
+            tr_cpu_multiply_block(plan, product, panel.vectors, cover);
+            if (last) break;
+            product->runs = product->runs_end;
+            product->weights +=
+                (size_t)plan->nest.block_steps * panel.width * plan->step_weight_bytes;
+            product->start = sums;
+            product->start_stride = panel.width;
+        }
+        unspill(self, &panel, 0, pixels);
+    }
+}
+
+/* One tile's inputs stay in the cache while all panels pass. */
+static void compute_by_tile(job *self, tr_cpu_panels panels, uint32_t pixels) {
+    const tr_cpu_plan *plan = &self->program->plan;
+    const tr_cpu_cover cover = tr_cpu_cover_of(pixels, plan->nest.tile_pixels);
+    self->product.runs = self->phase->runs;
+    self->product.runs_end = self->phase->runs + self->phase->run_ends[0];
+    for (uint32_t tile = 0, first = 0; tile < cover.count; tile++) {
+        const uint32_t height = cover.height + (tile < cover.taller);
+        for (uint32_t number = panels.begin; number < panels.end; number++) {
+            const tr_cpu_panel panel = tr_cpu_panel_at(plan, panels.bundle, number);
+            aim_at_panel(self, &panel);
+            plan->kernel->multiply[plan->nest.form][panel.vectors - 1][height - 1](&self->product,
+                                                                                   first, 1);
+            unspill(self, &panel, first, first + height);
+        }
+        first += height;
+    }
+}
+
+static void compute(const tr_cpu_program *program, const tr_cpu_block *block, tr_cpu_panels panels,
+                    uint8_t *scratch) {
+    const tr_cpu_plan *plan = &program->plan;
+    const tr_cpu_direct_phase *phases = program->tables.data;
+    job self = {.program = program,
+                .phase = &phases[block->phase[TR_HEIGHT] * plan->phases[TR_WIDTH].count +
+                                 block->phase[TR_WIDTH]],
+                .scratch = scratch,
+                .product = {.input = scratch + plan->scratch.staged,
+                            .input_offsets = offsets_in(scratch, plan->scratch.input_offsets),
+                            .epilogue = program->epilogue}};
+    (plan->nest.inputs_stay ? compute_by_tile : compute_by_panel)(&self, panels,
+                                                                  count_pixels(block));
+}
+
+const tr_cpu_method tr_cpu_direct = {pack, locate, stage, compute};

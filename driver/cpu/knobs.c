@@ -1,0 +1,120 @@
+#include "driver/cpu/knobs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arith.h"
+
+enum {
+    ALGORITHM,
+    TILE_PIXELS,
+    TILE_VECTORS,
+    BLOCK_PIXELS,
+    BLOCK_CHANNELS,
+    BLOCK_DEPTH,
+    CHANNELS_OUTER,
+    INPUTS_STAY,
+    WEIGHT_BYTES,
+    THREADS
+};
+
+/* Offers the rising `sizes` that are below `extent`, and `more` beyond those. */
+static void add_sizes(tr_space *space, const char *name, const uint32_t *sizes, uint32_t count,
+                      uint64_t extent, uint32_t more) {
+    uint32_t below = 0;
+    while (below < count && sizes[below] < extent)
+        below++;
+    tr_space_add_choices(space, name, sizes, TR_MIN(below + more, count));
+}
+
+/* 1, the limit, and a few halvings of it. */
+static void add_threads(tr_space *space, uint32_t limit) {
+    uint32_t choices[5] = {1}, count = 1;
+    for (uint32_t halvings = TR_COUNT(choices) - 1; halvings-- > 0;)
+        if (limit >> halvings > 1) choices[count++] = limit >> halvings;
+    tr_space_add_choices(space, "threads", choices, count);
+}
+
+void tr_cpu_space(const tr_cpu_traits *traits, const tr_workload *layer, tr_space *space) {
+    static const uint32_t algorithms[] = {TR_CPU_DIRECT, TR_CPU_DOT, TR_CPU_WINOGRAD_2X2,
+                                          TR_CPU_WINOGRAD_4X4};
+    static const uint32_t tile_pixels[] = {1, 2, 3, 4, 6, 8}, counting[] = {1, 2, 3, 4},
+                          flag[] = {0, 1};
+    static const uint32_t block_pixels[] = {24, 48, 96, 192, 384, 768, 1536};
+    static const uint32_t block_channels[] = {0, 16, 64, 256}, block_depth[] = {0, 256, 1024};
+    const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
+    const bool winograd = tr_cpu_suits_winograd(layer), depthwise = tr_cpu_is_depthwise(layer);
+    const uint32_t side = winograd ? TR_CPU_WINOGRAD_4X4 : 1;
+    const uint64_t pixels =
+        tr_mul3(layer->batch, tr_round_up(h->out_size, side), tr_round_up(w->out_size, side));
+    const uint64_t depth = tr_mul3(layer->in_channels / layer->groups, h->kernel, w->kernel);
+    *space = (tr_space){0};
+    tr_space_add_choices(space, "algorithm", algorithms, winograd && !depthwise ? 4 : 2);
+    add_sizes(space, "tile_pixels", tile_pixels, TR_COUNT(tile_pixels), pixels, 1);
+    tr_space_add_choices(space, "tile_vectors", counting, depthwise ? 2 : TR_CPU_MAX_TILE_VECTORS);
+    add_sizes(space, "block_pixels", block_pixels, TR_COUNT(block_pixels), pixels, 1);
+    add_sizes(space, "block_channels", block_channels, TR_COUNT(block_channels),
+              layer->out_channels, 0);
+    add_sizes(space, "block_depth", block_depth, TR_COUNT(block_depth), depth, 0);
+    tr_space_add_choices(space, "channels_outer", flag, 2);
+    tr_space_add_choices(space, "inputs_stay", flag, depthwise ? 1 : 2);
+    tr_space_add_choices(space, "weight_bytes", counting,
+                         traits->kernel->quads || depthwise ? 1 : 2);
+    add_threads(space, traits->threads);
+}
+
+tr_cpu_schedule tr_cpu_schedule_of(const tr_config *config) {
+    const uint32_t *values = config->values;
+    return (tr_cpu_schedule){.algorithm = values[ALGORITHM],
+                             .tile_pixels = values[TILE_PIXELS],
+                             .tile_vectors = values[TILE_VECTORS],
+                             .block_pixels = values[BLOCK_PIXELS],
+                             .block_channels = values[BLOCK_CHANNELS],
+                             .block_depth = values[BLOCK_DEPTH],
+                             .channels_outer = values[CHANNELS_OUTER],
+                             .inputs_stay = values[INPUTS_STAY],
+                             .weight_bytes = values[WEIGHT_BYTES],
+                             .threads = values[THREADS]};
+}
+
+typedef struct {
+    tr_cpu_nest nest;
+    uint64_t index;
+} program;
+
+static int compare_programs(const void *a, const void *b) {
+    const program *x = a, *y = b;
+    const int order = memcmp(&x->nest, &y->nest, sizeof x->nest);
+    return order ? order : (x->index > y->index) - (x->index < y->index);
+}
+
+/* Spares the planner the configs that differ from an earlier one in knobs that it ignores. */
+static bool plainly_repeats(const tr_cpu_schedule *schedule) {
+    if (schedule->algorithm == TR_CPU_DOT && schedule->tile_pixels * schedule->tile_vectors > 1)
+        return true;
+    return schedule->algorithm != TR_CPU_DIRECT &&
+           (schedule->block_depth || schedule->inputs_stay || schedule->weight_bytes > 1);
+}
+
+tr_status tr_cpu_list_legal(const tr_cpu_kernel *kernel, const tr_workload *layer,
+                            const tr_space *space, tr_buffer *indices, tr_error *err) {
+    tr_buffer found = {0};
+    const uint64_t size = tr_space_size(space);
+    for (uint64_t index = 0; index < size; index++) {
+        const tr_config config = tr_space_config(space, index);
+        const tr_cpu_schedule schedule = tr_cpu_schedule_of(&config);
+        tr_cpu_plan plan;
+        if (!plainly_repeats(&schedule) &&
+            tr_cpu_plan_make(kernel, layer, &schedule, &plan, NULL) == TR_OK)
+            tr_buffer_append(&found, &(program){plan.nest, index}, sizeof(program));
+    }
+    program *programs = TR_ITEMS(found, program);
+    const size_t count = TR_LENGTH(found, program);
+    if (count) qsort(programs, count, sizeof *programs, compare_programs);
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || memcmp(&programs[i].nest, &programs[i - 1].nest, sizeof(tr_cpu_nest)) != 0)
+            tr_buffer_append(indices, &programs[i].index, sizeof(uint64_t));
+    const tr_status status = tr_buffer_status(&found, err);
+    tr_buffer_free(&found);
+    return status ? status : tr_buffer_status(indices, err);
+}

@@ -1,0 +1,101 @@
+/* What the algorithms share: where channels, weights and pixels lie, and covering a block with
+ * register tiles. */
+#pragma once
+
+#include "base/arith.h"
+#include "driver/cpu/program.h"
+
+typedef struct {
+    uint32_t padded_channel, channel; /* Its first. */
+    uint32_t width, vectors;          /* With the padding. */
+    uint32_t channels;                /* Those that exist. */
+} tr_cpu_panel;
+
+static inline tr_cpu_panel tr_cpu_panel_at(const tr_cpu_plan *plan, uint32_t bundle,
+                                           uint32_t number) {
+    const uint32_t first = number * plan->panel_width;
+    tr_cpu_panel panel = {.padded_channel = bundle * plan->padded_outputs + first,
+                          .channel = bundle * plan->bundle_outputs + first,
+                          .width = TR_MIN(plan->panel_width, plan->padded_outputs - first),
+                          .vectors = plan->nest.tile_vectors};
+    if (panel.width < plan->panel_width) panel.vectors = panel.width / plan->kernel->lanes;
+    panel.channels = TR_MIN(TR_MIN(panel.width, plan->bundle_outputs - first),
+                            plan->out_channels - panel.channel);
+    return panel;
+}
+
+static inline uint32_t tr_cpu_padded_channel(const tr_cpu_plan *plan, uint32_t channel) {
+    return channel / plan->bundle_outputs * plan->padded_outputs + channel % plan->bundle_outputs;
+}
+
+/** The last bundle may have fewer groups. */
+static inline uint32_t tr_cpu_bundle_inputs(const tr_cpu_plan *plan, uint32_t bundle) {
+    return TR_MIN(plan->bundle_inputs, plan->in_channels - bundle * plan->bundle_inputs);
+}
+
+static inline const tr_cpu_phase *tr_cpu_phase_of(const tr_cpu_program *program,
+                                                  const tr_cpu_block *block, size_t axis) {
+    return &program->phases[axis][block->phase[axis]];
+}
+
+/** Where the outputs of a block's pixel start. */
+static inline uint32_t tr_cpu_output_offset(const tr_cpu_plan *plan, const tr_cpu_block *block,
+                                            uint32_t image, uint32_t row, uint32_t column) {
+    const uint32_t n = block->first[TR_CPU_IMAGES] + image;
+    const uint32_t y = block->phase[TR_HEIGHT] +
+                       (block->first[TR_CPU_ROWS] + row) * plan->phases[TR_HEIGHT].out_step;
+    const uint32_t x = block->phase[TR_WIDTH] +
+                       (block->first[TR_CPU_COLUMNS] + column) * plan->phases[TR_WIDTH].out_step;
+    return ((n * plan->axes[TR_HEIGHT].out_size + y) * plan->axes[TR_WIDTH].out_size + x) *
+           plan->out_channels;
+}
+
+/** An output channel's weights as tensor files have them. */
+typedef struct {
+    const int8_t *first;
+    size_t input_stride;
+    uint32_t first_term; /* Where its group's inputs start among the bundle's. */
+} tr_cpu_filters;
+
+static inline tr_cpu_filters tr_cpu_filters_of(const tr_cpu_plan *plan, const int8_t *weights,
+                                               uint32_t channel) {
+    const size_t taps = (size_t)plan->axes[TR_HEIGHT].kernel * plan->axes[TR_WIDTH].kernel;
+    const uint32_t group = channel / plan->group_outputs;
+    const uint32_t first_term = group % plan->bundle_groups * plan->group_inputs;
+    if (!plan->transposed)
+        return (tr_cpu_filters){weights + (size_t)channel * plan->group_inputs * taps, taps,
+                                first_term};
+    const size_t filter =
+        (size_t)group * plan->group_inputs * plan->group_outputs + channel % plan->group_outputs;
+    return (tr_cpu_filters){weights + filter * taps, plan->group_outputs * taps, first_term};
+}
+
+/** Where a lane's weight for a term lies among a panel's weights for one tap, counted in weights.
+ */
+static inline size_t tr_cpu_weight_index(const tr_cpu_plan *plan, uint32_t width, uint32_t lane,
+                                         uint32_t term) {
+    if (plan->step_terms == 4) return ((size_t)(term / 4) * width + lane) * 4 + term % 4;
+    const size_t step = (size_t)(term / 2) * width * 2, lanes = plan->kernel->lanes;
+    if (!plan->kernel->planar) return step + 2 * lane + term % 2;
+    return step + lane / lanes * 2 * lanes + term % 2 * lanes + lane % lanes;
+}
+
+/** Tiles of two heights cover a block, so that none is much shorter than the rest. */
+typedef struct {
+    uint32_t height, count;
+    uint32_t taller; /* So many of them, the first, have one pixel more. */
+} tr_cpu_cover;
+
+static inline tr_cpu_cover tr_cpu_cover_of(uint32_t pixels, uint32_t tile_pixels) {
+    if (pixels <= tile_pixels) return (tr_cpu_cover){pixels, 1, 0};
+    const uint32_t count = (pixels + tile_pixels - 1) / tile_pixels;
+    return (tr_cpu_cover){pixels / count, count, pixels % count};
+}
+
+static inline void tr_cpu_multiply_block(const tr_cpu_plan *plan, const tr_cpu_product *product,
+                                         uint32_t vectors, tr_cpu_cover cover) {
+    tr_cpu_multiply *const *by_height = plan->kernel->multiply[plan->nest.form][vectors - 1];
+    if (cover.taller) by_height[cover.height](product, 0, cover.taller);
+    by_height[cover.height - 1](product, (size_t)cover.taller * (cover.height + 1),
+                                cover.count - cover.taller);
+}

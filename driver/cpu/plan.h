@@ -1,0 +1,84 @@
+/* From a schedule, which is what the knobs say, to the loops and buffers that carry it out.
+ *
+ * A layer is cut into jobs, each a block of pixels by a block of panels. A panel is as many output
+ * channels as a register tile is wide. Panels are numbered through all bundles, and a bundle is one
+ * group, or several that are too narrow to fill a vector alone. */
+#pragma once
+
+#include "driver/cpu/host.h"
+#include "driver/cpu/phase.h"
+
+/** The values of the knob. A Winograd algorithm's is the side of its output tile. */
+typedef enum {
+    TR_CPU_DIRECT = 0,
+    TR_CPU_DOT = 1,
+    TR_CPU_WINOGRAD_2X2 = 2,
+    TR_CPU_WINOGRAD_4X4 = 4,
+} tr_cpu_algorithm;
+
+/** With more input channels in a group, Winograd could overflow: see winograd.c. */
+enum { TR_CPU_WINOGRAD_MAX_CHANNELS = ((1 << 29) - 1) / (9 * 128 * 128) };
+
+/** docs/cpu.md explains each. For block_channels and block_depth, 0 means all. */
+typedef struct {
+    uint32_t algorithm, tile_pixels, tile_vectors, block_pixels, block_channels, block_depth;
+    uint32_t channels_outer, inputs_stay, weight_bytes, threads;
+} tr_cpu_schedule;
+
+/** Pixels are counted along these. Winograd counts tiles instead, all along the last. */
+enum { TR_CPU_IMAGES, TR_CPU_ROWS, TR_CPU_COLUMNS, TR_CPU_RANK };
+
+/** The schedule, fitted to the layer. Schedules with equal nests are one program. */
+typedef struct {
+    uint32_t algorithm, form, tile_pixels, tile_vectors;
+    uint32_t block[TR_CPU_RANK], block_panels, block_steps;
+    uint32_t channels_outer, inputs_stay, threads;
+} tr_cpu_nest;
+
+/** Where the parts of a thread's own memory start. */
+typedef struct {
+    uint64_t staged, sums, input_offsets, output_offsets, spill, spill_offsets, end;
+} tr_cpu_scratch;
+
+typedef struct {
+    const tr_cpu_kernel *kernel;
+    tr_cpu_nest nest;
+
+    /* The layer. One that only mixes channels is a single row of pixels. */
+    tr_axis axes[TR_AXIS_COUNT];
+    tr_cpu_phases phases[TR_AXIS_COUNT];
+    bool transposed;
+    uint32_t batch, in_channels, out_channels, group_inputs, group_outputs;
+
+    uint32_t bundles, bundle_groups, bundle_inputs, bundle_outputs;
+    uint32_t padded_outputs; /* A bundle's, in whole vectors. */
+    uint32_t panel_width, bundle_panels;
+
+    uint32_t step_terms, step_weight_bytes; /* Of one lane. */
+    uint32_t tap_steps;                     /* For one input pixel, or one Winograd point. */
+    uint32_t steps;                         /* For an output of the phase with the most taps. */
+    uint32_t points;                        /* Winograd's; otherwise 1. */
+
+    uint32_t extent[TR_CPU_RANK], blocks[TR_CPU_RANK]; /* Of the largest phase. */
+    uint32_t block_size;                               /* Pixels or tiles. */
+    uint32_t pixel_blocks, channel_blocks;             /* Of all phases and bundles. */
+    uint32_t depth_blocks;
+
+    /* Inputs are staged for a block and a bundle: as [image][row][column] or [point][tile]. */
+    uint64_t staged_stride[TR_CPU_RANK], staged_bytes;
+    uint64_t sums_point_stride; /* In sums. */
+    tr_cpu_scratch scratch;
+    uint64_t weight_bytes, run_count, total_bytes;
+} tr_cpu_plan;
+
+static inline bool tr_cpu_is_winograd(uint32_t algorithm) {
+    return algorithm == TR_CPU_WINOGRAD_2X2 || algorithm == TR_CPU_WINOGRAD_4X4;
+}
+
+bool tr_cpu_is_depthwise(const tr_workload *layer);
+/** Whether the layer is 3x3 with stride and dilation 1. */
+bool tr_cpu_suits_winograd(const tr_workload *layer);
+
+/** TR_ERR_ILLEGAL, with the reason, if the schedule cannot run. */
+tr_status tr_cpu_plan_make(const tr_cpu_kernel *kernel, const tr_workload *layer,
+                           const tr_cpu_schedule *schedule, tr_cpu_plan *plan, tr_error *err);

@@ -1,0 +1,157 @@
+#include "driver/cpu/program.h"
+
+#include "base/arith.h"
+#include "driver/cpu/panel.h"
+
+static tr_status list_phases(tr_cpu_program *self, tr_error *err) {
+    const tr_cpu_plan *plan = &self->plan;
+    const uint64_t count = plan->phases[TR_HEIGHT].count + plan->phases[TR_WIDTH].count;
+    TR_TRY(tr_cpu_allocate(&self->phase_list, count * sizeof(tr_cpu_phase), err));
+    tr_cpu_phase *next = self->phase_list.data;
+    for (size_t axis = 0; axis < TR_AXIS_COUNT; axis++) {
+        self->phases[axis] = next;
+        for (uint32_t number = 0; number < plan->phases[axis].count; number++)
+            *next++ = tr_cpu_phase_at(&plan->axes[axis], plan->transposed, number);
+    }
+    return TR_OK;
+}
+
+static tr_status pack_bias(tr_cpu_program *self, const tr_workload *layer, const int32_t *bias,
+                           tr_error *err) {
+    const tr_cpu_plan *plan = &self->plan;
+    const size_t channels = (size_t)plan->bundles * plan->padded_outputs;
+    TR_TRY(tr_cpu_allocate(&self->biases, 2 * channels * sizeof *bias, err));
+    int32_t *before = self->biases.data, *after = before + channels;
+    for (uint32_t channel = 0; bias && channel < plan->out_channels; channel++)
+        (layer->bias_before_shift ? before : after)[tr_cpu_padded_channel(plan, channel)] =
+            bias[channel];
+    self->start = before;
+    self->epilogue =
+        (tr_cpu_epilogue){after, layer->shift, (int8_t)layer->clip_min, (int8_t)layer->clip_max};
+    return TR_OK;
+}
+
+tr_status tr_cpu_program_build(tr_cpu_program *program, const tr_cpu_plan *plan,
+                               const tr_workload *layer, const int8_t *weights, const int32_t *bias,
+                               tr_error *err) {
+    const tr_cpu_nest *nest = &plan->nest;
+    tr_cpu_program_free(program);
+    program->plan = *plan;
+    program->method = nest->algorithm == TR_CPU_DIRECT ? &tr_cpu_direct
+                      : nest->algorithm == TR_CPU_DOT  ? &tr_cpu_dot
+                                                       : &tr_cpu_winograd;
+    TR_TRY(list_phases(program, err));
+    TR_TRY(pack_bias(program, layer, bias, err));
+    TR_TRY(tr_cpu_allocate(&program->shares, nest->threads * sizeof(tr_cpu_share), err));
+    TR_TRY(tr_cpu_allocate(&program->scratch, nest->threads * plan->scratch.end, err));
+    TR_TRY(tr_cpu_allocate(&program->weights, plan->weight_bytes, err));
+    return program->method->pack(program, weights, err);
+}
+
+/* What a thread's memory holds, so that consecutive jobs need not stage it again. */
+typedef struct {
+    uint8_t *scratch;
+    uint32_t block_number, bundle;
+    tr_cpu_block block;
+    bool empty; /* A smaller phase has no pixels there. */
+} worker;
+
+/* Takes the lowest digit off a number in mixed radix. Most radices are 1, and division is slow. */
+static uint32_t take_digit(uint32_t *number, uint32_t radix) {
+    if (radix == 1) return 0;
+    const uint32_t digit = *number % radix;
+    *number /= radix;
+    return digit;
+}
+
+static void enter_block(const tr_cpu_program *program, worker *self, uint32_t number) {
+    const tr_cpu_plan *plan = &program->plan;
+    tr_cpu_block *block = &self->block;
+    self->block_number = number;
+    self->bundle = UINT32_MAX;
+    self->empty = false;
+    for (size_t level = TR_CPU_RANK; level-- > 0;)
+        block->first[level] = take_digit(&number, plan->blocks[level]) * plan->nest.block[level];
+    for (size_t axis = TR_AXIS_COUNT; axis-- > 0;)
+        block->phase[axis] = take_digit(&number, plan->phases[axis].count);
+    for (size_t level = 0; level < TR_CPU_RANK; level++) {
+        uint32_t extent = plan->extent[level];
+        if (level >= TR_CPU_ROWS && plan->phases[level - TR_CPU_ROWS].count > 1)
+            extent = tr_cpu_phase_of(program, block, level - TR_CPU_ROWS)->outputs;
+        block->count[level] = TR_MIN(plan->nest.block[level], extent - block->first[level]);
+        self->empty = self->empty || block->count[level] == 0;
+    }
+    if (!self->empty && program->method->locate)
+        program->method->locate(program, block, self->scratch);
+}
+
+static void do_job(const tr_cpu_program *program, worker *self, uint32_t job) {
+    const tr_cpu_plan *plan = &program->plan;
+    const bool channels_outer = plan->nest.channels_outer;
+    const uint32_t inner =
+        take_digit(&job, channels_outer ? plan->pixel_blocks : plan->channel_blocks);
+    const uint32_t block_number = channels_outer ? inner : job;
+    if (block_number != self->block_number) enter_block(program, self, block_number);
+    if (self->empty) return;
+
+    uint32_t first = (channels_outer ? job : inner) * plan->nest.block_panels;
+    uint32_t left = TR_MIN(plan->nest.block_panels, plan->bundles * plan->bundle_panels - first);
+    tr_cpu_panels panels = {.begin = take_digit(&first, plan->bundle_panels)};
+    for (panels.bundle = first; left > 0; panels.bundle++, panels.begin = 0) {
+        panels.end = TR_MIN(panels.begin + left, plan->bundle_panels);
+        left -= panels.end - panels.begin;
+        if (panels.bundle != self->bundle && program->method->stage)
+            program->method->stage(program, &self->block, panels.bundle, self->scratch);
+        self->bundle = panels.bundle;
+        program->method->compute(program, &self->block, panels, self->scratch);
+    }
+}
+
+static worker start_worker(const tr_cpu_program *program, uint32_t thread) {
+    return (worker){.scratch =
+                        (uint8_t *)program->scratch.data + thread * program->plan.scratch.end,
+                    .block_number = UINT32_MAX};
+}
+
+/* A thread's own share is the same in every run, so its part of the weights stays in its cache.
+ * When that is done, it helps the others. */
+static void work(void *context, uint32_t thread) {
+    const tr_cpu_program *program = context;
+    const uint32_t threads = program->plan.nest.threads;
+    worker self = start_worker(program, thread);
+    for (uint32_t turn = 0; turn < threads; turn++) {
+        tr_cpu_share *share = (tr_cpu_share *)program->shares.data + (thread + turn) % threads;
+        for (uint32_t job; share->next < share->end && (job = share->next++) < share->end;)
+            do_job(program, &self, job);
+    }
+}
+
+void tr_cpu_program_run(tr_cpu_program *program, tr_cpu_pool *pool, const int8_t *input,
+                        int8_t *output) {
+    const uint32_t threads = program->plan.nest.threads;
+    const uint32_t jobs = program->plan.pixel_blocks * program->plan.channel_blocks;
+    /* Writing what is there already would take the line out of the other threads' caches. */
+    if (program->input != input) program->input = input;
+    if (program->output != output) program->output = output;
+    if (threads == 1) {
+        worker self = start_worker(program, 0);
+        for (uint32_t job = 0; job < jobs; job++)
+            do_job(program, &self, job);
+        return;
+    }
+    tr_cpu_share *shares = program->shares.data;
+    for (uint64_t thread = 0; thread < threads; thread++) {
+        atomic_store_explicit(&shares[thread].next, (uint32_t)(jobs * thread / threads),
+                              memory_order_relaxed);
+        shares[thread].end = (uint32_t)(jobs * (thread + 1) / threads);
+    }
+    tr_cpu_pool_run(pool, threads, work, program);
+}
+
+void tr_cpu_program_free(tr_cpu_program *program) {
+    tr_cpu_memory *all[] = {&program->weights, &program->biases, &program->phase_list,
+                            &program->scratch, &program->shares, &program->tables};
+    for (size_t i = 0; i < TR_COUNT(all); i++)
+        tr_cpu_release(all[i]);
+    program->method = NULL;
+}
