@@ -1,3 +1,6 @@
+#include <string.h>
+
+#include "base/clock.h"
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -122,6 +125,8 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
             TR_TRY(tr_device_open(&self->setup.specs[which], &cli_notes, device, err));
         if (!self->args->text[OPT_QUIET]) cli_show_status(task->workload.name);
         TR_TRY(device->backend->load(device->self, task, &self->problem, err));
+        /* OpenBLAS's threads spin for a while after the reference, and would slow ours down. */
+        if (strcmp(task->target.timing_lock, "cpu") == 0) tr_clock_await_quiet();
         tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args),
                      &self->output, &trial);
         if (trial.link_lost) return TR_FAIL(err, TR_ERR_LINK, "%s", trial.error.text);
