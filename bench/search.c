@@ -94,7 +94,8 @@ static tr_status compare(const tr_device *device, const tr_buffer *tasks, tr_err
         means[entrant] = exp(sums[entrant] / (double)count);
     const double random = means[RANDOM];
     bench_row("xgb, geometric mean", means[XGB], random, BENCH_AT_MOST, random / 2);
-    bench_row("xgb without the back end's guess", means[XGB_UNAIDED], random, BENCH_NO_TARGET, NAN);
+    bench_row("xgb without the back end's guess", means[XGB_UNAIDED], random, BENCH_AT_MOST,
+              random / 2);
     bench_row("hillclimb", means[HILLCLIMB], random, BENCH_NO_TARGET, NAN);
     bench_row("genetic", means[GENETIC], random, BENCH_NO_TARGET, NAN);
     return TR_OK;

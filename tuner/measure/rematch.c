@@ -26,6 +26,7 @@ static void score(tr_rematch *rematch, const tr_trial *trial) {
 
 static tr_status play_stage(tr_rematch *rematch, size_t players, tr_pool *pool, tr_job job,
                             const volatile sig_atomic_t *interrupted, tr_error *err) {
+    if (players == 0) return TR_OK;
     for (size_t turn = 0; turn < players * ROUNDS_A_STAGE || tr_pool_running(pool);) {
         if (interrupted && *interrupted) return TR_ERR_INTERRUPTED;
         if (turn < players * ROUNDS_A_STAGE && !tr_pool_is_full(pool)) {
