@@ -66,9 +66,8 @@ static int8_t finish(const tr_cpu_program *program, uint32_t channel, uint32_t s
     return (int8_t)TR_MIN(TR_MAX(value, epilogue->clip_min), epilogue->clip_max);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the other algorithms write to theirs.
 static void compute(const tr_cpu_program *program, const tr_cpu_block *block, tr_cpu_panels panels,
-                    uint8_t *scratch) {
+                    uint8_t *scratch) { // NOLINT(readability-non-const-parameter): a method's type.
     (void)scratch;
     const tr_cpu_plan *plan = &program->plan;
     const tr_axis *h = &plan->axes[TR_HEIGHT], *w = &plan->axes[TR_WIDTH];

@@ -19,11 +19,13 @@ const tr_cpu_kernel *tr_cpu_kernel_at(size_t index) {
 
 tr_status tr_cpu_kernel_choose(const char *name, const tr_cpu_kernel **kernel, tr_error *err) {
     bool known = false;
-    for (size_t i = 0; (*kernel = tr_cpu_kernel_at(i)); i++) {
+    for (size_t i = 0; i < TR_COUNT(kernels); i++) {
+        *kernel = kernels[i];
         if (name && strcmp(name, (*kernel)->name) != 0) continue;
         if ((*kernel)->cpu_supports()) return TR_OK;
         known = true;
     }
+    *kernel = NULL;
     tr_buffer usable = {0};
     for (size_t i = 0; i < TR_COUNT(kernels); i++)
         if (kernels[i]->cpu_supports()) tr_buffer_list(&usable, kernels[i]->name);
