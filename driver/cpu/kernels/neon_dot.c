@@ -7,7 +7,7 @@
 #ifdef __clang__
 #define TARGET __attribute__((target("dotprod")))
 #else
-#define TARGET __attribute__((target("+dotprod")))
+#define TARGET __attribute__((target("arch=armv8.2-a+dotprod")))
 #endif
 #define QUAD_ZERO 0
 #include "driver/cpu/kernels/arm.h"
