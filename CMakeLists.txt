@@ -76,7 +76,12 @@ if(UMOCKDEV_FOUND)
                               PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_UMOCKDEV)
 endif()
 
-# The same goes for XGBoost.
+# The same goes for OpenCL and XGBoost.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+if(OPENCL_INCLUDE_DIR)
+  target_include_directories(libtilerig SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+  set_source_files_properties(driver/gpu/opencl.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_OPENCL)
+endif()
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h)
 if(XGBOOST_INCLUDE_DIR)
   target_include_directories(libtilerig SYSTEM PRIVATE ${XGBOOST_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/cpu/host.h"
+#include "driver/gpu/traits.h"
 #include "driver/port/port.h"
 #include "driver/space/space.h"
 #include "driver/workload/problem.h"
@@ -17,6 +18,7 @@ typedef struct {
     char timing_lock[64];
     tr_hw hw;          /* The default machine's on a device that is no accelerator. */
     tr_cpu_traits cpu; /* Only for `cpu`. */
+    tr_gpu_traits gpu; /* Only for `cuda` and `opencl`. */
     bool portable, predicts;
     bool exclusive;       /* It takes one worker. */
     bool host_timed;      /* It counts no cycles, so its times vary. */

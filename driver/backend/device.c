@@ -5,10 +5,13 @@
 
 #include "driver/backend/accelerator.h"
 #include "driver/backend/cpu.h"
+#include "driver/backend/gpu.h"
 
 static const tr_backend *const backends[] = {
     &tr_backend_accelerator,
     &tr_backend_cpu,
+    &tr_backend_cuda,
+    &tr_backend_opencl,
 };
 
 const tr_backend *tr_backend_at(size_t index) {

@@ -2,7 +2,6 @@
 
 #ifdef TILERIG_HAVE_XGBOOST
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,8 @@
 
 #pragma GCC diagnostic ignored "-Wstrict-prototypes" /* Its header has an empty parameter list. */
 #include <xgboost/c_api.h>
+
+#include "base/library.h"
 
 #define FUNCTIONS(X)              \
     X(XGBGetLastError)            \
@@ -46,18 +47,12 @@ static const char *const parameters[][2] = {{"objective", "reg:squarederror"},
 tr_status tr_trees_open(tr_trees **trees, tr_error *err) {
     static const char *const names[] = {"libxgboost.so", "libxgboost.so.0", "libxgboost.so.1",
                                         "libxgboost.so.2", "libxgboost.so.3"};
-    void *library = NULL; /* It stays loaded, as it has thread-local data. */
-    for (size_t i = 0; !library && i < TR_COUNT(names); i++)
-        library = dlopen(names[i], RTLD_NOW);
+    void *library = tr_library_open(names, TR_COUNT(names));
     if (!library)
         return TR_FAIL(err, TR_ERR_SYSTEM, "the xgb tuner needs XGBoost (package libxgboost0)");
     tr_trees loaded = {0};
-    void *symbol;
-#define LOAD(name)                                                                   \
-    symbol = dlsym(library, #name);                                                  \
-    if (!symbol) return TR_FAIL(err, TR_ERR_SYSTEM, "this XGBoost lacks %s", #name); \
-    memcpy(&loaded.name, &symbol, sizeof symbol);
-    FUNCTIONS(LOAD)
+#define BIND(name) TR_TRY(tr_library_bind(library, "XGBoost", #name, &loaded.name, err));
+    FUNCTIONS(BIND)
     *trees = malloc(sizeof loaded);
     if (!*trees) return TR_NO_MEMORY(err);
     **trees = loaded;

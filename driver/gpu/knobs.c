@@ -1,0 +1,54 @@
+#include "driver/gpu/knobs.h"
+
+enum { INSTRUCTION, GROUP_X, GROUP_Y, TILE_X, TILE_Y, DEPTH, STAGES, VECTOR };
+
+static void add_doublings(tr_space *space, const char *name, uint32_t least, uint32_t most) {
+    uint32_t choices[8], count = 0;
+    for (uint32_t value = least; value <= most; value *= 2)
+        choices[count++] = value;
+    tr_space_add_choices(space, name, choices, count);
+}
+
+void tr_gpu_space(const tr_gpu_traits *device, const tr_gpu_layout *layout, tr_space *space) {
+    static const uint32_t instructions[] = {TR_GPU_DOT, TR_GPU_MMA, TR_GPU_WGMMA};
+    static const uint32_t stages[] = {2, 3, 4, 6};
+    const bool tiled = !layout->depthwise;
+    const tr_gpu_instruction best = tiled ? tr_gpu_best_instruction(device) : TR_GPU_DOT;
+    const uint32_t pitch = layout->input.pitch;
+    const uint32_t widest = pitch % 16 == 0 ? 16 : pitch % 8 == 0 ? 8 : pitch % 4 == 0 ? 4 : 1;
+    *space = (tr_space){0};
+    tr_space_add_choices(space, "instruction", instructions, best + 1);
+    add_doublings(space, "group_x", 4, 32);
+    add_doublings(space, "group_y", 4, 64);
+    add_doublings(space, "tile_x", 1, best == TR_GPU_WGMMA ? 64 : 16);
+    add_doublings(space, "tile_y", 1, 8);
+    add_doublings(space, "depth", 16, tiled ? 128 : 16);
+    tr_space_add_choices(space, "stages", stages,
+                         widest > 1 && tr_gpu_copies_async(device) ? TR_COUNT(stages) : 1);
+    add_doublings(space, "vector", widest > 1 ? 4 : 1, widest);
+}
+
+tr_gpu_schedule tr_gpu_schedule_of(const tr_config *config) {
+    const uint32_t *values = config->values;
+    return (tr_gpu_schedule){.instruction = values[INSTRUCTION],
+                             .group_x = values[GROUP_X],
+                             .group_y = values[GROUP_Y],
+                             .tile_x = values[TILE_X],
+                             .tile_y = values[TILE_Y],
+                             .depth = values[DEPTH],
+                             .stages = values[STAGES],
+                             .vector = values[VECTOR]};
+}
+
+tr_status tr_gpu_list_legal(const tr_gpu_traits *device, const tr_gpu_layout *layout,
+                            const tr_space *space, tr_buffer *indices, tr_error *err) {
+    const uint64_t size = tr_space_size(space);
+    for (uint64_t index = 0; index < size; index++) {
+        const tr_config config = tr_space_config(space, index);
+        const tr_gpu_schedule schedule = tr_gpu_schedule_of(&config);
+        tr_gpu_plan plan;
+        if (tr_gpu_plan_make(device, layout, &schedule, &plan, NULL) == TR_OK)
+            tr_buffer_append(indices, &index, sizeof index);
+    }
+    return tr_buffer_status(indices, err);
+}

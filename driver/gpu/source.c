@@ -1,0 +1,115 @@
+#include "driver/gpu/source.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+#include "base/embedded.h"
+
+typedef struct {
+    const char *name;
+    uint32_t value;
+} macro;
+
+static void define(tr_buffer *source, const macro *macros, size_t count, const char *suffix) {
+    for (const macro *each = macros; each < macros + count; each++)
+        tr_buffer_printf(source, "#define %s%s %uu\n", each->name, suffix, each->value);
+}
+
+static void define_axis(tr_buffer *source, const tr_axis *axis, const tr_cpu_phases *phases,
+                        const char *suffix) {
+    const macro macros[] = {{"SIZE", axis->size},
+                            {"OUT_SIZE", axis->out_size},
+                            {"KERNEL", axis->kernel},
+                            {"PAD", axis->pad_before},
+                            {"PHASES", phases->count},
+                            {"STRIDE", phases->stride},
+                            {"GAP", phases->gap},
+                            {"OUT_STEP", phases->out_step},
+                            {"KERNEL_STEP", (uint32_t)phases->kernel_step}};
+    define(source, macros, TR_COUNT(macros), suffix);
+}
+
+static bool reads_padding(const tr_workload *layer) {
+    const tr_axis *h = &layer->axes[TR_HEIGHT], *w = &layer->axes[TR_WIDTH];
+    return layer->op->transposed || h->pad_before || h->pad_after || w->pad_before || w->pad_after;
+}
+
+static void define_layer(tr_buffer *source, const tr_workload *layer, const tr_gpu_layout *layout) {
+    const macro macros[] = {{"BATCH", layer->batch},
+                            {"GROUPS", layout->groups},
+                            {"COLUMNS", layout->columns},
+                            {"PITCH", layout->input.pitch},
+                            {"PIXEL_BYTES", (uint32_t)tr_gpu_line_bytes(&layout->input)},
+                            {"TRANSPOSED", layer->op->transposed},
+                            {"PADDED", reads_padding(layer)},
+                            {"SHIFT", layer->shift},
+                            {"HAS_BIAS", layer->bias},
+                            {"BIAS_BEFORE_SHIFT", layer->bias_before_shift}};
+    define(source, macros, TR_COUNT(macros), "");
+    define_axis(source, &layer->axes[TR_HEIGHT], &layout->phases[TR_HEIGHT], "_H");
+    define_axis(source, &layer->axes[TR_WIDTH], &layout->phases[TR_WIDTH], "_W");
+    tr_buffer_printf(source, "#define CLIP_MIN (%d)\n#define CLIP_MAX (%d)\n", layer->clip_min,
+                     layer->clip_max);
+}
+
+static void define_plan(tr_buffer *source, const tr_gpu_traits *device, const tr_gpu_plan *plan) {
+    const tr_gpu_schedule *s = &plan->schedule;
+    const macro macros[] = {{"THREADS", plan->threads},
+                            {"GROUP_X", s->group_x},
+                            {"GROUP_Y", s->group_y},
+                            {"TILE_X", s->tile_x},
+                            {"TILE_Y", s->tile_y},
+                            {"BLOCKS_X", plan->blocks_x},
+                            {"BLOCKS_Y", plan->blocks_y},
+                            {"DEPTH", s->depth},
+                            {"STAGES", s->stages},
+                            {"TENSOR_CORES", s->instruction != TR_GPU_DOT},
+                            {"ASYNC_COPY", tr_gpu_copies_async(device) && s->vector > 1}};
+    define(source, macros, TR_COUNT(macros), "");
+    /* These two become parts of type names. */
+    tr_buffer_printf(source, "#define VECTOR %u\n#define RUN %u\n", s->vector,
+                     TR_MIN(s->tile_x, 16));
+}
+
+/* The instruction names each of its registers, which no macro can count out. */
+static void define_wgmma(tr_buffer *source, uint32_t tile_x) {
+    tr_buffer_printf(source,
+                     "#define WGMMA_TEXT \"wgmma.mma_async.sync.aligned.m64n%uk32.s32.s8.s8 {",
+                     4 * tile_x);
+    for (uint32_t i = 0; i < 2 * tile_x; i++)
+        tr_buffer_printf(source, "%s%%%u", i ? ", " : "", i);
+    tr_buffer_printf(source, "}, %%%u, %%%u, 1;\"\n#define WGMMA_SUMS(upper, lower) ", 2 * tile_x,
+                     2 * tile_x + 1);
+    for (uint32_t i = 0; i < 2 * tile_x; i++)
+        tr_buffer_printf(source, "%s\"+r\"(%s[%u])", i ? ", " : "", i & 2 ? "lower" : "upper",
+                         i / 4 * 2 + i % 2);
+    tr_buffer_printf(source, "\n");
+}
+
+static void include(tr_buffer *source, const char *name) {
+    static const char folder[] = "driver/gpu/kernels/";
+    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
+        if (strncmp(file->path, folder, strlen(folder)) == 0 &&
+            strcmp(file->path + strlen(folder), name) == 0)
+            tr_buffer_printf(source, "#line 1 \"%s\"\n%s", name, file->text);
+}
+
+tr_status tr_gpu_write_source(const tr_gpu_traits *device, const tr_workload *layer,
+                              const tr_gpu_plan *plan, tr_buffer *source, tr_error *err) {
+    static const char *const multipliers[] = {
+        [TR_GPU_DOT] = "dot.cl", [TR_GPU_MMA] = "mma.cu", [TR_GPU_WGMMA] = "wgmma.cu"};
+    define_layer(source, layer, &plan->layout);
+    define_plan(source, device, plan);
+    if (plan->schedule.instruction == TR_GPU_WGMMA) define_wgmma(source, plan->schedule.tile_x);
+    include(source, "dialect.cl");
+    include(source, "block.cl");
+    include(source, "tile.cl");
+    if (plan->layout.depthwise) {
+        include(source, "depthwise.cl");
+    } else {
+        include(source, "stage.cl");
+        include(source, multipliers[plan->schedule.instruction]);
+        include(source, "pipeline.cl");
+    }
+    return tr_buffer_status(source, err);
+}

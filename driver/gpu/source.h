@@ -1,0 +1,10 @@
+/* The source of one kernel: a layer's shape and a config as macros, then the files of kernels/. */
+#pragma once
+
+#include "base/buffer.h"
+#include "driver/gpu/plan.h"
+
+#define TR_GPU_KERNEL_NAME "layer"
+
+tr_status tr_gpu_write_source(const tr_gpu_traits *device, const tr_workload *layer,
+                              const tr_gpu_plan *plan, tr_buffer *source, tr_error *err);
