@@ -120,6 +120,13 @@ target_compile_definitions(bench PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
                            PROGRAM="$<TARGET_FILE:tilerig>")
 set_source_files_properties(${bench_sources} PROPERTIES COMPILE_OPTIONS "${strict_warnings}")
 add_dependencies(bench tilerig prebuilt)
+find_path(ONEDNN_INCLUDE_DIR dnnl.h)
+find_library(ONEDNN_LIBRARY dnnl)
+if(ONEDNN_INCLUDE_DIR AND ONEDNN_LIBRARY)
+  target_include_directories(bench SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
+  target_link_libraries(bench PRIVATE ${ONEDNN_LIBRARY})
+  target_compile_definitions(bench PRIVATE TILERIG_HAVE_ONEDNN)
+endif()
 
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -15,9 +15,14 @@ tr_status bench_tasks(const char *table, const tr_device_spec *spec, tr_buffer *
 /** Runs and checks one config on an open device. */
 tr_status bench_run(const tr_device *device, const tr_task *task, const tr_config *config,
                     tr_run_report *report, tr_error *err);
+/** Runs a program in `folder`, and fails with its output if it does. */
+tr_status bench_command(const char *const command[], const char *folder, tr_error *err);
 
 tr_status bench_cycles(tr_error *err);
 tr_status bench_simulators(tr_error *err);
 tr_status bench_model(tr_error *err);
 tr_status bench_tuning(tr_error *err);
 tr_status bench_search(tr_error *err);
+tr_status bench_cpu(tr_error *err);
+/** The last part of that section. */
+tr_status bench_cpu_memory(const char *folder, tr_error *err);

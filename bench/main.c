@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/process.h"
 #include "bench/bench.h"
 #include "tuner/measure/trial.h"
 #include "tuner/resolve/workloads.h"
@@ -65,15 +66,23 @@ tr_status bench_run(const tr_device *device, const tr_task *task, const tr_confi
     return status;
 }
 
+tr_status bench_command(const char *const command[], const char *folder, tr_error *err) {
+    tr_buffer output = {0};
+    bool succeeded;
+    tr_status status = tr_process_run(command, folder, &output, &succeeded, err);
+    if (!status && !succeeded)
+        status = TR_FAIL(err, TR_ERR_SYSTEM, "%s: %s", command[0], tr_buffer_text(&output));
+    tr_buffer_free(&output);
+    return status;
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         tr_status (*run)(tr_error *err);
-    } sections[] = {{"cycles", bench_cycles},
-                    {"simulators", bench_simulators},
-                    {"model", bench_model},
-                    {"tuning", bench_tuning},
-                    {"search", bench_search}};
+    } sections[] = {{"cycles", bench_cycles}, {"simulators", bench_simulators},
+                    {"model", bench_model},   {"tuning", bench_tuning},
+                    {"search", bench_search}, {"cpu", bench_cpu}};
     uint32_t ran = 0;
     for (size_t i = 0; i < TR_COUNT(sections); i++) {
         bool wanted = argc == 1;

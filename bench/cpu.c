@@ -1,0 +1,219 @@
+/* The cpu back end, tuned by `tilerig tune`, in turn with oneDNN and OpenBLAS. */
+#include <cblas.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "bench/bench.h"
+#include "bench/cpu_peers.h"
+#include "tuner/record/lookup.h"
+
+enum { ROUNDS = 40, MOST_LAYERS = 16 };
+enum { ONE_THREAD, TWO_THREADS, FLOAT32, INT8_TO_INT32, INT8_TO_INT8, CONVOLUTION_ENTRANTS };
+enum { SGEMM_BY_OUTPUT = TWO_THREADS, SGEMM_BY_INPUT };
+
+/* Also the warm-up before it, which outlasts the spinning of the last entrant's threads. */
+static const double turn_seconds = 2e-3;
+
+/* Either our device or a peer. */
+typedef struct {
+    tr_device device;
+    bench_peer peer;
+    double best;
+} entrant;
+
+typedef struct {
+    tr_problem problem;
+    tr_task tasks[2]; /* By threads - 1. */
+    entrant entrants[CONVOLUTION_ENTRANTS];
+} race;
+
+typedef struct {
+    const char *folder;
+    race races[MOST_LAYERS];
+    size_t count;
+} meeting;
+
+static tr_device_spec cpu_with(uint32_t threads) {
+    return (tr_device_spec){.uri = "cpu", .hw = tr_hw_default(), .threads = threads};
+}
+
+/* Leaves the log's config built and checked. */
+static tr_status enter_ours(race *self, uint32_t threads, const char *log, tr_error *err) {
+    const tr_device_spec spec = cpu_with(threads);
+    tr_device *device = &self->entrants[threads - 1].device;
+    tr_lookup lookup = {.task = &self->tasks[threads - 1]};
+    TR_TRY(tr_log_look_up(log, &lookup, 1, NULL, err));
+    if (!lookup.found) return TR_FAIL(err, TR_ERR_SYSTEM, "%s lacks a layer", log);
+    TR_TRY(tr_device_open(&spec, NULL, device, err));
+    TR_TRY(device->backend->load(device->self, lookup.task, &self->problem, err));
+    TR_TRY(device->backend->build(device->self, &lookup.config, err));
+    tr_tensor output = self->problem.tensors[TR_OUTPUT];
+    tr_timing timing;
+    TR_TRY(tr_tensor_allocate(&output, err));
+    tr_status status = device->backend->run(device->self, &output, &timing, err);
+    if (!status) status = tr_problem_check(&self->problem, &output, err);
+    tr_tensor_free(&output);
+    return status;
+}
+
+/* One thread comes first, and adds a race for each of the table's layers. */
+static tr_status tune_and_enter(meeting *self, const char *table, uint32_t threads, tr_error *err) {
+    const tr_device_spec spec = cpu_with(threads);
+    tr_path log;
+    TR_TRY(tr_path_format(&log, err, "%s/cpu.log", self->folder));
+    const char *const tune[] = {PROGRAM,   "tune",  table,    "-d",        "cpu",
+                                "--fresh", "--log", log.text, "--threads", threads == 1 ? "1" : "2",
+                                "-q",      NULL};
+    TR_TRY(bench_command(tune, self->folder, err));
+    tr_buffer tasks = {0};
+    tr_status status = bench_tasks(table, &spec, &tasks, err);
+    const size_t count = TR_LENGTH(tasks, tr_task);
+    if (threads == 1) self->count += count;
+    if (self->count > MOST_LAYERS) abort();
+    for (size_t i = 0; !status && i < count; i++) {
+        race *layer = &self->races[self->count - count + i];
+        layer->tasks[threads - 1] = TR_ITEMS(tasks, tr_task)[i];
+        if (threads == 1)
+            status = tr_problem_make(&layer->tasks[0].workload, 204, NULL, &layer->problem, err);
+        if (!status) status = enter_ours(layer, threads, log.text, err);
+    }
+    tr_buffer_free(&tasks);
+    return status;
+}
+
+static tr_status time_runs(const entrant *self, uint32_t count, double *seconds, tr_error *err) {
+    const tr_device *ours = &self->device;
+    if (ours->backend) return ours->backend->time_runs(ours->self, count, seconds, err);
+    const double start = tr_clock_steady();
+    for (uint32_t i = 0; i < count; i++)
+        TR_TRY(self->peer.run(self->peer.self, err));
+    *seconds = (tr_clock_steady() - start) / count;
+    return TR_OK;
+}
+
+static tr_status take_turn(entrant *self, tr_error *err) {
+    double seconds;
+    if (!self->device.backend && !self->peer.run) return TR_OK;
+    for (const double start = tr_clock_steady(); tr_clock_steady() - start < turn_seconds;)
+        TR_TRY(time_runs(self, 1, &seconds, err));
+    TR_TRY(time_runs(self, 1, &seconds, err));
+    TR_TRY(time_runs(self, (uint32_t)ceil(turn_seconds / fmax(seconds, 1e-8)), &seconds, err));
+    self->best = fmin(self->best, seconds);
+    return TR_OK;
+}
+
+/* A round passes all layers, so that a busy moment spoils few of any one's turns. An entrant that
+ * is absent keeps the time NAN. */
+static tr_status hold_races(meeting *self, tr_error *err) {
+    for (uint32_t round = 0; round < ROUNDS; round++)
+        for (race *layer = self->races; layer < self->races + self->count; layer++)
+            for (size_t i = 0; i < TR_COUNT(layer->entrants); i++) {
+                if (round == 0) layer->entrants[i].best = NAN;
+                TR_TRY(take_turn(&layer->entrants[i], err));
+            }
+    return TR_OK;
+}
+
+static void end_races(meeting *self) {
+    for (race *layer = self->races; layer < self->races + self->count; layer++) {
+        for (entrant *each = layer->entrants; each < layer->entrants + CONVOLUTION_ENTRANTS;
+             each++) {
+            tr_device_close(&each->device);
+            if (each->peer.close) each->peer.close(each->peer.self);
+        }
+        tr_problem_free(&layer->problem);
+    }
+    *self = (meeting){.folder = self->folder};
+}
+
+static double best_of(const race *layer, size_t one, size_t other) {
+    return fmin(layer->entrants[one].best, layer->entrants[other].best);
+}
+
+/* Prints each layer's and the total milliseconds of one entrant, beside the better of two others.
+ */
+static void compare(const meeting *self, size_t ours, size_t peer, size_t or_peer, double target) {
+    double totals[2] = {0};
+    for (const race *layer = self->races; layer < self->races + self->count; layer++) {
+        const double times[] = {1e3 * layer->entrants[ours].best,
+                                1e3 * best_of(layer, peer, or_peer)};
+        bench_row(layer->problem.workload.name, times[0], times[1], BENCH_NO_TARGET, NAN);
+        totals[0] += times[0];
+        totals[1] += times[1];
+    }
+    bench_row("total", totals[0], totals[1], BENCH_NO_TARGET, NAN);
+    bench_row("times as fast", totals[1] / totals[0], NAN, BENCH_AT_LEAST, target);
+}
+
+static tr_status race_resnet(meeting *self, tr_error *err) {
+    const char *onednn = bench_onednn_version();
+    const bool two_cores = tr_cpu_usable_processors() > 1;
+    TR_TRY(tune_and_enter(self, "resnet-18", 1, err));
+    if (two_cores) TR_TRY(tune_and_enter(self, "resnet-18", 2, err));
+    for (race *layer = self->races; onednn && layer < self->races + self->count; layer++)
+        for (bench_types types = BENCH_FLOAT32; types <= BENCH_INT8_TO_INT8; types++)
+            TR_TRY(bench_open_onednn(&layer->problem, types, &layer->entrants[FLOAT32 + types].peer,
+                                     err));
+    TR_TRY(hold_races(self, err));
+
+    const tr_cpu_kernel *kernel = self->races[0].tasks[0].target.cpu.kernel;
+    printf("\n%s, kernel %s, oneDNN %s, OpenBLAS for %s\n", tr_cpu_read_model().text, kernel->name,
+           onednn ? onednn : "missing (package libdnnl-dev)", openblas_get_corename());
+    if (onednn) {
+        bench_heading("ms on one thread, against oneDNN", "float32");
+        compare(self, ONE_THREAD, FLOAT32, FLOAT32, 1.2);
+        bench_heading("ms on one thread, against oneDNN", "s8 x s8");
+        compare(self, ONE_THREAD, INT8_TO_INT32, INT8_TO_INT8, kernel->quads ? 0.85 : 1);
+    }
+    if (two_cores) {
+        bench_heading("ms on two threads", "one thread");
+        compare(self, TWO_THREADS, ONE_THREAD, ONE_THREAD, 1.7);
+    } else {
+        puts("two threads are not measured: there is one processor");
+    }
+    return TR_OK;
+}
+
+static tr_status race_dense(meeting *self, tr_error *err) {
+    static const struct {
+        const char *layer;
+        double target;
+    } rows[] = {{"dense:name=1x256x128,batch=1,in_channels=256,out_channels=128", 1.5},
+                {"dense:name=4x256x128,batch=4,in_channels=256,out_channels=128", 1},
+                {"dense:name=256x1024x1024,batch=256,in_channels=1024,out_channels=1024", 1.1}};
+    for (size_t i = 0; i < TR_COUNT(rows); i++) {
+        race *layer = &self->races[i];
+        TR_TRY(tune_and_enter(self, rows[i].layer, 1, err));
+        TR_TRY(
+            bench_open_sgemm(&layer->problem, false, &layer->entrants[SGEMM_BY_OUTPUT].peer, err));
+        TR_TRY(bench_open_sgemm(&layer->problem, true, &layer->entrants[SGEMM_BY_INPUT].peer, err));
+    }
+    TR_TRY(hold_races(self, err));
+    bench_heading("dense, microseconds on one thread", "sgemm");
+    for (size_t i = 0; i < TR_COUNT(rows); i++) {
+        const race *layer = &self->races[i];
+        const double ours = layer->entrants[ONE_THREAD].best,
+                     peer = best_of(layer, SGEMM_BY_OUTPUT, SGEMM_BY_INPUT);
+        bench_row(layer->problem.workload.name, 1e6 * ours, 1e6 * peer, BENCH_NO_TARGET, NAN);
+        bench_row("  times as fast", peer / ours, NAN, BENCH_AT_LEAST, rows[i].target);
+    }
+    return TR_OK;
+}
+
+tr_status bench_cpu(tr_error *err) {
+    char folder[] = "/tmp/tilerig-bench-XXXXXX";
+    static meeting self;
+    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
+    self.folder = folder;
+    tr_status status = race_resnet(&self, err);
+    end_races(&self);
+    if (!status) status = race_dense(&self, err);
+    end_races(&self);
+    if (!status) status = bench_cpu_memory(folder, err);
+    self.folder = NULL;
+    tr_folder_remove(folder);
+    return status;
+}
