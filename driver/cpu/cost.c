@@ -62,7 +62,9 @@ static double fetch_cycles(const tr_cpu_traits *traits, const tr_cpu_plan *plan,
         weights / phases * plan->pixel_blocks * missed(self->block_bytes, traits->l2_bytes);
     const double far_inputs =
         panel_passes * (staged + sums) * missed(staged + sums, traits->l2_bytes);
-    return near / L2_RATE / 2 + far_weights / far_rate + far_inputs / L3_RATE;
+    const bool prefetches = nest->form == TR_CPU_SHORTS && !nest->inputs_stay;
+    return near / L2_RATE / 2 + far_weights / far_rate / (prefetches ? 2 : 1) +
+           far_inputs / L3_RATE;
 }
 
 static estimate estimate_tiled(const tr_cpu_traits *traits, const tr_cpu_plan *plan) {
@@ -121,7 +123,8 @@ static estimate estimate_plan(const tr_cpu_traits *traits, const tr_cpu_plan *pl
     estimate self =
         (plan->nest.algorithm == TR_CPU_DOT ? estimate_dot : estimate_tiled)(traits, plan);
     const double share = (double)plan->pixel_blocks * plan->channel_blocks / plan->nest.threads;
-    self.balance = share / ceil(share);
+    /* Threads never keep quite the same pace, so one ends up waiting for a part of a job. */
+    self.balance = share / (ceil(share) + (plan->nest.threads > 1 ? 0.1 : 0));
     return self;
 }
 

@@ -148,11 +148,12 @@ static void compute_by_panel(job *self, tr_cpu_panels panels, uint32_t pixels) {
             const bool last = depth + 1 == phase->depth_blocks;
             product->runs_end = phase->runs + phase->run_ends[depth];
             product->sums = last ? NULL : sums;
-            tr_cpu_multiply_block(plan, product, panel.vectors, cover);
+            const uint32_t steps =
+                TR_MIN(plan->nest.block_steps, phase->steps - depth * plan->nest.block_steps);
+            tr_cpu_multiply_block(plan, product, &panel, steps, cover);
             if (last) break;
             product->runs = product->runs_end;
-            product->weights +=
-                (size_t)plan->nest.block_steps * panel.width * plan->step_weight_bytes;
+            product->weights += (size_t)steps * panel.width * plan->step_weight_bytes;
             product->start = sums;
             product->start_stride = panel.width;
         }

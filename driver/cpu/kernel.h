@@ -43,6 +43,10 @@ typedef struct {
     const uint32_t *input_offsets; /* For each pixel. */
     const tr_cpu_run *runs, *runs_end;
     const uint8_t *weights;
+    /* With TR_CPU_SHORTS, each step of each tile prefetches `ahead_step` more bytes of the weights
+     * that come next. It is a number, since it may lie beyond them. */
+    uintptr_t ahead;
+    size_t ahead_step;
     const int32_t *start; /* What the sums start from. */
     size_t start_stride;  /* From pixel to pixel. */
     int32_t *sums;        /* [pixel][channel]. If NULL, they go through the epilogue instead. */
@@ -51,8 +55,8 @@ typedef struct {
     tr_cpu_epilogue epilogue;
 } tr_cpu_product;
 
-/** Computes `tiles` register tiles, from pixel `first` on. */
-typedef void tr_cpu_multiply(const tr_cpu_product *product, size_t first, size_t tiles);
+/** Computes `tiles` register tiles, from pixel `first` on, and moves `ahead` on. */
+typedef void tr_cpu_multiply(tr_cpu_product *product, size_t first, size_t tiles);
 
 /** Pixels to be brought into the form that a step reads. */
 typedef struct {

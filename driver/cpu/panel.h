@@ -92,9 +92,15 @@ static inline tr_cpu_cover tr_cpu_cover_of(uint32_t pixels, uint32_t tile_pixels
     return (tr_cpu_cover){pixels / count, count, pixels % count};
 }
 
-static inline void tr_cpu_multiply_block(const tr_cpu_plan *plan, const tr_cpu_product *product,
-                                         uint32_t vectors, tr_cpu_cover cover) {
-    tr_cpu_multiply *const *by_height = plan->kernel->multiply[plan->nest.form][vectors - 1];
+/** Only the first tile would wait for a block's weights. So that it need not, the tiles share out
+ * the fetching of the weights that follow these `steps`. */
+static inline void tr_cpu_multiply_block(const tr_cpu_plan *plan, tr_cpu_product *product,
+                                         const tr_cpu_panel *panel, uint32_t steps,
+                                         tr_cpu_cover cover) {
+    tr_cpu_multiply *const *by_height = plan->kernel->multiply[plan->nest.form][panel->vectors - 1];
+    const uint32_t step_bytes = panel->width * plan->step_weight_bytes;
+    product->ahead = (uintptr_t)product->weights + (size_t)steps * step_bytes;
+    product->ahead_step = (step_bytes + cover.count - 1) / cover.count;
     if (cover.taller) by_height[cover.height](product, 0, cover.taller);
     by_height[cover.height - 1](product, (size_t)cover.taller * (cover.height + 1),
                                 cover.count - cover.taller);

@@ -113,15 +113,26 @@ static worker start_worker(const tr_cpu_program *program, uint32_t thread) {
                     .block_number = UINT32_MAX};
 }
 
+static bool take_job(tr_cpu_share *share, bool from_front, uint32_t *job) {
+    for (uint64_t left = share->left;;) {
+        const uint32_t first = (uint32_t)left, end = (uint32_t)(left >> 32);
+        if (first == end) return false;
+        *job = from_front ? first : end - 1;
+        const uint64_t rest = from_front ? left + 1 : left - (UINT64_C(1) << 32);
+        if (atomic_compare_exchange_weak(&share->left, &left, rest)) return true;
+    }
+}
+
 /* A thread's own share is the same in every run, so its part of the weights stays in its cache.
- * When that is done, it helps the others. */
+ * When that is done, it helps the others from the far end of theirs, since neighbouring jobs write
+ * to the same cache lines. */
 static void work(void *context, uint32_t thread) {
     const tr_cpu_program *program = context;
     const uint32_t threads = program->plan.nest.threads;
     worker self = start_worker(program, thread);
     for (uint32_t turn = 0; turn < threads; turn++) {
         tr_cpu_share *share = (tr_cpu_share *)program->shares.data + (thread + turn) % threads;
-        for (uint32_t job; share->next < share->end && (job = share->next++) < share->end;)
+        for (uint32_t job; take_job(share, turn == 0, &job);)
             do_job(program, &self, job);
     }
 }
@@ -141,9 +152,8 @@ void tr_cpu_program_run(tr_cpu_program *program, tr_cpu_pool *pool, const int8_t
     }
     tr_cpu_share *shares = program->shares.data;
     for (uint64_t thread = 0; thread < threads; thread++) {
-        atomic_store_explicit(&shares[thread].next, (uint32_t)(jobs * thread / threads),
-                              memory_order_relaxed);
-        shares[thread].end = (uint32_t)(jobs * (thread + 1) / threads);
+        const uint64_t first = jobs * thread / threads, end = jobs * (thread + 1) / threads;
+        atomic_store_explicit(&shares[thread].left, end << 32 | first, memory_order_relaxed);
     }
     tr_cpu_pool_run(pool, threads, work, program);
 }

@@ -36,10 +36,10 @@ typedef struct {
 
 extern const tr_cpu_method tr_cpu_direct, tr_cpu_winograd, tr_cpu_dot;
 
-/** The jobs that one thread starts with. */
+/** What is left of the jobs that one thread starts with: the first in the low half, and the one
+ * after the last in the high half. */
 typedef struct {
-    alignas(TR_CPU_LINE) _Atomic uint32_t next;
-    uint32_t end;
+    alignas(TR_CPU_LINE) _Atomic uint64_t left;
 } tr_cpu_share;
 
 /** Start from {0}. */

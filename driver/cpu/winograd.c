@@ -154,7 +154,7 @@ static void compute(const tr_cpu_program *program, const tr_cpu_block *block, tr
             product.input =
                 scratch + plan->scratch.staged + point * plan->staged_stride[TR_CPU_ROWS];
             product.sums = sums + point * plan->sums_point_stride;
-            tr_cpu_multiply_block(plan, &product, panel.vectors, cover);
+            tr_cpu_multiply_block(plan, &product, &panel, plan->tap_steps, cover);
             product.weights += (size_t)panel.width * run.end;
         }
         products.start = program->start + panel.padded_channel;

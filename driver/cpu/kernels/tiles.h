@@ -23,13 +23,14 @@ INLINE words multiply_step(tr_cpu_form form, words sums, words inputs, words wei
                                 : multiply_pairs(sums, inputs, weights);
 }
 
-INLINE void accumulate(tile_kind kind, const tr_cpu_product *product, size_t first,
-                       tile_sums sums) {
+INLINE void accumulate(tile_kind kind, tr_cpu_product *product, size_t first, tile_sums sums) {
     const size_t input_step = kind.form == TR_CPU_LANES ? kind.vectors * VECTOR_BYTES : 4;
     const size_t weight_step = widens_weights(kind.form) ? VECTOR_BYTES / 2 : VECTOR_BYTES;
     const uint8_t *pixels[TR_CPU_MAX_TILE_PIXELS], *packed = product->weights;
     UNROLLED_FOR (size_t p = 0; p < kind.pixels; p++)
         pixels[p] = product->input + product->input_offsets[first + p];
+    uintptr_t ahead = product->ahead;
+    const size_t ahead_step = product->ahead_step;
     for (const tr_cpu_run *run = product->runs; run < product->runs_end; run++) {
         size_t at = run->begin;
         const size_t end = run->end;
@@ -47,8 +48,12 @@ INLINE void accumulate(tile_kind kind, const tr_cpu_product *product, size_t fir
                     sums[p][v] = multiply_step(kind.form, sums[p][v], inputs, weights[v]);
                 }
             at += input_step;
+            if (kind.form != TR_CPU_SHORTS) continue;
+            __builtin_prefetch((const void *)ahead, 0, 2); // NOLINT(performance-no-int-to-ptr)
+            ahead += ahead_step;
         } while (at < end);
     }
+    product->ahead = ahead;
 }
 
 INLINE void finish(tile_kind kind, const tr_cpu_product *product, size_t first, tile_sums sums) {
@@ -70,8 +75,7 @@ INLINE void finish(tile_kind kind, const tr_cpu_product *product, size_t first, 
     }
 }
 
-INLINE void multiply_tiles(tile_kind kind, const tr_cpu_product *product, size_t first,
-                           size_t tiles) {
+INLINE void multiply_tiles(tile_kind kind, tr_cpu_product *product, size_t first, size_t tiles) {
     for (; tiles > 0; tiles--, first += kind.pixels) {
         tile_sums sums;
         const int32_t *start = product->start + first * product->start_stride;
@@ -113,10 +117,10 @@ INLINE void multiply_tiles(tile_kind kind, const tr_cpu_product *product, size_t
     NARROW_TILES(X, TR_CPU_LANES)
 // clang-format on
 
-#define DEFINE_TILE(form, vectors, pixels)                                                   \
-    TARGET static void multiply_##form##_##pixels##x##vectors(const tr_cpu_product *product, \
-                                                              size_t first, size_t tiles) {  \
-        multiply_tiles((tile_kind){form, pixels, vectors}, product, first, tiles);           \
+#define DEFINE_TILE(form, vectors, pixels)                                                  \
+    TARGET static void multiply_##form##_##pixels##x##vectors(tr_cpu_product *product,      \
+                                                              size_t first, size_t tiles) { \
+        multiply_tiles((tile_kind){form, pixels, vectors}, product, first, tiles);          \
     }
 #define LIST_TILE(form, vectors, pixels) \
     [form][(vectors)-1][(pixels)-1] = multiply_##form##_##pixels##x##vectors,
