@@ -10,18 +10,19 @@
 #include "bench/cpu_peers.h"
 #include "tuner/record/lookup.h"
 
-enum { ROUNDS = 40, MOST_LAYERS = 16 };
+enum { ROUNDS = 201, MOST_LAYERS = 16 };
 enum { ONE_THREAD, TWO_THREADS, FLOAT32, INT8_TO_INT32, INT8_TO_INT8, CONVOLUTION_ENTRANTS };
 enum { SGEMM_BY_OUTPUT = TWO_THREADS, SGEMM_BY_INPUT };
 
-/* Also the warm-up before it, which outlasts the spinning of the last entrant's threads. */
-static const double turn_seconds = 2e-3;
+/* Short turns can fall between the disturbances of a shared host. The warm-up outlasts the spinning
+ * of the last entrant's threads. */
+static const double warm_up_seconds = 1e-3, turn_seconds = 0.3e-3;
 
 /* Either our device or a peer. */
 typedef struct {
     tr_device device;
     bench_peer peer;
-    double best;
+    double best, turns[ROUNDS];
 } entrant;
 
 typedef struct {
@@ -94,15 +95,14 @@ static tr_status time_runs(const entrant *self, uint32_t count, double *seconds,
     return TR_OK;
 }
 
-static tr_status take_turn(entrant *self, tr_error *err) {
-    double seconds;
+static tr_status take_turn(const entrant *self, double *seconds, tr_error *err) {
+    *seconds = NAN;
     if (!self->device.backend && !self->peer.run) return TR_OK;
-    for (const double start = tr_clock_steady(); tr_clock_steady() - start < turn_seconds;)
-        TR_TRY(time_runs(self, 1, &seconds, err));
-    TR_TRY(time_runs(self, 1, &seconds, err));
-    TR_TRY(time_runs(self, (uint32_t)ceil(turn_seconds / fmax(seconds, 1e-8)), &seconds, err));
-    self->best = fmin(self->best, seconds);
-    return TR_OK;
+    const double start = tr_clock_steady();
+    do
+        TR_TRY(time_runs(self, 1, seconds, err));
+    while (tr_clock_steady() - start < warm_up_seconds);
+    return time_runs(self, (uint32_t)ceil(turn_seconds / fmax(*seconds, 1e-8)), seconds, err);
 }
 
 /* A round passes all layers, so that a busy moment spoils few of any one's turns. An entrant that
@@ -111,8 +111,9 @@ static tr_status hold_races(meeting *self, tr_error *err) {
     for (uint32_t round = 0; round < ROUNDS; round++)
         for (race *layer = self->races; layer < self->races + self->count; layer++)
             for (size_t i = 0; i < TR_COUNT(layer->entrants); i++) {
-                if (round == 0) layer->entrants[i].best = NAN;
-                TR_TRY(take_turn(&layer->entrants[i], err));
+                entrant *next = &layer->entrants[i];
+                TR_TRY(take_turn(next, &next->turns[round], err));
+                next->best = fmin(round ? next->best : NAN, next->turns[round]);
             }
     return TR_OK;
 }
@@ -133,6 +134,27 @@ static double best_of(const race *layer, size_t one, size_t other) {
     return fmin(layer->entrants[one].best, layer->entrants[other].best);
 }
 
+static int compare_numbers(const void *a, const void *b) {
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Best times favour whoever needs fewer processors to be undisturbed at once. This does not. */
+static double median_speedup(const meeting *self, size_t ours, size_t peer, size_t or_peer) {
+    double speedups[ROUNDS];
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        double our_total = 0, peer_total = 0;
+        for (const race *layer = self->races; layer < self->races + self->count; layer++) {
+            const entrant *all = layer->entrants;
+            our_total += all[ours].turns[round];
+            peer_total += fmin(all[peer].turns[round], all[or_peer].turns[round]);
+        }
+        speedups[round] = peer_total / our_total;
+    }
+    qsort(speedups, ROUNDS, sizeof *speedups, compare_numbers);
+    return speedups[ROUNDS / 2];
+}
+
 /* Prints each layer's and the total milliseconds of one entrant, beside the better of two others.
  */
 static void compare(const meeting *self, size_t ours, size_t peer, size_t or_peer, double target) {
@@ -146,6 +168,8 @@ static void compare(const meeting *self, size_t ours, size_t peer, size_t or_pee
     }
     bench_row("total", totals[0], totals[1], BENCH_NO_TARGET, NAN);
     bench_row("times as fast", totals[1] / totals[0], NAN, BENCH_AT_LEAST, target);
+    bench_row("the same in the median round", median_speedup(self, ours, peer, or_peer), NAN,
+              BENCH_NO_TARGET, NAN);
 }
 
 static tr_status race_resnet(meeting *self, tr_error *err) {
