@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/library.h"
 #include "sim/board/umockdev.h"
 
 #define SYSFS_FOLDER "/devices/usb1/1-%u"
@@ -31,11 +32,10 @@ static tr_status load(tr_umockdev *api, tr_error *err) {
     /* Never unloaded: GLib does not allow it. */
     void *library = dlopen("libumockdev.so.0", RTLD_NOW | RTLD_LOCAL);
     for (size_t i = 0; i < TR_COUNT(functions); i++) {
-        void *address = library ? dlsym(library, functions[i].name) : NULL;
-        if (!address)
+        void *slot = (char *)api + functions[i].offset;
+        if (!library || tr_library_bind(library, "umockdev", functions[i].name, slot, NULL))
             return TR_FAIL(err, TR_ERR_SYSTEM, "emulated boards need the package umockdev: %s",
                            dlerror());
-        memcpy((char *)api + functions[i].offset, &address, sizeof address);
     }
     return TR_OK;
 }

@@ -42,7 +42,7 @@ static void a_missing_device_is_explained_in_one_line(void **state) {
     setenv("CUDA_VISIBLE_DEVICES", "-1", true);
     const char *listed = tilerig(0, "devices --json").out;
     for (size_t i = 0; i < TR_COUNT(devices); i++) {
-        const char *line = strstr(listed, format("{\"device\":\"%s\"", devices[i].device));
+        const char *line = strstr(listed, format("{\"device\": \"%s\"", devices[i].device));
         require(line && !number_at(line, 0, "available"));
         const char *reason = text_at(line, 0, "detail");
         for (size_t command = 0; command < 2; command++) {

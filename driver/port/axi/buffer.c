@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/library.h"
 #include "base/sysfs.h"
 
 tr_status tr_axi_map_file(const char *path, int flags, uint64_t offset, uint64_t size, void **bytes,
@@ -34,11 +35,8 @@ tr_status tr_axi_buffer_map(tr_axi_buffer *buffer, const tr_path *folder, uint64
     return TR_OK;
 }
 
-/* ISO C has no cast from what dlsym gives to a function. */
 static bool find_function(void *library, const char *name, void *function) {
-    void *symbol = dlsym(library, name);
-    memcpy(function, (const void *)&symbol, sizeof symbol);
-    return symbol != NULL;
+    return tr_library_bind(library, "allocator", name, function, NULL) == TR_OK;
 }
 
 tr_status tr_axi_buffer_allocate(tr_axi_buffer *buffer, uint64_t size, tr_error *err) {
