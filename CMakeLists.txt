@@ -21,6 +21,8 @@ set(strict_warnings -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissi
 if(TILERIG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  file(GLOB cpu_kernels driver/cpu/kernels/*.c)
+  set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_DEFINITIONS TILERIG_COMPACT_KERNELS)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -6,8 +6,14 @@
 
 #include "driver/cpu/kernel.h"
 
+/* With a sanitizer's checks in every unrolled copy, one kernel would take minutes to compile. */
+#ifdef TILERIG_COMPACT_KERNELS
+#define INLINE TARGET static inline
+#define UNROLLED_FOR for
+#else
 #define INLINE TARGET static inline __attribute__((always_inline))
 #define UNROLLED_FOR _Pragma("GCC unroll 32") for
+#endif
 
 enum { VECTOR_BYTES = 4 * LANES };
 
