@@ -19,7 +19,8 @@ foreach(path IN LISTS programs)
   target_link_libraries(${name} PRIVATE test_support)
   add_dependencies(${name} tilerig)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 endforeach()
 
 add_executable(usb_client sim/usb_client.c)
