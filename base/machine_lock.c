@@ -10,22 +10,29 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
+enum { MOMENT_MS = 500 };
+
 /* The holder accepts nobody, so a connection sleeps until the holder's socket closes. */
 static void await_release(int waiter, const struct sockaddr *address, socklen_t size) {
     if (connect(waiter, address, size) == 0)
-        (void)poll(&(struct pollfd){.fd = waiter, .events = POLLIN}, 1, -1);
+        (void)poll(&(struct pollfd){.fd = waiter, .events = POLLIN}, 1, MOMENT_MS);
     else
-        (void)poll(NULL, 0, 1); /* The holder has gone, or does not listen yet. */
+        (void)poll(NULL, 0,
+                   errno == EAGAIN ? MOMENT_MS : 1); /* Its queue is full, or it is gone. */
 }
 
-tr_status tr_machine_lock(const char *name, bool wait, int *fd, tr_error *err) {
+tr_status tr_machine_lock(const char *name, double seconds, int *fd, tr_error *err) {
     struct sockaddr_un named = {.sun_family = AF_UNIX};
     snprintf(named.sun_path + 1, sizeof named.sun_path - 1, "tilerig-%s", name);
     const struct sockaddr *address = (const struct sockaddr *)&named;
     const socklen_t size =
         (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(named.sun_path + 1));
-    do {
-        *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const double deadline = tr_clock_steady() + seconds;
+    for (bool wait = true; wait;) {
+        wait = tr_clock_steady() < deadline;
+        *fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
         if (*fd >= 0 && bind(*fd, address, size) == 0 && listen(*fd, SOMAXCONN) == 0) return TR_OK;
         const int cause = errno;
         if (cause == EADDRINUSE && wait) await_release(*fd, address, size);
@@ -33,6 +40,6 @@ tr_status tr_machine_lock(const char *name, bool wait, int *fd, tr_error *err) {
         *fd = -1;
         if (cause != EADDRINUSE)
             return TR_FAIL(err, TR_ERR_SYSTEM, "cannot lock %s: %s", name, strerror(cause));
-    } while (wait);
+    }
     return TR_OK;
 }

@@ -2,9 +2,8 @@
  * folder, and the kernel drops it when its holder dies. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "base/error.h"
 
-/** `*fd` is -1 if the lock is taken and `wait` is false. close() unlocks. */
-tr_status tr_machine_lock(const char *name, bool wait, int *fd, tr_error *err);
+/** `*fd` is -1 if the lock is taken for all of `seconds`, which may be 0 or INFINITY. close()
+ * unlocks. */
+tr_status tr_machine_lock(const char *name, double seconds, int *fd, tr_error *err);

@@ -54,10 +54,10 @@ struct bench_cublas {
     char title[64];
 };
 
-#define CALL(name, ...)                                                                     \
-    do {                                                                                    \
-        const int result = (int)self->name(__VA_ARGS__);                                    \
-        if (result) return TR_FAIL(err, TR_ERR_DEVICE, "error %d in %s", result, #name);    \
+#define CALL(name, ...)                                                                  \
+    do {                                                                                 \
+        const int result = (int)self->name(__VA_ARGS__);                                 \
+        if (result) return TR_FAIL(err, TR_ERR_DEVICE, "error %d in %s", result, #name); \
     } while (0)
 
 static tr_status load(bench_cublas *self, tr_error *err) {
@@ -80,7 +80,8 @@ static tr_status upload(bench_cublas *self, const tr_tensor *tensors, tr_error *
         CALL(cudaMalloc, &self->memory[role], size);
         CALL(cudaMemcpy, self->memory[role], tensors[role].data, size, cudaMemcpyHostToDevice);
     }
-    CALL(cudaMalloc, &self->memory[TR_OUTPUT], sizeof(int32_t) * tr_tensor_bytes(&tensors[TR_OUTPUT]));
+    CALL(cudaMalloc, &self->memory[TR_OUTPUT],
+         sizeof(int32_t) * tr_tensor_bytes(&tensors[TR_OUTPUT]));
     CALL(cudaMalloc, &self->workspace, workspace_bytes);
     CALL(cudaEventCreate, &self->events[0]);
     CALL(cudaEventCreate, &self->events[1]);
@@ -169,8 +170,8 @@ tr_status bench_cublas_open(const tr_problem *problem, bench_cublas **peer, tr_e
     return choose(self, err);
 }
 
-const char *bench_cublas_title(const bench_cublas *peer) {
-    return peer->title;
+const char *bench_cublas_title(const bench_cublas *self) {
+    return self->title;
 }
 
 void bench_cublas_close(bench_cublas *self) {

@@ -25,7 +25,8 @@ static const struct option {
                             MAX_COUNT, 0},
     [OPT_TIMEOUT] = {"timeout", .value = "S", .help = "seconds that one trial may take (60)"},
     [OPT_FRESH] = {"fresh", .help = "rename the log and its trials to NAME.N.old and start again"},
-    [OPT_LOG] = {"log", .value = "FILE", .help = "the log of best configs"},
+    [OPT_LOG] = {"log", .value = "FILE",
+                 .help = "the log of best configs; to read several, repeat it"},
     [OPT_INDEX] = {"index", 0, "N", "the config with this index", 0, MAX_COUNT, 0},
     [OPT_KNOBS] = {"knobs", .value = "LIST",
                    .help =
@@ -146,6 +147,11 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
         if (args->device_count == CLI_MAX_DEVICES)
             return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d devices", CLI_MAX_DEVICES);
         args->devices[args->device_count++] = value;
+    }
+    if (id == OPT_LOG) {
+        if (args->log_count == CLI_MAX_LOGS)
+            return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d logs", CLI_MAX_LOGS);
+        args->logs[args->log_count++] = value;
     }
     if (id == OPT_TIMEOUT) {
         char *end;

@@ -67,7 +67,7 @@ typedef enum {
 #define REPEAT_OPTIONS (OPTION(NUMBER) | OPTION(REPEAT) | OPTION(MIN_REPEAT_MS))
 #define RTL_OPTIONS (OPTION(RTL) | OPTION(BACK_PRESSURE))
 
-enum { CLI_MAX_DEVICES = 64 };
+enum { CLI_MAX_DEVICES = 64, CLI_MAX_LOGS = 64 };
 
 typedef struct {
     const char *text[OPT_COUNT]; /* NULL if not given; "" for a switch. */
@@ -75,6 +75,8 @@ typedef struct {
     double timeout_seconds, tolerance_percent;
     const char *devices[CLI_MAX_DEVICES];
     size_t device_count; /* At least 1. */
+    const char *logs[CLI_MAX_LOGS];
+    size_t log_count;
     char **operands;
     size_t operand_count;
 } cli_args;

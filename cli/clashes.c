@@ -8,11 +8,15 @@ static const struct file_option {
     const char *name;
     cli_option option;
     bool written;
-} files[] = {{"--output", OPT_OUTPUT, true},      {"--trace", OPT_TRACE, true},
-             {"--junit", OPT_JUNIT, true},        {"--wave", OPT_WAVE, true},
-             {"--baseline", OPT_BASELINE, false}, {"--log", OPT_LOG, false},
-             {"--input", OPT_INPUT, false},       {"--weights", OPT_WEIGHTS, false},
-             {"--bias", OPT_BIAS, false},         {"--hw", OPT_HW, false}};
+} files[] = {{"--output", OPT_OUTPUT, true},
+             {"--trace", OPT_TRACE, true},
+             {"--junit", OPT_JUNIT, true},
+             {"--wave", OPT_WAVE, true},
+             {"--baseline", OPT_BASELINE, false},
+             {"--input", OPT_INPUT, false},
+             {"--weights", OPT_WEIGHTS, false},
+             {"--bias", OPT_BIAS, false},
+             {"--hw", OPT_HW, false}};
 
 static tr_status check_pair(const char *output, const char *path, const struct file_option *other,
                             const char *other_path, tr_error *err) {
@@ -25,12 +29,14 @@ static tr_status check_pair(const char *output, const char *path, const struct f
 }
 
 tr_status cli_refuse_clashes(const cli_args *args, tr_error *err) {
-    static const struct file_option operand = {.name = "the operand"};
+    static const struct file_option operand = {.name = "the operand"}, log = {.name = "--log"};
     for (const struct file_option *output = files; output->written; output++) {
         const char *path = args->text[output->option];
         if (!path) continue;
         for (const struct file_option *other = output + 1; other < files + TR_COUNT(files); other++)
             TR_TRY(check_pair(output->name, path, other, args->text[other->option], err));
+        for (size_t i = 0; i < args->log_count; i++)
+            TR_TRY(check_pair(output->name, path, &log, args->logs[i], err));
         for (size_t i = 0; i < args->operand_count; i++)
             TR_TRY(check_pair(output->name, path, &operand, args->operands[i], err));
     }

@@ -15,27 +15,18 @@
 #include "driver/workload/operators.h"
 #include "sim/timing/trace.h"
 
-static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
-                                     {"device", "device", CELL_TEXT},
-                                     {"correct", "exact", CELL_TEXT},
-                                     {"cycles", "cycles", CELL_COUNT},
-                                     {"seconds", "ms", CELL_MILLISECONDS},
-                                     {"macs", NULL, CELL_COUNT},
-                                     {"gops", "GOPS", CELL_DECIMAL},
-                                     {"utilization", "busy", CELL_PERCENT},
-                                     {"index", "index", CELL_TEXT},
-                                     {"knobs", NULL, CELL_TEXT},
-                                     {"config", "knobs", CELL_TEXT},
-                                     {"predicted", NULL, CELL_TEXT},
-                                     {"source", NULL, CELL_TEXT},
-                                     {"tuned_on", NULL, CELL_TEXT},
-                                     {"error", NULL, CELL_TEXT},
-                                     {"baseline_cycles", "baseline", CELL_COUNT},
-                                     {"change", "change", CELL_PERCENT},
-                                     {"case", NULL, CELL_TEXT},
-                                     {"portable", NULL, CELL_TEXT},
-                                     {"fingerprint", NULL, CELL_TEXT},
-                                     {"shape", NULL, CELL_TEXT}};
+static const cli_column columns[] = {
+    {"workload", "workload", CELL_TEXT},  {"device", "device", CELL_TEXT},
+    {"correct", "exact", CELL_TEXT},      {"cycles", "cycles", CELL_COUNT},
+    {"seconds", "ms", CELL_MILLISECONDS}, {"macs", NULL, CELL_COUNT},
+    {"gops", "GOPS", CELL_DECIMAL},       {"utilization", "busy", CELL_PERCENT},
+    {"index", "index", CELL_TEXT},        {"knobs", NULL, CELL_TEXT},
+    {"config", "knobs", CELL_TEXT},       {"predicted", NULL, CELL_TEXT},
+    {"source", NULL, CELL_TEXT},          {"tuned_on", NULL, CELL_TEXT},
+    {"error", NULL, CELL_TEXT},           {"baseline_cycles", "baseline", CELL_COUNT},
+    {"change", "change", CELL_PERCENT},   {"case", NULL, CELL_TEXT},
+    {"portable", NULL, CELL_TEXT},        {"fingerprint", NULL, CELL_TEXT},
+    {"shape", NULL, CELL_TEXT},           {"uri", NULL, CELL_TEXT}};
 
 typedef struct {
     const cli_args *args;
@@ -132,12 +123,13 @@ static tr_status run_choice(runner *self, const tr_choice *choice, size_t which,
         if (trial.link_lost) return TR_FAIL(err, TR_ERR_LINK, "%s", trial.error.text);
     }
     cJSON *row = cli_trial_row(task, choice->status ? NULL : &trial, trial.error.text);
+    cJSON_AddStringToObject(row, "uri", self->setup.specs[which].uri);
     cJSON_AddStringToObject(row, "source", choice->source);
     if (*choice->tuned_on) cJSON_AddStringToObject(row, "tuned_on", choice->tuned_on);
     cli_gate_judge(&self->gate, choice, &self->setup.specs[which], &self->problem, &trial, row);
     const tr_status status = show_why(self, choice, &trial, row, err);
     if (cli_side_by_side_wanted(self->args)) {
-        cli_side_by_side_add(&self->side_by_side, task, which, &trial);
+        cli_side_by_side_add(&self->side_by_side, choice, which, &trial);
         cJSON_Delete(row);
     } else {
         cli_report_add(&self->report, row);

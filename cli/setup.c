@@ -80,8 +80,8 @@ static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr
 tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err) {
     const tr_config_request request = {args->text[OPT_INDEX] != NULL,
                                        (uint64_t)args->number[OPT_INDEX], args->text[OPT_KNOBS],
-                                       args->text[OPT_LOG]};
-    if (request.has_index + (request.knobs != NULL) + (request.log != NULL) > 1)
+                                       args->logs, args->log_count};
+    if (request.has_index + (request.knobs != NULL) + (request.log_count > 0) > 1)
         return TR_FAIL(err, TR_ERR_INPUT, "choose one of --index, --knobs and --log");
     TR_TRY(cli_setup_tasks(args, setup, err));
     TR_TRY(apply_tensor_options(args, setup, err));

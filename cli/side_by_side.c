@@ -1,5 +1,7 @@
 #include "cli/side_by_side.h"
 
+#include <string.h>
+
 typedef struct {
     char text[24];
 } column_key;
@@ -22,8 +24,9 @@ static cJSON *add_row(cli_side_by_side *table, const char *name) {
     return row;
 }
 
-void cli_side_by_side_add(cli_side_by_side *table, const tr_task *task, size_t device,
+void cli_side_by_side_add(cli_side_by_side *table, const tr_choice *choice, size_t device,
                           const tr_trial *trial) {
+    const tr_task *task = &choice->task;
     if (device == 0) {
         table->row = add_row(table, task->workload.name);
         table->macs += (double)task->workload.op->macs(&task->workload);
@@ -37,6 +40,7 @@ void cli_side_by_side_add(cli_side_by_side *table, const tr_task *task, size_t d
     cJSON_AddNumberToObject(table->row, key_of(device).text, tr_trial_seconds(trial));
     table->seconds[device] += tr_trial_seconds(trial);
     table->results[device]++;
+    table->untuned[device] += strcmp(choice->source, "default") == 0;
 }
 
 static void add_figure(cJSON *row, size_t device, double value, const char *unit) {
@@ -63,9 +67,14 @@ static void add_totals(cli_side_by_side *table) {
     }
 }
 
-static void print_clocks(const cli_args *args, const tr_target *targets) {
+static void print_footnotes(const cli_side_by_side *table, const tr_target *targets) {
+    const cli_args *args = table->args;
     for (size_t device = 0; device < args->device_count; device++) {
         const tr_target *target = &targets[device];
+        /* An accelerator's default is its timing model's best. */
+        if (table->untuned[device] && target->host_timed)
+            printf("%s: %zu of %zu layers are untuned\n", args->devices[device],
+                   table->untuned[device], table->workloads);
         if (target->host_timed) continue;
         printf("%s: %s cycles at %u MHz\n", args->devices[device],
                target->predicts    ? "predicted"
@@ -90,5 +99,5 @@ void cli_side_by_side_finish(cli_side_by_side *table, const tr_target *targets) 
     cli_report report = {args, columns, args->device_count + 1, table->rows, true};
     cli_report_finish(&report);
     table->rows = NULL;
-    print_clocks(args, targets);
+    print_footnotes(table, targets);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/report.h"
-#include "tuner/measure/trial.h"
+#include "tuner/resolve/configs.h"
 
 /** Start from {.args = ...}. */
 typedef struct {
@@ -10,13 +10,14 @@ typedef struct {
     cJSON *rows, *row;
     double seconds[CLI_MAX_DEVICES], macs; /* Sums over the workloads. */
     size_t results[CLI_MAX_DEVICES];       /* Those that are exact. */
+    size_t untuned[CLI_MAX_DEVICES];       /* Of those. */
     size_t workloads;
 } cli_side_by_side;
 
 /** Whether the arguments ask for it. */
 bool cli_side_by_side_wanted(const cli_args *args);
 /** Device 0 starts a workload's row. */
-void cli_side_by_side_add(cli_side_by_side *table, const tr_task *task, size_t device,
+void cli_side_by_side_add(cli_side_by_side *table, const tr_choice *choice, size_t device,
                           const tr_trial *trial);
 /** Prints and frees it. `targets` has one for each device. */
 void cli_side_by_side_finish(cli_side_by_side *table, const tr_target *targets);

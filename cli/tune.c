@@ -1,4 +1,3 @@
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +10,7 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/trial_row.h"
+#include "tuner/measure/worker_count.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"device", "device", CELL_TEXT},
@@ -30,9 +30,8 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"log", NULL, CELL_TEXT},
                                      {"best.portable", NULL, CELL_TEXT},
                                      {"best.fingerprint", NULL, CELL_TEXT},
-                                     {"best.shape", NULL, CELL_TEXT}};
-
-enum { WORKERS_A_GPU = 8 };
+                                     {"best.shape", NULL, CELL_TEXT},
+                                     {"model", NULL, CELL_TEXT}};
 
 typedef struct {
     const cli_args *args;
@@ -68,9 +67,13 @@ static tr_status prepare(tuner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *name = self->args->text[OPT_TUNER];
     if (name) TR_TRY(tr_strategy_find(name, &self->strategy, err));
+    if (self->args->log_count > 1) return TR_FAIL(err, TR_ERR_INPUT, "tune takes one --log");
     TR_TRY(cli_setup_tasks(self->args, &self->setup, err));
+    tr_repeats repeats = cli_repeats(self->args);
+    repeats.time_limit = self->args->timeout_seconds;
     for (size_t i = 0; i < setup->device_count; i++) {
         if (!is_first_of_its_target(setup, i)) continue;
+        TR_TRY(tr_repeats_check(&setup->targets[i], repeats, err));
         for (size_t w = 0; w < TR_LENGTH(setup->workloads, tr_workload); w++, self->task_count++)
             TR_TRY(check_log(self, &setup->targets[i], &TR_ITEMS(setup->workloads, tr_workload)[w],
                              err));
@@ -97,6 +100,7 @@ static cJSON *describe_result(const tr_task *task, const tr_tune_state *state,
     cJSON_AddItemToObject(row, "best",
                           state->has_best ? cli_trial_row(task, &state->best, NULL)
                                           : cJSON_CreateNull());
+    cJSON_AddStringToObject(row, "model", task->target.model);
     cJSON_AddStringToObject(row, "log", logs->best.text);
     return row;
 }
@@ -130,11 +134,6 @@ static tr_status tune_task(tuner *self, const tr_task *task, tr_pool *pool, tr_e
     return TR_OK;
 }
 
-static size_t count_processors(void) {
-    cpu_set_t usable;
-    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;
-}
-
 /* Devices with the same target share one pool, and so the trials. */
 static tr_status tune_target(tuner *self, const tr_target *target, const char *program,
                              tr_error *err) {
@@ -149,12 +148,10 @@ static tr_status tune_target(tuner *self, const tr_target *target, const char *p
     for (size_t i = 0; i < setup->device_count; i++)
         if (tr_target_equal(&setup->targets[i], target))
             specs[options.device_count++] = setup->specs[i];
-    /* Workers that share a GPU only compile in parallel, and each holds its own tensors there. */
-    const size_t usual_jobs = *target->timing_lock
-                                  ? TR_MIN(count_processors(), WORKERS_A_GPU * options.device_count)
-                                  : count_processors();
     const size_t jobs =
-        self->args->text[OPT_JOBS] ? (size_t)self->args->number[OPT_JOBS] : usual_jobs;
+        self->args->text[OPT_JOBS]
+            ? (size_t)self->args->number[OPT_JOBS]
+            : tr_usual_worker_count(target, options.device_count, &setup->workloads);
     options.worker_count =
         target->exclusive ? options.device_count : TR_MAX(jobs, options.device_count);
     tr_pool *pool;

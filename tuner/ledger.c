@@ -57,8 +57,11 @@ static tr_status resume_trial(void *context, const tr_log_line *line, tr_error *
     tr_ledger *self = context;
     tr_trial trial;
     const double *known = recall(self, line->record, &trial);
-    /* A trial that ran out of time is worth another try with more. */
-    if (!known || (trial.time_limit > 0 && trial.time_limit < self->timeout_seconds)) return TR_OK;
+    /* A trial that ran out of time is worth another try with more. One that was refused beforehand
+     * may fit with fewer runs, and costs little if not. */
+    if (!known ||
+        (trial.time_limit > 0 && (trial.time_limit < self->timeout_seconds || !trial.worker_lost)))
+        return TR_OK;
     const bool revokes = self->task->target.host_timed && *known > 0 && is_fault(&trial);
     if (*known != TR_UNTRIED_COST && !revokes) return TR_OK;
     self->state->resumed += !revokes;

@@ -131,9 +131,20 @@ static tr_status confirm(session *self, tr_error *err) {
         if (rematch.count == 0) return TR_OK;
         const tr_job job = make_job(self, 0);
         TR_TRY(tr_rematch_run(&rematch, self->pool, &job, self->options->interrupted, err));
-        for (const tr_trial *each = rematch.leaders; each < rematch.leaders + rematch.count; each++)
-            if (each->error_number) TR_TRY(tr_ledger_revoke(ledger, each, err));
-        if (rematch.leaders->error_number) continue;
+        bool revoked = false;
+        for (const tr_trial *each = rematch.leaders; each < rematch.leaders + rematch.count;
+             each++) {
+            /* A limit that is too short says nothing against a config that has worked. */
+            if (!each->error_number || each->time_limit > 0) continue;
+            TR_TRY(tr_ledger_revoke(ledger, each, err));
+            revoked = true;
+        }
+        if (rematch.leaders->error_number) {
+            if (revoked) continue;
+            tr_note(self->options->notes, "%s: the leaders keep their earlier times: %s",
+                    ledger->task->workload.name, rematch.leaders->error.text);
+            return TR_OK;
+        }
         rematch.leaders->best_of = trials;
         tr_ledger_crown(ledger, rematch.leaders);
         return TR_OK;

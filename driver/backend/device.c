@@ -85,7 +85,7 @@ tr_status tr_device_open(const tr_device_spec *spec, const tr_notes *notes, tr_d
                          tr_error *err) {
     tr_target target;
     TR_TRY(tr_target_describe(spec, &target, err));
-    *device = (tr_device){.backend = target.backend};
+    *device = (tr_device){.backend = target.backend, .notes = notes};
     return target.backend->open(spec, notes, &device->self, err);
 }
 

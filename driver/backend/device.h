@@ -25,7 +25,9 @@ size_t tr_index_position(const uint64_t *all, size_t count, uint64_t index);
 typedef struct {
     const tr_backend *backend;
     void *self;
-    tr_pause_watcher pauses; /* Told of waits for the timing lock. */
+    /* Told of waits for the timing lock, and of long ones. */
+    tr_pause_watcher pauses;
+    const tr_notes *notes;
 } tr_device;
 
 tr_status tr_device_open(const tr_device_spec *spec, const tr_notes *notes, tr_device *device,

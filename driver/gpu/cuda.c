@@ -113,7 +113,11 @@ static tr_status describe(cuda *self, uint32_t number, tr_gpu_traits *traits, tr
     const uint32_t compiler = tr_nvrtc_version(self->compiler);
     snprintf(traits->software, sizeof traits->software, "sm_%u, CUDA %d.%d, NVRTC %u.%u",
              capability(self), driver / 1000, driver % 1000 / 10, compiler / 10, compiler % 10);
-    if (traits->architecture == 0)
+    if (compiler / 10 > (uint32_t)driver / 1000)
+        snprintf(traits->lack, sizeof traits->lack,
+                 "NVRTC %u.%u is too new for a driver of CUDA %d; update it, or set CUDA_HOME",
+                 compiler / 10, compiler % 10, driver / 1000);
+    else if (traits->architecture == 0)
         snprintf(traits->lack, sizeof traits->lack,
                  "NVRTC %u.%u cannot compile for sm_%u; set CUDA_HOME to an older toolkit",
                  compiler / 10, compiler % 10, capability(self));

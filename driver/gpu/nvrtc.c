@@ -30,10 +30,10 @@ struct tr_nvrtc {
 
 void *tr_cuda_toolkit_library(const char *const *names, size_t count) {
     const char *home = getenv("CUDA_HOME");
+    if (home && !*home) home = NULL;
     const struct {
         const char *top, *folder;
-    } places[] = {
-        {home && *home ? home : NULL, "/lib64/"}, {"", ""}, {"/usr/local/cuda", "/lib64/"}};
+    } places[] = {{home, "/lib64/"}, {home, "/lib/"}, {"", ""}, {"/usr/local/cuda", "/lib64/"}};
     void *library = NULL;
     for (size_t place = 0; place < TR_COUNT(places); place++) {
         for (size_t i = 0; !library && places[place].top && i < count; i++) {

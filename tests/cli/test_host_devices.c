@@ -1,5 +1,9 @@
 /* The commands on devices that are no accelerators, and on several devices at once. */
+#include <math.h>
+#include <unistd.h>
+
 #include "base/file.h"
+#include "base/machine_lock.h"
 #include "tests/support/program.h"
 #include "tuner/search/strategy.h"
 
@@ -25,6 +29,38 @@ static void one_log_tunes_every_side_of_a_comparison(void **state) {
     }
     assert_int_equal(count_parts(ran.out, "\"cycles\""), 2);
     require(!strstr(ran.err, "note"));
+}
+
+static void each_side_may_bring_its_own_log(void **state) {
+    (void)state;
+    tilerig(0, "tune lstm.dense.1 -d sim -d cpu --trials 3");
+    const char *command = "run lstm -d sim -d cpu --log cpu.dense.log --log sim.dense.log";
+    const char *rows = tilerig(0, format("%s --json", command)).out;
+    assert_int_equal(count_parts(rows, "\"source\": \"log\""), 2);
+    assert_string_equal(text_at(rows, 1, "uri"), "cpu");
+    assert_contains(tilerig(0, command).out, "cpu: 1 of 2 layers are untuned");
+    assert_contains(tilerig(2, "tune lstm --log a --log b").err, "one --log");
+}
+
+static void a_limit_that_no_config_could_meet_is_refused(void **state) {
+    (void)state;
+    assert_contains(tilerig(2, "tune lstm -d cpu --min-repeat-ms 30000").err,
+                    "3 costs of 30000 ms cannot fit the limit of 60 s");
+    require(!tr_path_exists("cpu.dense.log.trials"));
+}
+
+static void a_long_wait_for_the_device_is_announced(void **state) {
+    (void)state;
+    int lock;
+    assert_ok(tr_machine_lock("cpu", INFINITY, &lock, &err));
+    const pid_t waiter = start_tilerig("run lstm.dense.1 -d cpu");
+    const char *said = format(".err.%d", (int)waiter);
+    for (int i = 0; i < 600 && !(tr_path_exists(said) && strstr(read_text(said), "waiting")); i++)
+        usleep(100000);
+    close(lock);
+    const outcome ended = await_tilerig(waiter);
+    assert_int_equal(ended.status, 0);
+    assert_contains(ended.err, "waiting for another tilerig process");
 }
 
 static void several_devices_share_one_table(void **state) {
@@ -106,6 +142,9 @@ static void streams_need_an_accelerator(void **state) {
 
 int main(void) {
     ADD(one_log_tunes_every_side_of_a_comparison);
+    ADD(each_side_may_bring_its_own_log);
+    ADD(a_limit_that_no_config_could_meet_is_refused);
+    ADD(a_long_wait_for_the_device_is_announced);
     ADD(several_devices_share_one_table);
     ADD(a_device_that_lacks_a_layer_gets_no_total);
     ADD_ROWS(works_on_every_kind_of_device, tuners);

@@ -116,8 +116,7 @@ static void tails_in_every_dimension(void **state) {
 static void all_inputs_at_minus_128(void **state) {
     static const char *const layers[] = {
         "conv2d:height=9,width=9,in_channels=70,out_channels=20,kernel=3,pad=1,shift=17,bias=0",
-        "conv2d:height=9,width=9,in_channels=20,out_channels=20,groups=20,kernel=3,pad=1,shift=11,"
-        "bias=0",
+        "conv2d:height=9,width=9,in_channels=20,out_channels=20,groups=20,kernel=3,shift=11,bias=0",
         "dense:batch=3,in_channels=150001,out_channels=5,shift=24,clip_min=-128"};
     solve_all(*state, layers, TR_COUNT(layers), true);
 }

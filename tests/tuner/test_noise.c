@@ -2,6 +2,7 @@
  * claims times of its own, in the manner that its argument names. Each build adds its index to the
  * file `builds`. */
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 #include "base/process.h"
 #include "tests/support/machines.h"
 #include "tests/support/program.h"
+#include "tuner/history.h"
 #include "tuner/measure/worker.h"
 #include "tuner/tune.h"
 
@@ -178,7 +180,7 @@ static void workers_take_turns_to_time(void **state) {
 static void waiting_for_the_device_is_outside_the_time_limit(void **state) {
     (void)state;
     int lock;
-    assert_ok(tr_machine_lock("cpu", true, &lock, &err));
+    assert_ok(tr_machine_lock("cpu", INFINITY, &lock, &err));
     const pid_t holder = fork();
     if (holder == 0) {
         sleep(4);
@@ -196,8 +198,29 @@ static void runs_that_cannot_fit_the_limit_say_so_and_get_another_chance(void **
     require(refused.failed == 2 && refused.faults == 0 && !refused.has_best);
     assert_contains(noted(), "error 7: a run takes 0.2 s, so 16 runs cannot fit the limit of 3 s");
     require(!tr_path_exists("log"));
-    const tr_tune_state retried = tune_with("slow", 1, 60, 2);
+    const tr_tune_state retried = tune_with("noisy", 1, 3, 2);
     require(retried.measured == 2 && retried.failed == 0 && retried.has_best);
+
+    const char *best = read_text("log");
+    require(tune_with("slow", 1, 3, 3).has_best);
+    assert_contains(noted(), "the leaders keep their earlier times");
+    assert_string_equal(read_text("log"), best);
+}
+
+static void the_trials_of_other_workloads_are_read_back(void **state) {
+    (void)state;
+    const tr_hw hw = tr_hw_default();
+    const tr_task same = make_task(LAYER, "cpu", &hw, false),
+                  other = make_task("dense:in_channels=8,out_channels=8", "cpu", &hw, false);
+    tr_buffer past = {0};
+    tune_with("noisy", 1, 60, 5);
+    assert_ok(tr_history_read("log.trials", &same, &past, &err));
+    assert_int_equal(past.size, 0);
+    assert_ok(tr_history_read("log.trials", &other, &past, &err));
+    assert_int_equal(TR_LENGTH(past, tr_past_trial), 5);
+    const tr_past_trial *lucky = &TR_ITEMS(past, tr_past_trial)[LUCKY];
+    require(lucky->seconds == 0.008 && lucky->guess > 0);
+    tr_buffer_free(&past);
 }
 
 int main(int argc, char **argv) {
@@ -212,5 +235,6 @@ int main(int argc, char **argv) {
     ADD(workers_take_turns_to_time);
     ADD(waiting_for_the_device_is_outside_the_time_limit);
     ADD(runs_that_cannot_fit_the_limit_say_so_and_get_another_chance);
+    ADD(the_trials_of_other_workloads_are_read_back);
     return run_added_tests();
 }

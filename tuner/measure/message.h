@@ -2,8 +2,9 @@
  * answers
  * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get
  * that far, or loses its device, it answers {"failed": STATUS, "error": TEXT}. {"paused": true}
- * and false surround each upload over a slow link, and each wait for another process's timing. A
- * trial with "spoilt": true asks for the worker to be replaced. */
+ * and false surround each upload over a slow link, and each wait for another process's timing.
+ * {"note": TEXT} is for the user. A trial with "spoilt": true asks for the worker to be replaced.
+ */
 #pragma once
 
 #include "tuner/measure/trial.h"

@@ -33,6 +33,7 @@ struct tr_pool {
     tr_pool_options options;
     struct pollfd *watched;
     size_t next_heard;
+    bool noted; /* Workers' notes are all alike. */
     worker workers[];
 };
 
@@ -164,12 +165,17 @@ static tr_status hand_over_jobs(tr_pool *pool, tr_error *err) {
     return TR_OK;
 }
 
-static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, tr_trial *trial,
+static tr_status hear(tr_pool *pool, worker *self, const cJSON *message, tr_trial *trial,
                       bool *finished, tr_error *err) {
     const cJSON *paused = tr_json_get(message, "paused");
     if (paused) {
         if (self->paused_since > 0) self->deadline += tr_clock_steady() - self->paused_since;
         self->paused_since = cJSON_IsTrue(paused) ? tr_clock_steady() : 0;
+        return TR_OK;
+    }
+    if (tr_json_get(message, "note")) {
+        if (!pool->noted) tr_note(pool->options.notes, "%s", tr_json_get_text(message, "note"));
+        pool->noted = true;
         return TR_OK;
     }
     if (tr_json_get(message, "started")) {
@@ -190,8 +196,8 @@ static tr_status hear(const tr_pool *pool, worker *self, const cJSON *message, t
     return TR_OK;
 }
 
-static tr_status attend(const tr_pool *pool, worker *self, bool readable, tr_trial *trial,
-                        bool *finished, tr_error *err) {
+static tr_status attend(tr_pool *pool, worker *self, bool readable, tr_trial *trial, bool *finished,
+                        tr_error *err) {
     if (!readable)
         return self->paused_since == 0 && tr_clock_steady() > self->deadline
                    ? lose(pool, self, true, trial, finished, err)

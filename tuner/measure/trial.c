@@ -11,7 +11,7 @@
 /* A config is hopeless at so many times the best. Other load can double a time, and a lone run may
  * also find the caches cold, so a short one says nothing. */
 static const double hopeless_cost = 2.5, hopeless_run = 4, telling_run_seconds = 1e-3;
-static const double number_growth = 1.618, most_runs = 1e8;
+static const double number_growth = 1.618, most_runs = 1e8, silent_wait_seconds = 2;
 
 typedef struct {
     const tr_device *device;
@@ -43,6 +43,15 @@ static tr_repeats with_defaults(const tr_target *target, tr_repeats asked) {
     if (!asked.number) asked.number = 5;
     if (!asked.repeat) asked.repeat = 3;
     return asked;
+}
+
+tr_status tr_repeats_check(const tr_target *target, tr_repeats repeats, tr_error *err) {
+    repeats = with_defaults(target, repeats);
+    if (repeats.repeat * (repeats.min_repeat_ms / 1000.0) <= repeats.time_limit) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "%u costs of %u ms cannot fit the limit of %g s; raise --timeout, or lower "
+                   "--repeat or --min-repeat-ms",
+                   repeats.repeat, repeats.min_repeat_ms, repeats.time_limit);
 }
 
 static tr_status run_checked(const stopwatch *self, double *seconds) {
@@ -144,10 +153,14 @@ static tr_status take_costs(stopwatch *self, bool host_timed) {
 
 static tr_status await_turn(const tr_device *device, const char *name, int *lock, tr_error *err) {
     const tr_pause_watcher *pauses = &device->pauses;
-    TR_TRY(tr_machine_lock(name, false, lock, err));
+    TR_TRY(tr_machine_lock(name, 0, lock, err));
     if (*lock >= 0) return TR_OK;
     if (pauses->tell) pauses->tell(pauses->context, true);
-    const tr_status status = tr_machine_lock(name, true, lock, err);
+    tr_status status = tr_machine_lock(name, silent_wait_seconds, lock, err);
+    if (!status && *lock < 0) {
+        tr_note(device->notes, "waiting for another tilerig process that is timing on this device");
+        status = tr_machine_lock(name, INFINITY, lock, err);
+    }
     if (pauses->tell) pauses->tell(pauses->context, false);
     return status;
 }

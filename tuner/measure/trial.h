@@ -43,6 +43,8 @@ typedef struct {
     tr_run_report report; /* Of the last run. */
 } tr_trial;
 
+/** TR_ERR_INPUT if no config at all could be timed within the limit. */
+tr_status tr_repeats_check(const tr_target *target, tr_repeats repeats, tr_error *err);
 /** The device must hold the problem. `output` is shaped like the problem's. Every run is checked,
  * except those of a back end's `time_runs`. It waits while another process times on the device. */
 void tr_trial_run(const tr_device *device, const tr_task *task, const tr_problem *problem,

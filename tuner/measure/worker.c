@@ -12,6 +12,7 @@
 typedef struct {
     int socket;
     tr_device_opener *open_device;
+    tr_notes notes;
     tr_device device;
     tr_target target;
     tr_task task;
@@ -29,6 +30,12 @@ static bool send_flag(int socket, const char *name, bool value) {
 
 static void report_pause(void *context, bool paused) {
     (void)send_flag(((const worker *)context)->socket, "paused", paused);
+}
+
+static void report_note(void *context, const char *text) {
+    cJSON *message = cJSON_CreateObject();
+    cJSON_AddStringToObject(message, "note", text);
+    (void)tr_message_send(((const worker *)context)->socket, message);
 }
 
 static tr_status make_problem(worker *self, const tr_job *job, tr_error *err) {
@@ -54,6 +61,8 @@ static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_err
         job->device.pauses = (tr_pause_watcher){report_pause, self};
         TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
         self->device.pauses = job->device.pauses;
+        self->notes = (tr_notes){report_note, self};
+        self->device.notes = &self->notes;
     }
     if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
         TR_TRY(make_problem(self, job, err));

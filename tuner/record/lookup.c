@@ -30,8 +30,11 @@ static tr_distance measure_distance(const tr_record *record, const char *model,
 static void consider(tr_lookup *lookup, const tr_log_line *line) {
     const tr_record *record = line->record;
     const tr_task *task = lookup->task;
-    tr_lookup found = {
-        .task = task, .found = true, .line = line->number, .seconds = record->seconds};
+    tr_lookup found = {.task = task,
+                       .found = true,
+                       .path = line->path,
+                       .line = line->number,
+                       .seconds = record->seconds};
     tr_record_model(record, found.model, sizeof found.model);
     found.distance = measure_distance(record, found.model, task);
     const int order = memcmp(&found.distance, &lookup->distance, sizeof found.distance);

@@ -17,6 +17,7 @@ typedef struct {
     const tr_task *task;
     bool found;
     tr_config config;
+    const char *path; /* As given. */
     size_t line;
     char model[160];
     tr_distance distance;
@@ -24,6 +25,7 @@ typedef struct {
     tr_error refusal; /* Why the last record that was for these shapes could not be used. */
 } tr_lookup;
 
-/** Reads the log once for all the lookups. Each has its `task` set and the rest zero. */
+/** Reads the log once for all the lookups. Each has its `task` set and the rest zero, or
+ * comes from another log and is then only improved. */
 tr_status tr_log_look_up(const char *path, tr_lookup *lookups, size_t count, const tr_notes *notes,
                          tr_error *err);

@@ -22,8 +22,11 @@ static tr_status choose_given(const tr_config_request *request, tr_choice *choic
     return status == TR_ERR_ILLEGAL ? TR_ERR_INPUT : status;
 }
 
-static void adopt(const tr_lookup *found, const char *log, tr_choice *choice,
+static void adopt(const tr_lookup *found, const tr_config_request *request, tr_choice *choice,
                   const tr_notes *notes) {
+    const char *log = found->found              ? found->path
+                      : request->log_count == 1 ? request->logs[0]
+                                                : "each log";
     const tr_distance *distance = &found->distance;
     const char *name = choice->task.workload.name;
     if (!found->found) {
@@ -44,22 +47,24 @@ static void adopt(const tr_lookup *found, const char *log, tr_choice *choice,
                                            : "on an older build of the compiler or RTL");
 }
 
-static tr_status choose_from_log(const char *log, tr_choice *choices, size_t count,
-                                 const tr_notes *notes, tr_error *err) {
+static tr_status choose_from_logs(const tr_config_request *request, tr_choice *choices,
+                                  size_t count, const tr_notes *notes, tr_error *err) {
     tr_lookup *lookups = calloc(count, sizeof *lookups);
     if (!lookups) return TR_NO_MEMORY(err);
     for (size_t i = 0; i < count; i++)
         lookups[i].task = &choices[i].task;
-    const tr_status status = tr_log_look_up(log, lookups, count, notes, err);
+    tr_status status = TR_OK;
+    for (size_t i = 0; !status && i < request->log_count; i++)
+        status = tr_log_look_up(request->logs[i], lookups, count, notes, err);
     for (size_t i = 0; !status && i < count; i++)
-        adopt(&lookups[i], log, &choices[i], notes);
+        adopt(&lookups[i], request, &choices[i], notes);
     free(lookups);
     return status;
 }
 
 tr_status tr_resolve_configs(const tr_config_request *request, tr_choice *choices, size_t count,
                              const tr_notes *notes, tr_error *err) {
-    if (request->log) TR_TRY(choose_from_log(request->log, choices, count, notes, err));
+    if (request->log_count) TR_TRY(choose_from_logs(request, choices, count, notes, err));
     for (tr_choice *choice = choices; choice < choices + count; choice++) {
         if (request->has_index || request->knobs)
             TR_TRY_AT(choose_given(request, choice, err), err, "%s", choice->task.workload.name);

@@ -7,7 +7,9 @@
 typedef struct {
     bool has_index;
     uint64_t index;
-    const char *knobs, *log;
+    const char *knobs;
+    const char *const *logs;
+    size_t log_count;
 } tr_config_request;
 
 typedef struct {
