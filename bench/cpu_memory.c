@@ -43,8 +43,7 @@ tr_status bench_cpu_memory(const char *folder, tr_error *err) {
         "dense:name=large weights,batch=2,in_channels=8192,out_channels=8192",
         "conv2d:name=large input,height=1024,width=1024,in_channels=64,out_channels=8",
         "conv2d:name=large output,height=1024,width=1024,in_channels=8,out_channels=64",
-        "conv2d:name=Winograd's weights,height=14,width=14,in_channels=960,out_channels=960,"
-        "kernel=3,pad=1"};
+        "conv2d:name=large Winograd,height=16,width=16,in_channels=896,out_channels=896,kernel=3"};
     bench_heading("peak MB of run and tune", "tensors");
     for (size_t i = 0; i < TR_COUNT(layers); i++)
         TR_TRY(measure(layers[i], folder, err));

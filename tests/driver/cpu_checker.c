@@ -125,11 +125,16 @@ static tr_status check_problem(checker *self, FILE *file, uint32_t schedules, tr
 
 int main(int argc, char **argv) {
     static checker self = {.random = {204}};
-    FILE *file = argc == 4 ? fopen(argv[3], "rb") : NULL;
-    if (!file) return 2;
     tr_error err;
-    tr_status status =
-        tr_cpu_kernel_choose(strcmp(argv[1], "best") != 0 ? argv[1] : NULL, &self.kernel, &err);
+    if (argc != 4) return 2;
+    if (tr_cpu_kernel_choose(strcmp(argv[1], "best") != 0 ? argv[1] : NULL, &self.kernel, &err)) {
+        puts(err.text);
+        return 1;
+    }
+    const char *name = self.kernel->name;
+    FILE *file = fopen(argv[3], "rb");
+    if (!file) return 2;
+    tr_status status = TR_OK;
     while (!status && fread(&self.head, sizeof self.head, 1, file) == 1) {
         status = check_problem(&self, file, (uint32_t)strtoul(argv[2], NULL, 10), &err);
         for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
@@ -143,7 +148,7 @@ int main(int argc, char **argv) {
     else
         printf("kernel=%s direct=%u dot=%u winograd_2x2=%u winograd_4x4=%u depthwise=%u "
                "threaded=%u cut_in_depth=%u\n",
-               self.kernel->name, self.by_algorithm[TR_CPU_DIRECT], self.by_algorithm[TR_CPU_DOT],
+               name, self.by_algorithm[TR_CPU_DIRECT], self.by_algorithm[TR_CPU_DOT],
                self.by_algorithm[TR_CPU_WINOGRAD_2X2], self.by_algorithm[TR_CPU_WINOGRAD_4X4],
                self.depthwise, self.threaded, self.cut_in_depth);
     return status != TR_OK;
