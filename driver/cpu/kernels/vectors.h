@@ -12,7 +12,11 @@
 #define UNROLLED_FOR for
 #else
 #define INLINE TARGET static inline __attribute__((always_inline))
+#ifdef __clang__ /* Given a count, it would unroll before inlining tells it the true one. */
+#define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
+#else
 #define UNROLLED_FOR _Pragma("GCC unroll 32") for
+#endif
 #endif
 
 enum { VECTOR_BYTES = 4 * LANES };
