@@ -44,8 +44,8 @@ list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
-find_sources(digested_cpu driver/cpu/*)
-find_sources(digested_gpu driver/gpu/*)
+find_sources(digested_cpu driver/cpu/* driver/workload/phase.*)
+find_sources(digested_gpu driver/gpu/* driver/workload/phase.*)
 string(REPLACE ";" "," embedded_list "${embedded}")
 string(REPLACE ";" "," digested_list "${digested}")
 string(REPLACE ";" "," cpu_list "${digested_cpu}")

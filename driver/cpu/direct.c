@@ -28,7 +28,7 @@ static tr_status pack(tr_cpu_program *program, const int8_t *weights, tr_error *
 
 static void locate(const tr_cpu_program *program, const tr_cpu_block *block, uint8_t *scratch) {
     const tr_cpu_plan *plan = &program->plan;
-    const tr_cpu_phases *down = &plan->phases[TR_HEIGHT], *across = &plan->phases[TR_WIDTH];
+    const tr_phases *down = &plan->phases[TR_HEIGHT], *across = &plan->phases[TR_WIDTH];
     const uint32_t row_step =
         down->stride / down->grain * (uint32_t)plan->staged_stride[TR_CPU_ROWS];
     const uint32_t column_step =
@@ -53,17 +53,18 @@ static void locate(const tr_cpu_program *program, const tr_cpu_block *block, uin
 typedef struct {
     int64_t first;
     uint32_t count;
-    tr_cpu_range inside; /* The others are padding. */
+    tr_positions inside; /* The others are padding. */
 } window;
 
 static window window_of(const tr_cpu_program *program, const tr_cpu_block *block, size_t axis) {
-    const tr_cpu_phases *phases = &program->plan.phases[axis];
-    const tr_cpu_phase *phase = tr_cpu_phase_of(program, block, axis);
+    const tr_phases *phases = &program->plan.phases[axis];
+    const tr_phase *phase = tr_cpu_phase_of(program, block, axis);
     const size_t level = TR_CPU_ROWS + axis;
     const int64_t first = phase->first_input + (int64_t)block->first[level] * phases->stride;
-    const uint32_t count = (uint32_t)tr_cpu_window(phases, block->count[level], phase->taps);
-    return (window){first, count,
-                    tr_cpu_inside(first, phases->grain, count, program->plan.axes[axis].size)};
+    const uint32_t count = (uint32_t)tr_phase_window(phases, block->count[level], phase->taps);
+    return (window){
+        first, count,
+        tr_positions_inside(first, phases->grain, count, program->plan.axes[axis].size)};
 }
 
 static void stage(const tr_cpu_program *program, const tr_cpu_block *block, uint32_t bundle,

@@ -20,7 +20,7 @@ static void put_weight(const tr_cpu_plan *plan, void *tap, uint32_t width, uint3
 }
 
 /* Returns the sum of the lane's weights. */
-static uint32_t pack_lane(const tr_cpu_plan *plan, const tr_cpu_phase *y, const tr_cpu_phase *x,
+static uint32_t pack_lane(const tr_cpu_plan *plan, const tr_phase *y, const tr_phase *x,
                           tr_cpu_filters filters, uint32_t width, uint32_t lane, uint8_t *to) {
     int64_t sum = 0;
     for (int32_t row = 0; row < (int32_t)y->taps; row++)
@@ -38,7 +38,7 @@ static uint32_t pack_lane(const tr_cpu_plan *plan, const tr_cpu_phase *y, const 
     return (uint32_t)sum;
 }
 
-static void pack_phase(const tr_cpu_program *program, const tr_cpu_phase *y, const tr_cpu_phase *x,
+static void pack_phase(const tr_cpu_program *program, const tr_phase *y, const tr_phase *x,
                        const int8_t *weights, cursor *next) {
     const tr_cpu_plan *plan = &program->plan;
     const uint32_t input_zero = plan->step_terms == 4 ? plan->kernel->quad_zero : 0;
@@ -62,9 +62,9 @@ static void pack_phase(const tr_cpu_program *program, const tr_cpu_phase *y, con
 
 /* Taps that follow each other in memory make one run, unless a depth block ends in between. Returns
  * the number of depth blocks; a phase without taps has an empty one. */
-static uint32_t list_runs(const tr_cpu_plan *plan, const tr_cpu_phase *y, const tr_cpu_phase *x,
+static uint32_t list_runs(const tr_cpu_plan *plan, const tr_phase *y, const tr_phase *x,
                           cursor *next) {
-    const tr_cpu_phases *down = &plan->phases[TR_HEIGHT], *across = &plan->phases[TR_WIDTH];
+    const tr_phases *down = &plan->phases[TR_HEIGHT], *across = &plan->phases[TR_WIDTH];
     const uint32_t step_bytes = plan->nest.form == TR_CPU_LANES ? 4 * plan->panel_width : 4;
     tr_cpu_run *runs = next->runs;
     uint32_t count = 0, blocks = 0, room = plan->nest.block_steps;
@@ -107,8 +107,8 @@ tr_status tr_cpu_direct_pack(tr_cpu_program *program, const int8_t *weights, tr_
     next.runs = (void *)(next.start + starts);
     next.run_ends = (void *)(next.runs + runs);
     for (size_t i = 0; i < phases; i++) {
-        const tr_cpu_phase *y = &program->phases[TR_HEIGHT][i / across],
-                           *x = &program->phases[TR_WIDTH][i % across];
+        const tr_phase *y = &program->phases[TR_HEIGHT][i / across],
+                       *x = &program->phases[TR_WIDTH][i % across];
         prepared[i] = (tr_cpu_direct_phase){.weights = next.weights,
                                             .start = next.start,
                                             .runs = next.runs,

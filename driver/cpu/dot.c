@@ -25,12 +25,12 @@ typedef struct {
 
 static reach reach_of(const tr_cpu_program *program, const tr_cpu_block *block, size_t axis,
                       uint32_t output) {
-    const tr_cpu_phases *phases = &program->plan.phases[axis];
-    const tr_cpu_phase *phase = tr_cpu_phase_of(program, block, axis);
+    const tr_phases *phases = &program->plan.phases[axis];
+    const tr_phase *phase = tr_cpu_phase_of(program, block, axis);
     const int64_t first =
         phase->first_input + (int64_t)(block->first[TR_CPU_ROWS + axis] + output) * phases->stride;
-    const tr_cpu_range inside =
-        tr_cpu_inside(first, phases->gap, phase->taps, program->plan.axes[axis].size);
+    const tr_positions inside =
+        tr_positions_inside(first, phases->gap, phase->taps, program->plan.axes[axis].size);
     return (reach){.first_input = first + (int64_t)inside.begin * phases->gap,
                    .first_weight =
                        phase->first_weight + (int64_t)inside.begin * phases->kernel_step,

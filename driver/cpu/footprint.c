@@ -20,10 +20,10 @@ static void lay_out_window(tr_cpu_plan *plan) {
     stride[TR_CPU_COLUMNS] = avoid_aliasing(
         UINT64_C(4) * (nest->form == TR_CPU_LANES ? plan->panel_width : plan->tap_steps));
     for (size_t axis = TR_AXIS_COUNT; axis-- > 0;) {
-        const tr_cpu_phases *phases = &plan->phases[axis];
+        const tr_phases *phases = &plan->phases[axis];
         const size_t level = TR_CPU_ROWS + axis;
         stride[level - 1] =
-            tr_mul(stride[level], tr_cpu_window(phases, nest->block[level], phases->most_taps));
+            tr_mul(stride[level], tr_phase_window(phases, nest->block[level], phases->most_taps));
     }
     plan->staged_bytes = tr_mul(stride[TR_CPU_IMAGES], nest->block[TR_CPU_IMAGES]);
     plan->sums_point_stride =

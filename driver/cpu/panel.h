@@ -33,8 +33,8 @@ static inline uint32_t tr_cpu_bundle_inputs(const tr_cpu_plan *plan, uint32_t bu
     return TR_MIN(plan->bundle_inputs, plan->in_channels - bundle * plan->bundle_inputs);
 }
 
-static inline const tr_cpu_phase *tr_cpu_phase_of(const tr_cpu_program *program,
-                                                  const tr_cpu_block *block, size_t axis) {
+static inline const tr_phase *tr_cpu_phase_of(const tr_cpu_program *program,
+                                              const tr_cpu_block *block, size_t axis) {
     return &program->phases[axis][block->phase[axis]];
 }
 

@@ -46,7 +46,7 @@ static void view_layer(tr_cpu_plan *plan, const tr_workload *layer) {
         h->size = h->out_size = plan->batch = 1;
     }
     for (size_t axis = 0; axis < TR_AXIS_COUNT; axis++)
-        plan->phases[axis] = tr_cpu_phases_of(&plan->axes[axis], plan->transposed);
+        plan->phases[axis] = tr_phases_of(&plan->axes[axis], plan->transposed);
 }
 
 static tr_status choose_form(tr_cpu_plan *plan, const tr_workload *layer,
@@ -108,7 +108,7 @@ static void cut_channels(tr_cpu_plan *plan, uint32_t groups, const tr_cpu_schedu
 
 static void cut_pixels(tr_cpu_plan *plan, const tr_cpu_schedule *schedule) {
     tr_cpu_nest *nest = &plan->nest;
-    const tr_cpu_phases *y = &plan->phases[TR_HEIGHT], *x = &plan->phases[TR_WIDTH];
+    const tr_phases *y = &plan->phases[TR_HEIGHT], *x = &plan->phases[TR_WIDTH];
     uint32_t room = schedule->block_pixels;
     plan->extent[TR_CPU_IMAGES] = plan->batch;
     plan->extent[TR_CPU_ROWS] = y->most_outputs;

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "driver/cpu/host.h"
-#include "driver/cpu/phase.h"
+#include "driver/workload/phase.h"
 
 /** The values of the knob. A Winograd algorithm's is the side of its output tile. */
 typedef enum {
@@ -46,7 +46,7 @@ typedef struct {
 
     /* The layer. One that only mixes channels is a single row of pixels. */
     tr_axis axes[TR_AXIS_COUNT];
-    tr_cpu_phases phases[TR_AXIS_COUNT];
+    tr_phases phases[TR_AXIS_COUNT];
     bool transposed;
     uint32_t batch, in_channels, out_channels, group_inputs, group_outputs;
 

@@ -6,12 +6,12 @@
 static tr_status list_phases(tr_cpu_program *self, tr_error *err) {
     const tr_cpu_plan *plan = &self->plan;
     const uint64_t count = plan->phases[TR_HEIGHT].count + plan->phases[TR_WIDTH].count;
-    TR_TRY(tr_cpu_allocate(&self->phase_list, count * sizeof(tr_cpu_phase), err));
-    tr_cpu_phase *next = self->phase_list.data;
+    TR_TRY(tr_cpu_allocate(&self->phase_list, count * sizeof(tr_phase), err));
+    tr_phase *next = self->phase_list.data;
     for (size_t axis = 0; axis < TR_AXIS_COUNT; axis++) {
         self->phases[axis] = next;
         for (uint32_t number = 0; number < plan->phases[axis].count; number++)
-            *next++ = tr_cpu_phase_at(&plan->axes[axis], plan->transposed, number);
+            *next++ = tr_phase_at(&plan->axes[axis], plan->transposed, number);
     }
     return TR_OK;
 }

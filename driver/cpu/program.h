@@ -50,7 +50,7 @@ struct tr_cpu_program {
     int8_t *output;
     tr_cpu_epilogue epilogue; /* Its bias and `start` are by bundle and padded channel. */
     const int32_t *start;
-    const tr_cpu_phase *phases[TR_AXIS_COUNT];
+    const tr_phase *phases[TR_AXIS_COUNT];
     tr_cpu_memory weights, biases, phase_list, scratch, shares;
     tr_cpu_memory tables; /* The method's own. */
 };

@@ -8,7 +8,7 @@
 enum { SLAB_BYTES = 1 << 22 };
 
 _Static_assert((int)TR_GPU_BUFFER_COUNT <= (int)TR_GPU_MAX_BUFFERS, "the buffers fit");
-_Static_assert(sizeof(tr_cpu_phase) == 16, "the kernels read phases as four words");
+_Static_assert(sizeof(tr_phase) == 16, "the kernels read phases as four words");
 
 tr_status tr_gpu_engine_open(const tr_gpu_runtime *runtime, const tr_gpu_traits *traits,
                              tr_gpu_engine *engine, tr_error *err) {
@@ -44,8 +44,8 @@ static tr_status upload_phases(const tr_gpu_engine *self, tr_error *err) {
     tr_buffer phases = {0};
     for (uint32_t axis = 0; axis < TR_AXIS_COUNT; axis++) {
         for (uint32_t number = 0; number < self->layout.phases[axis].count; number++) {
-            const tr_cpu_phase phase =
-                tr_cpu_phase_at(&self->layer.axes[axis], self->layer.op->transposed, number);
+            const tr_phase phase =
+                tr_phase_at(&self->layer.axes[axis], self->layer.op->transposed, number);
             tr_buffer_append(&phases, &phase, sizeof phase);
         }
     }

@@ -21,7 +21,7 @@ tr_gpu_layout tr_gpu_layout_of(const tr_workload *layer) {
     const bool transposed = layer->op->transposed;
     const uint32_t channels = layer->in_channels / layer->groups, pitch = pitch_of(channels);
     const uint32_t outputs = layer->out_channels, taps = h->kernel * w->kernel;
-    const tr_cpu_phases y = tr_cpu_phases_of(h, transposed), x = tr_cpu_phases_of(w, transposed);
+    const tr_phases y = tr_phases_of(h, transposed), x = tr_phases_of(w, transposed);
     tr_gpu_layout layout = {
         .depthwise = channels == 1,
         .groups = channels == 1 ? 1 : layer->groups,
@@ -39,7 +39,7 @@ tr_gpu_layout tr_gpu_layout_of(const tr_workload *layer) {
     layout.bytes[TR_GPU_INPUT] = bytes_of(&layout.input);
     layout.bytes[TR_GPU_WEIGHTS] = bytes_of(&layout.weights);
     layout.bytes[TR_GPU_BIAS] = sizeof(int32_t) * outputs;
-    layout.bytes[TR_GPU_PHASES] = sizeof(tr_cpu_phase) * (y.count + x.count);
+    layout.bytes[TR_GPU_PHASES] = sizeof(tr_phase) * (y.count + x.count);
     layout.bytes[TR_GPU_OUTPUT] = bytes_of(&layout.output);
     return layout;
 }

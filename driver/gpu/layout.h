@@ -1,7 +1,7 @@
 /* A layer's tensors on a GPU: channels last, the same for every config. */
 #pragma once
 
-#include "driver/cpu/phase.h"
+#include "driver/workload/phase.h"
 
 /** The kernels' arguments. */
 typedef enum {
@@ -23,7 +23,7 @@ typedef struct {
     bool depthwise; /* Each output reads one channel. All outputs then count as one group. */
     uint32_t groups, columns;
     uint32_t rows, terms; /* The most that a phase has. */
-    tr_cpu_phases phases[TR_AXIS_COUNT];
+    tr_phases phases[TR_AXIS_COUNT];
     tr_gpu_array input, weights, output;
     uint64_t bytes[TR_GPU_BUFFER_COUNT];
 } tr_gpu_layout;

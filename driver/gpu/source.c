@@ -15,7 +15,7 @@ static void define(tr_buffer *source, const macro *macros, size_t count, const c
         tr_buffer_printf(source, "#define %s%s %uu\n", each->name, suffix, each->value);
 }
 
-static void define_axis(tr_buffer *source, const tr_axis *axis, const tr_cpu_phases *phases,
+static void define_axis(tr_buffer *source, const tr_axis *axis, const tr_phases *phases,
                         const char *suffix) {
     const macro macros[] = {{"SIZE", axis->size},
                             {"OUT_SIZE", axis->out_size},

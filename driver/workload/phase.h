@@ -14,21 +14,21 @@ typedef struct {
     uint32_t grain;      /* The inputs that a phase reads lie a multiple of this apart. */
     uint32_t out_step;   /* Output i of phase p is the axis's output p + i x out_step. */
     int32_t kernel_step; /* Tap t has the weight first_weight + t x kernel_step. */
-} tr_cpu_phases;
+} tr_phases;
 
 typedef struct {
     uint32_t outputs, taps;
     int32_t first_input, first_weight;
-} tr_cpu_phase;
+} tr_phase;
 
-tr_cpu_phases tr_cpu_phases_of(const tr_axis *axis, bool transposed);
-tr_cpu_phase tr_cpu_phase_at(const tr_axis *axis, bool transposed, uint32_t number);
+tr_phases tr_phases_of(const tr_axis *axis, bool transposed);
+tr_phase tr_phase_at(const tr_axis *axis, bool transposed, uint32_t number);
 /** How many inputs, a grain apart, span what so many consecutive outputs read. */
-uint64_t tr_cpu_window(const tr_cpu_phases *phases, uint32_t outputs, uint32_t taps);
+uint64_t tr_phase_window(const tr_phases *phases, uint32_t outputs, uint32_t taps);
 
 /** Which of `count` positions first, first + step, ... lie in [0, size). */
 typedef struct {
     uint32_t begin, end;
-} tr_cpu_range;
+} tr_positions;
 
-tr_cpu_range tr_cpu_inside(int64_t first, uint32_t step, uint32_t count, uint32_t size);
+tr_positions tr_positions_inside(int64_t first, uint32_t step, uint32_t count, uint32_t size);
