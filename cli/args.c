@@ -96,11 +96,11 @@ static const struct option {
     [OPT_HELP] = {"help", 'h', .help = "print this"},
 };
 
-static bool is_allowed(uint64_t allowed, cli_option option) {
-    return option >= OPT_DEVICE || (allowed >> option & 1);
+static bool is_allowed(const cli_option_set allowed, cli_option option) {
+    return option >= OPT_DEVICE || allowed[option];
 }
 
-void cli_print_options(FILE *to, uint64_t allowed) {
+void cli_print_options(FILE *to, const cli_option_set allowed) {
     for (cli_option id = 0; id < OPT_COUNT; id++) {
         if (!is_allowed(allowed, id)) continue;
         const struct option *option = &options[id];
@@ -113,7 +113,7 @@ void cli_print_options(FILE *to, uint64_t allowed) {
 
 /* Names must be spelt out: an abbreviation could stop working when an option is added. Sets
  * `*value` to what follows "--name=" or "-x". */
-static tr_status find_option(const char *word, uint64_t allowed, cli_option *found,
+static tr_status find_option(const char *word, const cli_option_set allowed, cli_option *found,
                              const char **value, tr_error *err) {
     const bool is_long = word[1] == '-';
     char name[64];
@@ -173,7 +173,8 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
                         : TR_OK;
 }
 
-tr_status cli_parse(char **words, size_t count, uint64_t allowed, cli_args *args, tr_error *err) {
+tr_status cli_parse(char **words, size_t count, const cli_option_set allowed, cli_args *args,
+                    tr_error *err) {
     *args = (cli_args){.timeout_seconds = 60, .operands = words};
     for (cli_option id = 0; id < OPT_COUNT; id++)
         args->number[id] = options[id].usual;

@@ -61,11 +61,14 @@ typedef enum {
     OPT_COUNT
 } cli_option;
 
-#define OPTION(name) (UINT64_C(1) << OPT_##name)
-#define CONFIG_OPTIONS (OPTION(LOG) | OPTION(INDEX) | OPTION(KNOBS))
-#define TENSOR_OPTIONS (OPTION(INPUT) | OPTION(WEIGHTS) | OPTION(BIAS) | OPTION(OUTPUT))
-#define REPEAT_OPTIONS (OPTION(NUMBER) | OPTION(REPEAT) | OPTION(MIN_REPEAT_MS))
-#define RTL_OPTIONS (OPTION(RTL) | OPTION(BACK_PRESSURE))
+/** What a command takes beside the common options: {OPTION(LOG), REPEAT_OPTIONS}. */
+typedef bool cli_option_set[OPT_COUNT];
+
+#define OPTION(name) [OPT_##name] = true
+#define CONFIG_OPTIONS OPTION(LOG), OPTION(INDEX), OPTION(KNOBS)
+#define TENSOR_OPTIONS OPTION(INPUT), OPTION(WEIGHTS), OPTION(BIAS), OPTION(OUTPUT)
+#define REPEAT_OPTIONS OPTION(NUMBER), OPTION(REPEAT), OPTION(MIN_REPEAT_MS)
+#define RTL_OPTIONS OPTION(RTL), OPTION(BACK_PRESSURE)
 
 enum { CLI_MAX_DEVICES = 64, CLI_MAX_LOGS = 64 };
 
@@ -81,6 +84,7 @@ typedef struct {
     size_t operand_count;
 } cli_args;
 
-/** Moves the operands to the front of `words`. `allowed` adds to the common options. */
-tr_status cli_parse(char **words, size_t count, uint64_t allowed, cli_args *args, tr_error *err);
-void cli_print_options(FILE *to, uint64_t allowed);
+/** Moves the operands to the front of `words`. */
+tr_status cli_parse(char **words, size_t count, const cli_option_set allowed, cli_args *args,
+                    tr_error *err);
+void cli_print_options(FILE *to, const cli_option_set allowed);

@@ -27,7 +27,7 @@ const cli_command cli_asm = {.name = "asm",
                              .details = "The text is as `tilerig disasm` prints it. The stream is "
                                         "not checked; `tilerig check` does that.",
                              .example = "mlp.s -o mlp",
-                             .options = OPTION(FOLDER),
+                             .options = {OPTION(FOLDER)},
                              .min_operands = 1,
                              .max_operands = 1,
                              .run = assemble};

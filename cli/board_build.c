@@ -105,7 +105,7 @@ const cli_command cli_board_build = {
         "The bitstream, logs and netlist.v go to -o, or to tilerig-builds/NAME. --hw changes\n"
         "the board's hardware config, --rtl its design, and --seed its placement.",
     .example = "ulx3s --part 45f",
-    .options = OPTION(FOLDER) | OPTION(RTL) | OPTION(PART),
+    .options = {OPTION(FOLDER), OPTION(RTL), OPTION(PART)},
     .min_operands = 1,
     .max_operands = 1,
     .folder_is_optional = true,

@@ -102,8 +102,8 @@ const cli_command cli_board_emulate = {
                "devices. Each is an emulated FTDI chip whose pins drive the board's Verilated top\n"
                "level. The exit status is COMMAND's.",
     .example = "icebreaker -- tilerig tune lstm -d ftdi",
-    .options = OPTION(BOARDS) | OPTION(CORRUPT) | OPTION(DROP) | OPTION(UNPLUG_AFTER) |
-               OPTION(FAULT) | OPTION(STATS) | OPTION(NETLIST) | OPTION(RTL),
+    .options = {OPTION(BOARDS), OPTION(CORRUPT), OPTION(DROP), OPTION(UNPLUG_AFTER), OPTION(FAULT),
+                OPTION(STATS), OPTION(NETLIST), OPTION(RTL)},
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .run = run};

@@ -53,7 +53,7 @@ const cli_command cli_board_flash = {
         "the iCEBreaker always through its flash. -d ftdi:SERIAL chooses among several. For\n"
         "pynq and ultra96, run this on the board, with your own .bit or .bin file.",
     .example = "ulx3s --persist",
-    .options = OPTION(BITSTREAM) | OPTION(PERSIST),
+    .options = {OPTION(BITSTREAM), OPTION(PERSIST)},
     .min_operands = 1,
     .max_operands = 1,
     .run = flash};

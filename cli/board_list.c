@@ -79,5 +79,5 @@ const cli_command cli_board_list = {
     .details = "It reads only USB descriptors, so other serial devices go on working. Several "
                "boards share one\nchip, so only --identify can tell which is which.",
     .example = "--identify",
-    .options = OPTION(IDENTIFY) | OPTION(UDEV_RULES),
+    .options = {OPTION(IDENTIFY), OPTION(UDEV_RULES)},
     .run = list};

@@ -142,5 +142,5 @@ const cli_command cli_board_test = {
     .summary = "Tests a board's link, memory and core",
     .details = "The device is ftdi unless -d names others. It overwrites the board's memory.",
     .example = "-d ftdi:A50285 --streams 100",
-    .options = OPTION(STREAMS) | RTL_OPTIONS,
+    .options = {OPTION(STREAMS), RTL_OPTIONS},
     .run = test};

@@ -6,7 +6,7 @@
 typedef struct {
     const char *name, *usage, *summary;
     const char *details, *example;
-    uint64_t options;
+    cli_option_set options;
     size_t min_operands, max_operands;
     bool folder_is_optional; /* Otherwise -o is needed where it is allowed. */
     /** A failure whose text is empty has been reported already. */

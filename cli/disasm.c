@@ -22,7 +22,7 @@ const cli_command cli_disasm = {.name = "disasm",
                                 .summary = "Prints a case folder as text",
                                 .details = "`tilerig asm` turns the text back into the same bytes.",
                                 .example = "tests/vectors/1x16-mlp --no-data",
-                                .options = OPTION(NO_DATA),
+                                .options = {OPTION(NO_DATA)},
                                 .min_operands = 1,
                                 .max_operands = 1,
                                 .run = disassemble};

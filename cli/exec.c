@@ -99,7 +99,7 @@ const cli_command cli_exec = {.name = "exec",
                                          "the keys that it leaves out. A stream that\n"
                                          "`tilerig check` refuses is not run.",
                               .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
-                              .options = RTL_OPTIONS | OPTION(WAVE),
+                              .options = {RTL_OPTIONS, OPTION(WAVE)},
                               .min_operands = 1,
                               .max_operands = SIZE_MAX,
                               .run = execute};

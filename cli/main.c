@@ -45,8 +45,7 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
         return TR_OK;
     }
     if (args.operand_count < command->min_operands || args.operand_count > command->max_operands ||
-        ((command->options & OPTION(FOLDER)) && !command->folder_is_optional &&
-         !args.text[OPT_FOLDER]))
+        (command->options[OPT_FOLDER] && !command->folder_is_optional && !args.text[OPT_FOLDER]))
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig %s %s", command->name, command->usage);
     TR_TRY(cli_refuse_clashes(&args, err));
     return command->run(&args, err);

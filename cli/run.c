@@ -185,9 +185,9 @@ const cli_command cli_run = {
         "that the device's\n"
         "model ranks first. With several -d, the table has a column for each.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
-    .options = CONFIG_OPTIONS | TENSOR_OPTIONS | REPEAT_OPTIONS | RTL_OPTIONS | OPTION(WAVE) |
-               OPTION(EXPLAIN) | OPTION(TRACE) | OPTION(BASELINE) | OPTION(TOLERANCE) |
-               OPTION(JUNIT) | OPTION(FAILURES),
+    .options = {CONFIG_OPTIONS, TENSOR_OPTIONS, REPEAT_OPTIONS, RTL_OPTIONS, OPTION(WAVE),
+                OPTION(EXPLAIN), OPTION(TRACE), OPTION(BASELINE), OPTION(TOLERANCE), OPTION(JUNIT),
+                OPTION(FAILURES)},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

@@ -198,9 +198,9 @@ const cli_command cli_tune = {.name = "tune",
                                          "merges the best into FILE, which is --log\n"
                                          "or else BOARD.OP.log.\n" CLI_WORKLOAD_HELP,
                               .example = "resnet-18.C10 --tuner random --trials 100",
-                              .options = OPTION(TUNER) | OPTION(TRIALS) | OPTION(EARLY_STOPPING) |
-                                         OPTION(TIMEOUT) | OPTION(FRESH) | OPTION(LOG) |
-                                         REPEAT_OPTIONS | RTL_OPTIONS,
+                              .options = {OPTION(TUNER), OPTION(TRIALS), OPTION(EARLY_STOPPING),
+                                          OPTION(TIMEOUT), OPTION(FRESH), OPTION(LOG),
+                                          REPEAT_OPTIONS, RTL_OPTIONS},
                               .min_operands = 1,
                               .max_operands = SIZE_MAX,
                               .run = tune};
