@@ -38,7 +38,9 @@ typedef struct {
 } meeting;
 
 static tr_device_spec cpu_with(uint32_t threads) {
-    return (tr_device_spec){.uri = "cpu", .hw = tr_hw_default(), .threads = threads};
+    const char *named = getenv("TILERIG_BENCH_CPU");
+    return (tr_device_spec){
+        .uri = named ? named : "cpu", .hw = tr_hw_default(), .threads = threads};
 }
 
 /* Leaves the log's config built and checked. */
@@ -65,7 +67,7 @@ static tr_status tune_and_enter(meeting *self, const char *table, uint32_t threa
     const tr_device_spec spec = cpu_with(threads);
     tr_path log;
     TR_TRY(tr_path_format(&log, err, "%s/cpu.log", self->folder));
-    const char *const tune[] = {PROGRAM,   "tune",  table,    "-d",        "cpu",
+    const char *const tune[] = {PROGRAM,   "tune",  table,    "-d",        spec.uri,
                                 "--fresh", "--log", log.text, "--threads", threads == 1 ? "1" : "2",
                                 "-q",      NULL};
     TR_TRY(bench_command(tune, self->folder, err));
