@@ -100,15 +100,6 @@ tr_status tr_file_write_all(int fd, const char *name, const void *bytes, size_t 
     return TR_OK;
 }
 
-/* A pipe or a device such as /dev/stdout must be written to, not replaced. */
-static tr_status write_in_place(const char *path, const void *bytes, size_t size, tr_error *err) {
-    const int fd = open(path, O_WRONLY | O_CLOEXEC);
-    if (fd < 0) return cannot_write(path, TR_ERR_INPUT, err);
-    const tr_status status = tr_file_write_all(fd, path, bytes, size, err);
-    close(fd);
-    return status;
-}
-
 static int open_beside(const char *path, tr_path *temporary) {
     for (uint32_t attempt = 0;; attempt++) {
         errno = ENAMETOOLONG;
@@ -119,22 +110,39 @@ static int open_beside(const char *path, tr_path *temporary) {
     }
 }
 
-tr_status tr_file_replace(const char *path, const void *bytes, size_t size, tr_error *err) {
+tr_status tr_replacement_open(const char *path, tr_replacement *file, tr_error *err) {
     struct stat old;
     const bool existed = stat(path, &old) == 0;
-    if (existed && !S_ISREG(old.st_mode)) return write_in_place(path, bytes, size, err);
-    tr_path resolved, temporary;
-    const char *target = existed && realpath(path, resolved.text) ? resolved.text : path;
-    const int fd = open_beside(target, &temporary);
-    if (fd < 0) return cannot_write(path, TR_ERR_INPUT, err);
-    if (existed) (void)fchmod(fd, old.st_mode & 0777); /* Some file systems have no modes. */
-    tr_status status = tr_file_write_all(fd, path, bytes, size, err);
-    if (!status && fsync(fd) != 0) status = cannot_write(path, TR_ERR_SYSTEM, err);
-    if (close(fd) != 0 && !status) status = cannot_write(path, TR_ERR_SYSTEM, err);
-    if (!status && rename(temporary.text, target) != 0)
-        status = cannot_write(path, TR_ERR_SYSTEM, err);
-    if (status) unlink(temporary.text);
+    file->path = path;
+    *file->temporary.text = '\0';
+    /* A pipe or a device such as /dev/stdout must be written to, not replaced. */
+    if (existed && !S_ISREG(old.st_mode)) {
+        file->fd = open(path, O_WRONLY | O_CLOEXEC);
+        return file->fd < 0 ? cannot_write(path, TR_ERR_INPUT, err) : TR_OK;
+    }
+    if (!existed || !realpath(path, file->target.text))
+        TR_TRY(tr_path_format(&file->target, err, "%s", path));
+    file->fd = open_beside(file->target.text, &file->temporary);
+    if (file->fd < 0) return cannot_write(path, TR_ERR_INPUT, err);
+    if (existed) (void)fchmod(file->fd, old.st_mode & 0777); /* Some file systems have no modes. */
+    return TR_OK;
+}
+
+tr_status tr_replacement_close(const tr_replacement *file, tr_status status, tr_error *err) {
+    const bool beside = *file->temporary.text;
+    if (!status && beside && fsync(file->fd) != 0)
+        status = cannot_write(file->path, TR_ERR_SYSTEM, err);
+    if (close(file->fd) != 0 && !status) status = cannot_write(file->path, TR_ERR_SYSTEM, err);
+    if (!status && beside && rename(file->temporary.text, file->target.text) != 0)
+        status = cannot_write(file->path, TR_ERR_SYSTEM, err);
+    if (status && beside) unlink(file->temporary.text);
     return status;
+}
+
+tr_status tr_file_replace(const char *path, const void *bytes, size_t size, tr_error *err) {
+    tr_replacement file;
+    TR_TRY(tr_replacement_open(path, &file, err));
+    return tr_replacement_close(&file, tr_file_write_all(file.fd, path, bytes, size, err), err);
 }
 
 tr_status tr_file_check_writable(const char *path, tr_error *err) {

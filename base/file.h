@@ -28,6 +28,18 @@ tr_status tr_file_write_all(int fd, const char *name, const void *bytes, size_t 
                             tr_error *err);
 /** Write, fsync and rename. Follows a symbolic link and keeps the old file's permissions. */
 tr_status tr_file_replace(const char *path, const void *bytes, size_t size, tr_error *err);
+
+/** The same in steps, for what is too large to hold: open, write to `fd`, close. */
+typedef struct {
+    int fd;
+    const char *path;
+    tr_path target, temporary;
+} tr_replacement;
+
+tr_status tr_replacement_open(const char *path, tr_replacement *file, tr_error *err);
+/** Puts the new file in place if `status` is TR_OK, and otherwise drops it and returns `status`. */
+tr_status tr_replacement_close(const tr_replacement *file, tr_status status, tr_error *err);
+
 /** Fails if tr_file_replace could not succeed, so that long work need not start. */
 tr_status tr_file_check_writable(const char *path, tr_error *err);
 

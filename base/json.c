@@ -153,6 +153,16 @@ cJSON *tr_json_float(double value) {
     return cJSON_CreateRaw(text);
 }
 
+bool tr_json_spell(cJSON *number, const char *text, size_t length) {
+    char *copy = number ? cJSON_malloc(length + 1) : NULL;
+    if (!copy) return false;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    number->valuestring = copy; /* cJSON copies and frees it, whatever the item's type. */
+    number->valuedouble = strtod(copy, NULL);
+    return true;
+}
+
 static void format_string(tr_buffer *out, const char *text) {
     tr_buffer_append(out, "\"", 1);
     while (*text) {
@@ -193,7 +203,7 @@ void tr_json_format(tr_buffer *out, const cJSON *item) {
         format_members(out, item);
     } else if (cJSON_IsString(item)) {
         format_string(out, item->valuestring);
-    } else if (cJSON_IsRaw(item)) {
+    } else if (item->valuestring) { /* Raw, or a number with its spelling. */
         tr_buffer_printf(out, "%s", item->valuestring);
     } else if (cJSON_IsNumber(item)) {
         format_number(number, item->valuedouble);

@@ -41,5 +41,7 @@ tr_status tr_json_integer(const cJSON *item, const char *what, int64_t low, int6
 void tr_json_add_count(cJSON *object, const char *key, uint64_t count);
 /** A number that prints as a float even when it is whole. */
 cJSON *tr_json_float(double value);
+/** Gives a number the value of `text`, and makes it print as that. False without memory. */
+bool tr_json_spell(cJSON *number, const char *text, size_t length);
 /** Appends `item` on one line as Python's json.dumps would, so in ASCII. */
 void tr_json_format(tr_buffer *out, const cJSON *item);

@@ -1,0 +1,9 @@
+/* A line of JSON as Python writes it: NaN and Infinity are numbers, and 1.0 is not 1. */
+#pragma once
+
+#include "base/json.h"
+
+/** NULL unless the line is one JSON value. If `spelt`, its numbers print as they stood there. */
+cJSON *tr_json_line_parse(const char *line, size_t length, bool spelt);
+/** Whether Python would take the number for a float. */
+bool tr_json_is_float(const cJSON *number);
