@@ -25,6 +25,19 @@ static const struct option {
                             MAX_COUNT, 0},
     [OPT_TIMEOUT] = {"timeout", .value = "S", .help = "seconds that one trial may take (60)"},
     [OPT_FRESH] = {"fresh", .help = "rename the log and its trials to NAME.N.old and start again"},
+    [OPT_TVM_COMPATIBLE] = {"tvm-compatible",
+                            .help = "keep to configs that TVM can build, under its target string"},
+    [OPT_MODE] = {"mode", .value = "NAME", .help = "read (default), pick, split or convert"},
+    [OPT_LOG_IN] = {"i", 'i', .value = "IN", .help = "the log to read"},
+    [OPT_LOG_OUT] = {"o", 'o', .value = "OUT",
+                     .help = "what to write (pick: IN.best.log; split: IN; convert: the screen)"},
+    [OPT_BEGIN] = {"begin", 0, "N", "read: the first record, counted from 0 (0)", 0, MAX_COUNT, 0},
+    [OPT_END] = {"end", 0, "N", "read: the record to stop before (5)", 0, MAX_COUNT, 5},
+    [OPT_IR] = {"ir", .help = "read: print the tiled loop nest"},
+    [OPT_CODE] = {"code", .help = "read: print the instructions and micro-ops"},
+    [OPT_KEEP_DUPLICATES] = {"keep-duplicates", .help = "split: keep a config's later records too"},
+    [OPT_TO] = {"to", .value = "FORMAT",
+                .help = "convert: 0.2, 0.1, pickle or csv (by OUT's ending, else 0.2)"},
     [OPT_LOG] = {"log", .value = "FILE",
                  .help = "the log of best configs; to read several, repeat it"},
     [OPT_INDEX] = {"index", 0, "N", "the config with this index", 0, MAX_COUNT, 0},
@@ -120,14 +133,16 @@ static tr_status find_option(const char *word, const cli_option_set allowed, cli
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
     *value = is_long ? strchr(word, '=') : word + 1;
     if (*value) *value = is_long || word[2] ? *value + 1 : NULL;
+    const char *misplaced = NULL; /* Options of different commands may share a letter. */
     for (*found = 0; *found < OPT_COUNT; ++*found) {
         if (is_long ? !tr_text_same_name(name, options[*found].name)
                     : word[1] != options[*found].letter)
             continue;
         if (is_allowed(allowed, *found)) return TR_OK;
-        return TR_FAIL(err, TR_ERR_INPUT, "--%s does not apply to this command",
-                       options[*found].name);
+        misplaced = options[*found].name;
     }
+    if (misplaced)
+        return TR_FAIL(err, TR_ERR_INPUT, "--%s does not apply to this command", misplaced);
     for (cli_option near = 0; is_long && near < OPT_COUNT; near++)
         if (is_allowed(allowed, near) && tr_text_near_name(name, options[near].name))
             return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name,

@@ -8,12 +8,32 @@
 #include "base/file.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "driver/compiler/tvm_rules.h"
 #include "isa/hw_file.h"
 #include "tuner/resolve/workloads.h"
 
 tr_status cli_read_hw(const cli_args *args, tr_hw *hw, tr_error *err) {
     *hw = tr_hw_default();
     return args->text[OPT_HW] ? tr_hw_load(args->text[OPT_HW], hw, err) : TR_OK;
+}
+
+static tr_status apply_tvm_option(const cli_args *args, tr_device_spec *spec, tr_error *err) {
+    if (!args->text[OPT_TVM_COMPATIBLE]) return TR_OK;
+    spec->tvm_compatible = spec->portable = true;
+    return spec->hw_name
+               ? tr_hw_tvm_board(spec->hw_name, spec->tvm_board, sizeof spec->tvm_board, err)
+               : TR_OK;
+}
+
+static tr_status check_tvm_tasks(const cli_setup *setup, tr_error *err) {
+    for (size_t i = 0; i < TR_LENGTH(setup->workloads, tr_workload) * setup->device_count; i++) {
+        const tr_target *target = &setup->targets[i % setup->device_count];
+        const tr_workload *layer =
+            &TR_ITEMS(setup->workloads, tr_workload)[i / setup->device_count];
+        if (target->tvm_compatible && tr_tvm_check_workload(layer, &target->hw, err))
+            return TR_FAIL(err, TR_ERR_INPUT, "--tvm-compatible: %s: %s", layer->name, err->text);
+    }
+    return TR_OK;
 }
 
 tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs,
@@ -30,6 +50,7 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
                              .portable = args->text[OPT_PORTABLE] != NULL,
                              .threads = (uint32_t)args->number[OPT_THREADS],
                              .seed = (uint64_t)args->number[OPT_SEED]};
+        TR_TRY(apply_tvm_option(args, &specs[i], err));
         const tr_port_driver *driver;
         if (tr_port_driver_find(args->devices[i], &driver, NULL)) continue;
         for (size_t earlier = 0; driver->exclusive && earlier < i; earlier++)
@@ -59,7 +80,7 @@ tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err)
         TR_TRY(tr_target_describe(&setup->specs[i], &setup->targets[i], err));
     for (size_t i = 0; i < args->operand_count; i++)
         TR_TRY(tr_resolve_workloads(args->operands[i], &cli_notes, &setup->workloads, err));
-    return TR_OK;
+    return check_tvm_tasks(setup, err);
 }
 
 static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr_error *err) {

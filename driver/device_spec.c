@@ -1,5 +1,6 @@
 #include "driver/device_spec.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -20,6 +21,8 @@ cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
     cJSON_AddStringToObject(object, "uri", spec->uri);
     cJSON_AddItemToObject(object, "hw", tr_hw_to_json(&spec->hw));
     cJSON_AddBoolToObject(object, "portable", spec->portable);
+    cJSON_AddBoolToObject(object, "tvm_compatible", spec->tvm_compatible);
+    if (*spec->tvm_board) cJSON_AddStringToObject(object, "tvm_board", spec->tvm_board);
     if (spec->rtl_folder) cJSON_AddStringToObject(object, "rtl_folder", spec->rtl_folder);
     if (spec->hw_name) cJSON_AddStringToObject(object, "hw_name", spec->hw_name);
     if (spec->wave) cJSON_AddStringToObject(object, "wave", spec->wave);
@@ -39,5 +42,7 @@ tr_status tr_device_spec_from_json(const cJSON *object, tr_device_spec *spec, tr
                              .stall_percent = (uint32_t)tr_json_get_count(object, "stall_percent"),
                              .threads = (uint32_t)tr_json_get_count(object, "threads"),
                              .seed = tr_json_get_count(object, "seed")};
+    spec->tvm_compatible = cJSON_IsTrue(tr_json_get(object, "tvm_compatible"));
+    snprintf(spec->tvm_board, sizeof spec->tvm_board, "%s", tr_json_get_text(object, "tvm_board"));
     return tr_hw_apply(&spec->hw, NULL, tr_json_get(object, "hw"), err);
 }

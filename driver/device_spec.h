@@ -23,7 +23,9 @@ typedef struct {
     uint32_t stall_percent;
     uint32_t threads; /* The most that `cpu` may use; 0 for one per processor. */
     bool portable;
-    bool wants_details; /* Fetch the output and the counters, even over a slow link. */
+    bool tvm_compatible; /* Implies `portable`. */
+    char tvm_board[32];  /* TVM's name for the --hw board; empty for the device's own. */
+    bool wants_details;  /* Fetch the output and the counters, even over a slow link. */
 } tr_device_spec;
 
 /** Whether the part of `uri` before the colon is `name`, which may be NULL. */

@@ -200,6 +200,31 @@ tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err) {
     return status;
 }
 
+static tr_status name_for_tvm(const tr_json_file *file, char *board, size_t size, tr_error *err) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
+    const cJSON *of_board = tr_json_get(file->root, "hardware");
+    const char *name =
+        cJSON_GetStringValue(cJSON_GetObjectItem(of_board ? of_board : file->root, "TARGET"));
+    tr_hw_name built_in;
+    const tr_embedded_file *each;
+    for (uint32_t i = 0; !name && (each = find_board(i, &built_in)); i++)
+        if (each->path == file->path) name = built_in.text;
+    if (!name) name = TR_DEFAULT_BOARD;
+    if (!*name || name[strspn(name, plain)] || strlen(name) >= size)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s: TARGET \"%.60s\" cannot start a TVM model's name",
+                       file->path, name);
+    memcpy(board, name, strlen(name) + 1);
+    return TR_OK;
+}
+
+tr_status tr_hw_tvm_board(const char *name_or_path, char *board, size_t size, tr_error *err) {
+    tr_json_file file = {0};
+    tr_status status = tr_hw_open(name_or_path, &file, err);
+    if (!status) status = name_for_tvm(&file, board, size, err);
+    tr_json_file_free(&file);
+    return status;
+}
+
 cJSON *tr_hw_to_json(const tr_hw *hw) {
     const tr_hw usual = tr_hw_default();
     cJSON *object = cJSON_CreateObject();
@@ -228,4 +253,27 @@ tr_hw_name tr_hw_geometry(const tr_hw *hw) {
              tr_hw_block(hw), hw->log_uop_bytes, hw->log_inp_bytes, hw->log_wgt_bytes,
              hw->log_acc_bytes);
     return name;
+}
+
+static bool read_sizes(const char *at, tr_hw *hw) {
+    uint32_t batch, block;
+    if (sscanf(at, "_%3ux%3u%*[x0-9_]i8w8a32_%2u_%2u_%2u_%2u", &batch, &block, &hw->log_uop_bytes,
+               &hw->log_inp_bytes, &hw->log_wgt_bytes, &hw->log_acc_bytes) != 6 ||
+        __builtin_popcount(batch) != 1 || __builtin_popcount(block) != 1)
+        return false;
+    hw->log_batch = (uint32_t)__builtin_ctz(batch);
+    hw->log_block = (uint32_t)__builtin_ctz(block);
+    for (size_t i = 0; i < TR_COUNT(keys); i++)
+        if (get_key(hw, &keys[i]) > keys[i].high) return false;
+    return true;
+}
+
+bool tr_hw_read_geometry(const char *model, tr_hw *hw) {
+    for (const char *at = model; (at = strchr(at, '_')); at++) {
+        tr_hw read = *hw;
+        if (!read_sizes(at, &read)) continue;
+        *hw = read;
+        return true;
+    }
+    return false;
 }

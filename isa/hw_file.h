@@ -4,6 +4,9 @@
 #include "base/json.h"
 #include "isa/hw.h"
 
+/** The board that tr_hw_default describes. */
+#define TR_DEFAULT_BOARD "pynq"
+
 typedef struct {
     char text[96];
 } tr_hw_name;
@@ -21,6 +24,8 @@ tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, 
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);
 /** Parses a board's board.json, or a file. */
 tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err);
+/** The start of VTA's model string for a board or a file: its TARGET, or else its name. */
+tr_status tr_hw_tvm_board(const char *name_or_path, char *board, size_t size, tr_error *err);
 /** The name of the board numbered `index`; false past the last. */
 bool tr_hw_board(uint32_t index, tr_hw_name *name);
 
@@ -30,3 +35,5 @@ cJSON *tr_hw_to_json(const tr_hw *hw);
 uint64_t tr_hw_fingerprint(const tr_hw *hw);
 /** As in VTA's model strings: "1x16_i8w8a32_15_15_18_17". */
 tr_hw_name tr_hw_geometry(const tr_hw *hw);
+/** Sets those sizes from a whole model string. False, with no change, if it has none. */
+bool tr_hw_read_geometry(const char *model, tr_hw *hw);

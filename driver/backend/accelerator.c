@@ -10,6 +10,7 @@
 #include "driver/compiler/bound.h"
 #include "driver/compiler/fit.h"
 #include "driver/compiler/knobs.h"
+#include "driver/compiler/tvm_rules.h"
 #include "driver/port/replay.h"
 #include "isa/hw_file.h"
 
@@ -26,6 +27,13 @@ static void list_devices(const tr_device_spec *spec, tr_buffer *entries) {
         tr_buffer_append(entries, &entry, sizeof entry);
         tr_buffer_free(&detail);
     }
+}
+
+void tr_accelerator_keep_to_tvm(tr_target *target, const char *tvm_board) {
+    const char *own = target->exclusive ? target->board : TR_DEFAULT_BOARD;
+    snprintf(target->model, sizeof target->model, "%.31s_%s", *tvm_board ? tvm_board : own,
+             tr_hw_geometry(&target->hw).text);
+    target->tvm_compatible = target->portable = true;
 }
 
 static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
@@ -48,6 +56,7 @@ static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_erro
     snprintf(target->board, sizeof target->board, "%s", identity.board);
     snprintf(target->model, sizeof target->model, "tilerig-%s_%s", identity.board,
              tr_hw_geometry(&identity.hw).text);
+    if (spec->tvm_compatible) tr_accelerator_keep_to_tvm(target, spec->tvm_board);
     return TR_OK;
 }
 
@@ -55,6 +64,8 @@ static void make_space(const tr_target *target, const tr_workload *workload, tr_
     tr_layout layout;
     tr_layout_init(&layout, workload, &target->hw);
     tr_knobs_space(&layout, space);
+    /* Our knobs come last, so every index that is left means what it did. */
+    if (target->tvm_compatible) space->knob_count = space->upstream_knobs;
 }
 
 tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
@@ -67,13 +78,30 @@ tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_t
 static tr_status check(const tr_task *task, const tr_config *config, tr_error *err) {
     tr_tiled_task tiled;
     TR_TRY(tr_accelerator_tile(task, config, &tiled, err));
+    if (task->target.tvm_compatible)
+        TR_TRY(tr_tvm_check_config(&tiled.tiling, &task->space, config, err));
     return tr_compile_check_size(&tiled.tiling, err);
+}
+
+static void keep_buildable(const tr_task *task, tr_buffer *indices, size_t first) {
+    uint64_t *all = TR_ITEMS(*indices, uint64_t);
+    size_t kept = first;
+    for (size_t i = first; i < TR_LENGTH(*indices, uint64_t); i++) {
+        if (all[i] >= tr_space_size(&task->space)) continue;
+        const tr_config config = tr_space_config(&task->space, all[i]);
+        if (check(task, &config, NULL) == TR_OK) all[kept++] = all[i];
+    }
+    tr_buffer_truncate(indices, kept * sizeof *all);
 }
 
 static tr_status list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {
     tr_layout layout;
     tr_layout_init(&layout, &task->workload, &task->target.hw);
-    tr_knobs_list_legal(&layout, &task->space, task->target.portable, indices);
+    tr_space whole = {0};
+    tr_knobs_space(&layout, &whole);
+    const size_t first = TR_LENGTH(*indices, uint64_t);
+    tr_knobs_list_legal(&layout, &whole, task->target.portable, indices);
+    if (task->target.tvm_compatible) keep_buildable(task, indices, first);
     return tr_buffer_status(indices, err);
 }
 

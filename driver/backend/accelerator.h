@@ -10,6 +10,9 @@ extern const tr_backend tr_backend_accelerator;
 tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec *spec,
                               const tr_notes *notes, void **self, tr_error *err);
 
+/** What tr_device_spec's `tvm_compatible` and `tvm_board` do to an accelerator's target. */
+void tr_accelerator_keep_to_tvm(tr_target *target, const char *tvm_board);
+
 /** The tiling points at the layout, so do not copy it. */
 typedef struct {
     tr_layout layout;

@@ -20,6 +20,7 @@ typedef struct {
     tr_cpu_traits cpu; /* Only for `cpu`. */
     tr_gpu_traits gpu; /* Only for `cuda` and `opencl`. */
     bool portable, predicts;
+    bool tvm_compatible;  /* It has only the knobs and configs that TVM has, and TVM's model. */
     bool exclusive;       /* It takes one worker. */
     bool host_timed;      /* It counts no cycles, so its times vary. */
     uint64_t fingerprint; /* Of the machine; a simulator and a model of one machine share it. */

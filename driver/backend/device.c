@@ -37,6 +37,10 @@ tr_status tr_backend_find(const char *uri, const tr_backend **backend, tr_error 
 tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
     const tr_backend *backend;
     TR_TRY(tr_backend_find(spec->uri, &backend, err));
+    if (spec->tvm_compatible && backend != &tr_backend_accelerator)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "--tvm-compatible needs an accelerator; TVM has none of %.60s's kernels",
+                       spec->uri);
     return backend->describe(spec, target, err);
 }
 
@@ -45,8 +49,8 @@ bool tr_target_is_accelerator(const tr_target *target) {
 }
 
 bool tr_target_equal(const tr_target *a, const tr_target *b) {
-    return strcmp(a->model, b->model) == 0 && a->fingerprint == b->fingerprint &&
-           a->build == b->build && a->portable == b->portable;
+    return strcmp(a->model, b->model) == 0 && strcmp(a->board, b->board) == 0 &&
+           a->fingerprint == b->fingerprint && a->build == b->build && a->portable == b->portable;
 }
 
 void tr_task_init(tr_task *task, const tr_target *target, const tr_workload *workload) {

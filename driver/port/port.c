@@ -37,7 +37,8 @@ tr_status tr_port_driver_find(const char *uri, const tr_port_driver **driver, tr
 
 tr_status tr_port_identify(const tr_port_driver *driver, const tr_device_spec *spec,
                            tr_port_identity *identity, tr_error *err) {
-    *identity = (tr_port_identity){.hw = spec->hw, .portable = spec->portable};
+    *identity =
+        (tr_port_identity){.hw = spec->hw, .portable = spec->portable || spec->tvm_compatible};
     snprintf(identity->board, sizeof identity->board, "%s", driver->name);
     return driver->identify(spec, tr_device_argument(spec->uri), identity, err);
 }

@@ -38,7 +38,7 @@ static tr_status mend(int fd, const char *path, tr_error *err) {
     lseek(fd, start, SEEK_SET);
     const tr_status status = tr_file_read_all(fd, path, UINT64_MAX, &tail, err);
     const bool torn =
-        !status && tr_record_parse(tail.data, tail.size, &record, NULL) == TR_LINE_DAMAGED;
+        !status && tr_record_parse(tail.data, tail.size, false, &record, NULL) == TR_LINE_DAMAGED;
     tr_record_free(&record);
     tr_buffer_free(&tail);
     TR_TRY(status);

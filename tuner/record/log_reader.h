@@ -6,16 +6,28 @@
 typedef struct {
     const char *path;
     size_t number;    /* From 1. */
-    const char *text; /* As in the file, without its final LF. */
+    const char *text; /* As in the file, without a byte order mark and its final LF. */
     size_t length;
     const tr_record *record; /* NULL unless the line is a record. */
 } tr_log_line;
+
+/** Such a line says nothing and would stop TVM's reader, so it is not copied. */
+static inline bool tr_log_line_is_blank(const tr_log_line *line) {
+    return strspn(line->text, " \t\r") >= line->length;
+}
+
+typedef struct {
+    size_t records, records_0_1, damaged;
+} tr_log_counts;
 
 typedef struct {
     tr_status (*visit)(void *context, const tr_log_line *line, tr_error *err); /* May be NULL. */
     void *context;
     const char *needle;    /* If given, only lines that hold it are parsed. */
-    const tr_notes *notes; /* Told of damaged lines, and of records in format 0.1. */
+    const tr_notes *notes; /* Told of the first few damaged lines, and of records in format 0.1. */
+    bool notes_all_damage;
+    bool spelt;            /* As for tr_record_parse. */
+    tr_log_counts *counts; /* Set at the end; may be NULL. */
 } tr_log_scan;
 
 /** Refuses a file that has other text but nothing like a record. */

@@ -61,8 +61,16 @@ static tr_status visit(void *context, const tr_log_line *line, tr_error *err) {
     if (*record->workload ? tr_workload_parse(record->workload, &logged.workload, NULL)
                           : tr_vta_task_read(record->task, record->args, &logged, NULL))
         return TR_OK;
-    for (tr_lookup *lookup = self->lookups; lookup < self->lookups + self->count; lookup++)
-        if (tr_vta_task_fits(&logged, &lookup->task->workload)) consider(lookup, line);
+    for (tr_lookup *lookup = self->lookups; lookup < self->lookups + self->count; lookup++) {
+        const tr_workload *wanted = &lookup->task->workload;
+        const bool unexplained = !lookup->found && !*lookup->refusal.text && !record->error_number;
+        const char *near_miss = unexplained ? tr_vta_task_near_miss(&logged, wanted) : NULL;
+        if (near_miss)
+            tr_error_set(&lookup->refusal, "%s:%zu differs only in its %s", line->path,
+                         line->number, near_miss);
+        else if (tr_vta_task_fits(&logged, wanted))
+            consider(lookup, line);
+    }
     return TR_OK;
 }
 

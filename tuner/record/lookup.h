@@ -22,7 +22,7 @@ typedef struct {
     char model[160];
     tr_distance distance;
     double seconds;
-    tr_error refusal; /* Why the last record that was for these shapes could not be used. */
+    tr_error refusal; /* Why the last record for these shapes was of no use, or a near miss. */
 } tr_lookup;
 
 /** Reads the log once for all the lookups. Each has its `task` set and the rest zero, or

@@ -6,83 +6,23 @@
 #include "base/clock.h"
 #include "driver/workload/keys.h"
 #include "driver/workload/operators.h"
+#include "tuner/record/target_string.h"
 #include "tuner/record/vta_task.h"
 
 enum { FORMAT_VERSION = 1 };
 
 static const double failed_cost = 1e9;
 
-static tr_status read_result(const cJSON *result, tr_record *record, tr_error *why) {
-    const cJSON *costs = cJSON_GetArrayItem(result, 0), *cost;
-    int64_t error_number;
-    TR_TRY(tr_json_integer(cJSON_GetArrayItem(result, 1), "the error number", 0, INT32_MAX,
-                           &error_number, why));
-    record->error_number = (uint64_t)error_number;
-    if (error_number) return TR_OK;
-    double count = 0;
-    cJSON_ArrayForEach(cost, costs) {
-        record->seconds += (cJSON_GetNumberValue(cost) - record->seconds) / ++count;
-    }
-    return record->seconds > 0 && isfinite(record->seconds)
-               ? TR_OK
-               : TR_FAIL(why, TR_ERR_INPUT, "its costs are no times");
-}
-
-static tr_status read_fields(tr_record *record, tr_error *why) {
-    const cJSON *input = tr_json_get(record->root, "input"),
-                *config = tr_json_get(record->root, "config");
-    const cJSON *ours = tr_json_get(record->root, "tilerig"),
-                *result = tr_json_get(record->root, "result");
-    record->target = cJSON_GetStringValue(cJSON_GetArrayItem(input, 0));
-    record->task = cJSON_GetStringValue(cJSON_GetArrayItem(input, 1));
-    record->args = cJSON_GetArrayItem(input, 2);
-    record->entity = tr_json_get(config, "entity");
-    if (!record->target || !record->task || !cJSON_IsArray(record->args) ||
-        !cJSON_IsArray(record->entity) || !cJSON_IsArray(result))
-        return TR_FAIL(why, TR_ERR_INPUT, "it lacks the input, config or result of a record");
-    record->code_hash = tr_json_get_text(config, "code_hash");
-    record->workload = tr_json_get_text(ours, "workload");
-    record->name = tr_json_get_text(ours, "name");
-    record->fingerprint = tr_json_get_text(ours, "fingerprint");
-    record->portable = cJSON_IsTrue(tr_json_get(ours, "portable"));
-    record->predicted = cJSON_IsTrue(tr_json_get(ours, "predicted"));
-    record->worker_lost = cJSON_IsTrue(tr_json_get(ours, "worker_lost"));
-    record->best_of = tr_json_get_count(ours, "best_of");
-    record->time_limit = tr_json_get_number(ours, "time_limit");
-    record->cycles = tr_json_get_count(ours, "cycles");
-    record->gemm_steps = tr_json_get_count(ours, "gemm_steps");
-    return read_result(result, record, why);
-}
-
-tr_line_kind tr_record_parse(const char *line, size_t length, tr_record *record, tr_error *why) {
-    static const char space[] = " \t\r\n";
-    *record = (tr_record){0};
-    const size_t indent = strspn(line, space);
-    if (indent >= length || line[indent] == '#') return TR_LINE_COMMENT;
-    const char *end = line;
-    record->root = cJSON_ParseWithLengthOpts(line, length, &end, false);
-    if (!record->root || end + strspn(end, space) < line + length) {
-        tr_error_set(why, "it is not valid JSON, or is cut off");
-        return TR_LINE_DAMAGED;
-    }
-    if (tr_json_get_number(record->root, "v") == 0.1) return TR_LINE_VERSION_0_1;
-    return read_fields(record, why) ? TR_LINE_DAMAGED : TR_LINE_RECORD;
-}
-
-void tr_record_free(tr_record *record) {
-    cJSON_Delete(record->root);
-    record->root = NULL;
-}
-
 typedef struct {
-    char text[200];
+    char text[224];
 } target_text;
 
 /* TVM looks records up by key and model. Ours match none of its own, so it never applies a config
- * that it cannot build. */
+ * that it cannot build, unless the space was kept to those that it can. */
 static target_text format_target(const tr_target *target) {
     target_text out;
-    snprintf(out.text, sizeof out.text, "ext_dev -keys=tilerig -model=%s", target->model);
+    snprintf(out.text, sizeof out.text, "ext_dev %s -model=%s",
+             target->tvm_compatible ? "-keys=vta,cpu -device=vta" : "-keys=tilerig", target->model);
     return out;
 }
 
@@ -137,7 +77,9 @@ static void add_ours(cJSON *root, const tr_task *task, const tr_trial *trial) {
     cJSON_AddStringToObject(ours, "name", task->workload.name);
     cJSON_AddStringToObject(ours, "workload", tr_workload_format(&task->workload).text);
     cJSON_AddStringToObject(ours, "fingerprint", tr_hash_format(task->target.fingerprint).text);
+    cJSON_AddStringToObject(ours, "build", tr_hash_format(task->target.build).text);
     cJSON_AddBoolToObject(ours, "portable", task->target.portable);
+    if (task->target.tvm_compatible) cJSON_AddStringToObject(ours, "device", task->target.board);
     cJSON_AddBoolToObject(ours, "predicted", task->target.predicts);
     if (trial->dropped) cJSON_AddTrueToObject(ours, "dropped");
     if (trial->best_of) tr_json_add_count(ours, "best_of", trial->best_of);
@@ -163,6 +105,17 @@ void tr_record_format(const tr_task *task, const tr_trial *trial, tr_buffer *lin
     cJSON_Delete(root);
 }
 
+tr_status tr_record_workload(const tr_record *record, tr_workload *workload, tr_error *err) {
+    if (*record->workload) {
+        TR_TRY(tr_workload_parse(record->workload, workload, err));
+        return *record->name ? tr_workload_set_name(workload, record->name, err) : TR_OK;
+    }
+    tr_vta_task logged;
+    TR_TRY(tr_vta_task_read(record->task, record->args, &logged, err));
+    *workload = logged.workload;
+    return TR_OK;
+}
+
 tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_config *config,
                            tr_error *err) {
     *config = tr_space_config(space, 0);
@@ -181,14 +134,16 @@ tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_co
 }
 
 void tr_record_model(const tr_record *record, char *model, size_t size) {
-    const char *option = strstr(record->target, " -model");
-    const char *value =
-        option ? option + strlen(" -model") + strspn(option + strlen(" -model"), "= ") : "unknown";
-    snprintf(model, size, "%.*s", (int)strcspn(value, " "), value);
+    tr_target_string target = {0};
+    const tr_status status = tr_target_string_parse(record->target, &target, NULL);
+    snprintf(model, size, "%s", status ? TR_UNKNOWN_MODEL : tr_buffer_text(&target.model));
+    tr_target_string_free(&target);
 }
 
 bool tr_record_is_for(const tr_record *record, const tr_target *target) {
-    return strcmp(record->target, format_target(target).text) == 0 &&
+    return !record->is_0_1 && !record->pickled &&
+           strcmp(record->tvm_device, target->tvm_compatible ? target->board : "") == 0 &&
+           strcmp(record->target, format_target(target).text) == 0 &&
            strcmp(record->fingerprint, tr_hash_format(target->fingerprint).text) == 0 &&
            record->portable == target->portable;
 }

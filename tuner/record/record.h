@@ -4,16 +4,18 @@
 #include "base/hash.h"
 #include "tuner/measure/trial.h"
 
-/** The strings and JSON items point into `root`. Those from `workload` on are empty unless it is
- * ours. */
+/** Whatever the line's form, `root` is 0.2 JSON. The strings and items point into it. Those from
+ * `workload` on are empty unless it is ours. */
 typedef struct {
+    bool is_0_1, pickled; /* The line's form. */
     cJSON *root;
     const char *target, *task, *code_hash;
-    const cJSON *args, *entity;
+    const cJSON *args, *config, *entity, *result;
     uint64_t error_number;
     double seconds; /* The mean of its costs. */
 
-    const char *workload, *name, *fingerprint;
+    const char *workload, *name, *fingerprint, *build;
+    const char *tvm_device; /* What measured a record that bears TVM's target; else empty. */
     bool portable, predicted, worker_lost;
     double time_limit;
     uint64_t cycles, gemm_steps, best_of;
@@ -22,22 +24,27 @@ typedef struct {
 typedef enum {
     TR_LINE_RECORD,
     TR_LINE_COMMENT, /* Or blank. */
-    TR_LINE_VERSION_0_1,
     TR_LINE_DAMAGED,
 } tr_line_kind;
 
-/** For a damaged line `why` gets the cause. Call tr_record_free whatever it returns. */
-tr_line_kind tr_record_parse(const char *line, size_t length, tr_record *record, tr_error *why);
+/** For a damaged line `why` gets the cause. With `spelt`, which is slower, numbers print as they
+ * stood in the line. Call tr_record_free whatever it returns. */
+tr_line_kind tr_record_parse(const char *line, size_t length, bool spelt, tr_record *record,
+                             tr_error *why);
 void tr_record_free(tr_record *record);
+/** "0.2", "0.1", "pickle" or "pickle 0.1". */
+const char *tr_record_form(const tr_record *record);
 /** Appends the trial's line, without a line end. */
 void tr_record_format(const tr_task *task, const tr_trial *trial, tr_buffer *line);
 
+/** The workload of a record whose task is VTA's. */
+tr_status tr_record_workload(const tr_record *record, tr_workload *workload, tr_error *err);
 /** Applies the record's knobs by name; those that it lacks take their first choice. */
 tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_config *config,
                            tr_error *err);
 /** The value of -model in its target, or "unknown". */
 void tr_record_model(const tr_record *record, char *model, size_t size);
-/** Whether it is ours, and for this target and mode. */
+/** Whether it is ours, in the form that we write, and for this target and mode. */
 bool tr_record_is_for(const tr_record *record, const tr_target *target);
 /** Whether it is also for this workload. */
 bool tr_record_competes(const tr_record *record, const tr_task *task);

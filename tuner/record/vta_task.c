@@ -149,3 +149,31 @@ bool tr_vta_task_fits(const tr_vta_task *task, const tr_workload *workload) {
            logged->out_channels == tr_round_up(workload->out_channels, task->block) &&
            memcmp(logged->axes, workload->axes, sizeof logged->axes) == 0;
 }
+
+const char *tr_vta_task_near_miss(const tr_vta_task *task, const tr_workload *workload) {
+    const tr_workload *logged = &task->workload;
+    const tr_axis *a = logged->axes, *b = workload->axes;
+#define DIFFERS(member) \
+    (a[TR_HEIGHT].member != b[TR_HEIGHT].member || a[TR_WIDTH].member != b[TR_WIDTH].member)
+    const struct {
+        const char *name;
+        bool differs;
+    } aspects[] = {
+        {"batch", logged->batch != tr_round_up(workload->batch, task->batch)},
+        {"input channels", logged->in_channels != tr_round_up(workload->in_channels, task->block)},
+        {"output channels",
+         logged->out_channels != tr_round_up(workload->out_channels, task->block)},
+        {"groups", logged->groups != workload->groups},
+        {"height or width", DIFFERS(size)},
+        {"kernel", DIFFERS(kernel)},
+        {"stride", DIFFERS(stride)},
+        {"dilation", DIFFERS(dilation)},
+        {"padding", DIFFERS(pad_before) || DIFFERS(pad_after) || DIFFERS(output_padding)}};
+    const char *found = NULL;
+    for (size_t i = 0; logged->op == workload->op && i < TR_COUNT(aspects); i++) {
+        if (!aspects[i].differs) continue;
+        if (found) return NULL;
+        found = aspects[i].name;
+    }
+    return found;
+}

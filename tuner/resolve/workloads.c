@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "driver/workload/keys.h"
 #include "driver/workload/table.h"
@@ -34,20 +35,9 @@ static tr_status from_built_in(const tr_built_in_table *table, const char *row,
 
 typedef struct {
     tr_buffer *workloads;
-    tr_buffer seen; /* A uint64_t hash for each. */
+    tr_map seen;
     size_t foreign;
 } log_listing;
-
-static tr_status read_workload(const tr_record *record, tr_workload *workload, tr_error *err) {
-    if (*record->workload) {
-        TR_TRY(tr_workload_parse(record->workload, workload, err));
-        return *record->name ? tr_workload_set_name(workload, record->name, err) : TR_OK;
-    }
-    tr_vta_task logged;
-    TR_TRY(tr_vta_task_read(record->task, record->args, &logged, err));
-    *workload = logged.workload;
-    return TR_OK;
-}
 
 static tr_status list_record(void *context, const tr_log_line *line, tr_error *err) {
     log_listing *self = context;
@@ -57,13 +47,14 @@ static tr_status list_record(void *context, const tr_log_line *line, tr_error *e
         return TR_OK;
     }
     tr_workload workload;
-    TR_TRY_AT(read_workload(line->record, &workload, err), err, "%s:%zu", line->path, line->number);
-    const uint64_t hash = tr_hash_text(TR_HASH_START, tr_workload_format(&workload).text);
-    for (size_t i = TR_LENGTH(self->seen, uint64_t); i-- > 0;)
-        if (TR_ITEMS(self->seen, uint64_t)[i] == hash) return TR_OK;
-    tr_buffer_append(&self->seen, &hash, sizeof hash);
-    tr_buffer_append(self->workloads, &workload, sizeof workload);
-    return tr_buffer_status(&self->seen, err);
+    TR_TRY_AT(tr_record_workload(line->record, &workload, err), err, "%s:%zu", line->path,
+              line->number);
+    const tr_workload_text shape = tr_workload_format(&workload);
+    const size_t known = tr_map_count(&self->seen);
+    size_t number;
+    TR_TRY(tr_map_number(&self->seen, shape.text, strlen(shape.text), &number, err));
+    if (number == known) tr_buffer_append(self->workloads, &workload, sizeof workload);
+    return TR_OK;
 }
 
 static tr_status from_log(const tr_json_file *file, const tr_notes *notes, tr_buffer *workloads,
@@ -74,9 +65,9 @@ static tr_status from_log(const tr_json_file *file, const tr_notes *notes, tr_bu
     if (!status && listing.foreign)
         tr_note(notes, "%s: skipping %zu records of tasks that are not VTA's", file->path,
                 listing.foreign);
-    if (!status && listing.seen.size == 0)
-        status = TR_FAIL(err, TR_ERR_INPUT, "%s holds no VTA workloads in format 0.2", file->path);
-    tr_buffer_free(&listing.seen);
+    if (!status && tr_map_count(&listing.seen) == 0)
+        status = TR_FAIL(err, TR_ERR_INPUT, "%s holds no VTA workloads", file->path);
+    tr_map_free(&listing.seen);
     return status;
 }
 

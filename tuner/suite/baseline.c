@@ -170,7 +170,8 @@ static tr_status read_record(void *context, const tr_log_line *line, tr_error *e
     tr_record_model(record, model, sizeof model);
     snprintf(row.workload, sizeof row.workload, "%s", record->name);
     snprintf(row.fingerprint.text, sizeof row.fingerprint.text, "%s", record->fingerprint);
-    sscanf(model, "tilerig-%31[^_]", row.device);
+    if (sscanf(model, "tilerig-%31[^_]", row.device) != 1)
+        snprintf(row.device, sizeof row.device, "%s", record->tvm_device);
     tr_buffer_append(&baseline->rows, &row, sizeof row);
     return tr_buffer_status(&baseline->rows, err);
 }

@@ -1,0 +1,101 @@
+#include "tuner/record/listing.h"
+
+#include "driver/backend/accelerator.h"
+#include "driver/compiler/nest_text.h"
+#include "driver/workload/keys.h"
+#include "isa/asm.h"
+#include "isa/hw_file.h"
+#include "tuner/record/vta_task.h"
+
+static bool has_fingerprint(const tr_hw *hw, const tr_record *record) {
+    return strcmp(record->fingerprint, tr_hash_format(tr_hw_fingerprint(hw)).text) == 0;
+}
+
+/* A board of ours is known by its fingerprint. Otherwise the model gives the buffers' sizes, if
+ * it has them, and the arguments give the block's. */
+static tr_status find_hardware(const tr_record *record, tr_hw *hw, tr_error *err) {
+    tr_hw_name board;
+    for (uint32_t i = 0; tr_hw_board(i, &board); i++)
+        if (tr_hw_load(board.text, hw, NULL) == TR_OK && has_fingerprint(hw, record)) return TR_OK;
+    char model[256];
+    tr_vta_task logged;
+    tr_record_model(record, model, sizeof model);
+    *hw = tr_hw_default();
+    if (!tr_hw_read_geometry(model, hw)) {
+        if (*record->workload)
+            return TR_FAIL(err, TR_ERR_INPUT, "%s runs no instruction streams", model);
+        TR_TRY(tr_vta_task_read(record->task, record->args, &logged, err));
+        snprintf(model, sizeof model, "_%ux%u_i8w8a32_%u_%u_%u_%u", logged.batch, logged.block,
+                 hw->log_uop_bytes, hw->log_inp_bytes, hw->log_wgt_bytes, hw->log_acc_bytes);
+        if (!tr_hw_read_geometry(model, hw))
+            return TR_FAIL(err, TR_ERR_INPUT, "no core has blocks of %ux%u", logged.batch,
+                           logged.block);
+    }
+    return tr_hw_validate(hw, err);
+}
+
+static tr_status make_task(const tr_record *record, const tr_listing *listing,
+                           const tr_notes *notes, tr_task *task, tr_error *err) {
+    if (!tr_vta_is_task(record->task))
+        return TR_FAIL(err, TR_ERR_INPUT, "tilerig does not compile %.80s", record->task);
+    tr_device_spec spec = {.uri = tr_port_sim.name,
+                           .portable = listing->portable || record->portable || !*record->workload};
+    if (listing->hw)
+        spec.hw = *listing->hw;
+    else
+        TR_TRY(find_hardware(record, &spec.hw, err));
+    if (*record->workload && !has_fingerprint(&spec.hw, record))
+        tr_note(notes,
+                "%s was tuned on another hardware config, whose code may differ; --hw gives it",
+                record->name);
+    tr_workload workload;
+    tr_target target;
+    TR_TRY(tr_record_workload(record, &workload, err));
+    TR_TRY(tr_target_describe(&spec, &target, err));
+    tr_task_init(task, &target, &workload);
+    return TR_OK;
+}
+
+/* The tensors are left as zeros, since only the instructions and micro-ops are printed. */
+static tr_status disassemble_slice(const tr_slice *slice, tr_buffer *text, tr_error *err) {
+    const tr_program *program = &slice->program;
+    if (program->uop_address + program->uops.size > TR_CASE_MAX_IMAGE_BYTES)
+        return TR_FAIL(err, TR_ERR_INPUT, "its memory image is over the limit of 1 GiB");
+    tr_case made = {.isa = program->isa, .insns = program->insns};
+    tr_buffer_extend(&made.before, (size_t)program->uop_address);
+    tr_buffer_append(&made.before, program->uops.data, program->uops.size);
+    tr_status status = tr_buffer_status(&made.before, err);
+    if (!status) status = tr_disassemble(&made, false, text, err);
+    tr_buffer_free(&made.before);
+    return status;
+}
+
+static tr_status disassemble(const tr_tiling *tiling, tr_buffer *text, tr_error *err) {
+    tr_plan plan = {0};
+    tr_status status = tr_plan_make(tiling, &plan, err);
+    const size_t count = tr_plan_length(&plan);
+    for (size_t i = 0; !status && i < count; i++) {
+        if (count > 1) tr_buffer_printf(text, "# slice %zu of %zu\n", i + 1, count);
+        status = disassemble_slice(tr_plan_slice(&plan, i), text, err);
+    }
+    tr_plan_free(&plan);
+    return status;
+}
+
+tr_status tr_record_list(const tr_record *record, const tr_listing *listing, const tr_notes *notes,
+                         tr_error *err) {
+    tr_task task;
+    tr_config config;
+    tr_tiled_task tiled;
+    TR_TRY(make_task(record, listing, notes, &task, err));
+    TR_TRY(tr_record_config(record, &task.space, &config, err));
+    TR_TRY(task.target.backend->check(&task, &config, err));
+    TR_TRY(tr_accelerator_tile(&task, &config, &tiled, err));
+    if (listing->nest) {
+        tr_buffer_printf(listing->nest, "# %s on %s\n", tr_workload_format(&task.workload).text,
+                         tr_hw_geometry(&task.target.hw).text);
+        tr_tiling_format(&tiled.tiling, listing->nest);
+        TR_TRY(tr_buffer_status(listing->nest, err));
+    }
+    return listing->code ? disassemble(&tiled.tiling, listing->code, err) : TR_OK;
+}

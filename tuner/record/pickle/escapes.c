@@ -1,0 +1,55 @@
+#include "tuner/record/pickle/escapes.h"
+
+#include <ctype.h>
+
+static bool take_hex(const char **at, const char *end, int digits, uint32_t *code) {
+    for (*code = 0; digits > 0 && *at < end && isxdigit((uint8_t) * *at); digits--) {
+        const int digit = tolower((uint8_t) * (*at)++);
+        *code = *code << 4 | (uint32_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+    }
+    return digits == 0;
+}
+
+static void append_byte(tr_buffer *out, uint32_t byte) {
+    tr_buffer_append(out, &(uint8_t){(uint8_t)byte}, 1);
+}
+
+static void append_utf8(tr_buffer *out, uint32_t code) {
+    static const uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+    uint32_t more = (uint32_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    append_byte(out, leads[more] | code >> 6 * more);
+    while (more-- > 0)
+        append_byte(out, 0x80 | (code >> 6 * more & 0x3F));
+}
+
+static bool read_unicode(const char *at, const char *end, tr_buffer *out) {
+    while (at < end) {
+        uint32_t code = (uint8_t)*at++;
+        if (code == '\\' && at < end && (*at == 'u' || *at == 'U')) {
+            const int digits = *at++ == 'u' ? 4 : 8;
+            if (!take_hex(&at, end, digits, &code) || code > 0x10FFFF) return false;
+        }
+        append_utf8(out, code);
+    }
+    return true;
+}
+
+static bool read_bytes(const char *at, const char *end, tr_buffer *out) {
+    while (at < end) {
+        uint32_t byte = (uint8_t)*at++;
+        if (byte == '\\') {
+            if (at == end) return false;
+            const uint8_t letter = (uint8_t)*at++;
+            byte = letter == 'n' ? '\n' : letter == 'r' ? '\r' : letter == 't' ? '\t' : letter;
+            if (letter == 'x' && !take_hex(&at, end, 2, &byte)) return false;
+        }
+        append_byte(out, byte);
+    }
+    return true;
+}
+
+bool tr_py_unescape(const char *line, size_t length, bool unicode, tr_buffer *out) {
+    if (unicode) return read_unicode(line, line + length, out);
+    return length >= 2 && (*line == '\'' || *line == '"') && line[length - 1] == *line &&
+           read_bytes(line + 1, line + length - 1, out);
+}

@@ -1,0 +1,24 @@
+/* Reads a pickle as JSON. Nothing that it names is looked up or called. */
+#pragma once
+
+#include "base/json.h"
+
+#define TR_PICKLE_SPACE_MODULE "tvm.autotvm.task.space"
+
+/** Tuples become arrays, NumPy scalars and error numbers plain numbers, and exceptions their
+ * class's name. A config or a knob becomes an instance. Any other class is refused, as is a value
+ * that is too deep or too large. */
+tr_status tr_pickle_load(const tr_buffer *pickle, cJSON **value, tr_error *err);
+
+/** An instance is an object of its state, led by the bare name of its class. That name is a raw
+ * item, which parsed JSON never holds, so a log's text cannot choose what a pickle names. */
+static inline cJSON *tr_pickle_instance(const char *class) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddRawToObject(object, "", class);
+    return object;
+}
+
+/** NULL unless `item` is an instance. */
+static inline const cJSON *tr_pickle_class_of(const cJSON *item) {
+    return item && cJSON_IsObject(item) && cJSON_IsRaw(item->child) ? item->child : NULL;
+}
