@@ -61,12 +61,23 @@ add_custom_command(
   VERBATIM)
 
 find_sources(library_sources base/*.c isa/*.c sim/*.c driver/*.c tuner/*.c)
+pkg_check_modules(NATS IMPORTED_TARGET libnats>=3.4)
+if(NOT NATS_FOUND)
+  message(WARNING "No farm: libnats is missing (package libnats-dev)")
+  list(FILTER library_sources EXCLUDE REGEX ^tuner/farm/)
+  list(APPEND library_sources tuner/farm/absent.c tuner/farm/address.c)
+endif()
 add_library(libtilerig STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
 set_target_properties(libtilerig PROPERTIES OUTPUT_NAME tilerig)
 target_include_directories(libtilerig PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(libtilerig PRIVATE ${strict_warnings})
 target_link_libraries(libtilerig PUBLIC PkgConfig::CJSON PkgConfig::OPENBLAS ${CSV_LIBRARY}
                       PkgConfig::ZLIB PkgConfig::FTDI ${CMAKE_DL_LIBS} m)
+
+if(NATS_FOUND)
+  target_link_libraries(libtilerig PUBLIC PkgConfig::NATS)
+  set_source_files_properties(tuner/farm/absent.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_NATS)
+endif()
 
 # The emulator loads umockdev at run time, so only its headers are needed here.
 find_package(Threads REQUIRED)
@@ -113,11 +124,19 @@ if(TILERIG_PREBUILD_RTL AND VERILATOR AND NOT CMAKE_CROSSCOMPILING)
   add_dependencies(prebuilt tilerig)
 endif()
 
+add_executable(stand_in_worker EXCLUDE_FROM_ALL tests/stand_ins/farm_worker.c)
+target_link_libraries(stand_in_worker PRIVATE libtilerig)
+add_library(lab STATIC EXCLUDE_FROM_ALL tests/support/lab.c)
+target_link_libraries(lab PUBLIC libtilerig)
+target_compile_definitions(lab PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
+                           STAND_IN_WORKER="$<TARGET_FILE:stand_in_worker>")
+add_dependencies(lab stand_in_worker)
+
 find_sources(bench_sources bench/*.c)
 add_executable(bench EXCLUDE_FROM_ALL ${bench_sources} tests/support/random_layer.c
                tests/support/replay.c)
 set_target_properties(bench PROPERTIES OUTPUT_NAME tilerig-bench)
-target_link_libraries(bench PRIVATE libtilerig)
+target_link_libraries(bench PRIVATE libtilerig lab)
 target_compile_definitions(bench PRIVATE SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
                            PROGRAM="$<TARGET_FILE:tilerig>")
 set_source_files_properties(${bench_sources} PROPERTIES COMPILE_OPTIONS "${strict_warnings}")

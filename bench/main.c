@@ -83,7 +83,7 @@ int main(int argc, char **argv) {
     } sections[] = {{"cycles", bench_cycles}, {"simulators", bench_simulators},
                     {"model", bench_model},   {"tuning", bench_tuning},
                     {"search", bench_search}, {"cpu", bench_cpu},
-                    {"gpu", bench_gpu}};
+                    {"gpu", bench_gpu},       {"farm", bench_farm}};
     uint32_t ran = 0;
     for (size_t i = 0; i < TR_COUNT(sections); i++) {
         bool wanted = argc == 1;

@@ -92,10 +92,14 @@ static const struct option {
     [OPT_STATS] = {"stats", .value = "FILE", .help = "write each board's traffic as JSON lines"},
     [OPT_NETLIST] = {"netlist", .value = "FILE",
                      .help = "simulate this netlist from `board build` in place of the RTL"},
-    [OPT_DEVICE] =
-        {"device", 'd', .value = "NAME",
-         .help =
-             "rtl (default), sim, ftdi[:SERIAL], axi, cpu, cuda[:N], opencl[:N]; may be repeated"},
+    [OPT_KEY] = {"key", .value = "KEY", .help = "the name under which tuners find the device"},
+    [OPT_SERVER] = {"server", .value = "URL",
+                    .help = "the farm's NATS server (NATS_URL, TVM_TRACKER_HOST, or this machine)"},
+    [OPT_CA] = {"ca", .value = "FILE",
+                .help = "the certificate that signed the server's (NATS_CA)"},
+    [OPT_DEVICE] = {"device", 'd', .value = "NAME",
+                    .help = "rtl (default), sim, ftdi[:SERIAL], axi, cpu, cuda[:N], opencl[:N], "
+                            "farm:KEY; repeatable"},
     [OPT_HW] = {"hw", .value = "NAME|FILE", .help = "a board's name or a vta_config.json (pynq)"},
     [OPT_PORTABLE] = {"portable", .help = "keep to what upstream's hardware runs correctly"},
     [OPT_SEED] = {"seed", 0, "N", "for data, noise and the order of trials (204)", 0, MAX_COUNT,
@@ -147,7 +151,8 @@ static tr_status find_option(const char *word, const cli_option_set allowed, cli
         if (is_allowed(allowed, near) && tr_text_near_name(name, options[near].name))
             return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name,
                            options[near].name);
-    return TR_FAIL(err, TR_ERR_INPUT, "unknown option %.60s; --help lists them", word);
+    return TR_FAIL(err, TR_ERR_INPUT, "unknown option %s%s; --help lists them",
+                   is_long ? "--" : "-", is_long ? name : (const char[]){word[1], '\0'});
 }
 
 static tr_status set_option(cli_args *args, cli_option id, const char *value, tr_error *err) {

@@ -73,7 +73,7 @@ const cli_command cli_compile = {
         "The config is chosen as for run. A workload that runs in slices gets a case for each,\n"
         "DIR/" TR_SLICE_FOLDER "N.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --index 828 --portable -o c2",
-    .options = {CONFIG_OPTIONS, TENSOR_OPTIONS, OPTION(FOLDER)},
+    .options = {CONFIG_OPTIONS, TENSOR_OPTIONS, FARM_OPTIONS, OPTION(FOLDER)},
     .min_operands = 1,
     .max_operands = 1,
     .run = compile};

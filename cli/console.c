@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -17,6 +18,17 @@ void cli_show_status(const char *text) {
     fprintf(stderr, "\r%.*s\033[K", width - 1, text);
 }
 
+/* A farm's address may be typed where something else belongs, and is then quoted back. */
+static void hide_passwords(char *text) {
+    for (char *at = text; (at = strstr(at, "://"));) {
+        at += strlen("://");
+        const size_t word = strcspn(at, " \"\n");
+        const char *last = memrchr(at, '@', word);
+        if (!last || strncmp(at, "USER:PASSWORD@", strlen("USER:PASSWORD@")) == 0) continue;
+        memset(at, '*', (size_t)(last - at));
+    }
+}
+
 void cli_say(const char *format, ...) {
     char text[4 * sizeof(tr_error)];
     va_list args;
@@ -26,6 +38,7 @@ void cli_say(const char *format, ...) {
     /* Messages quote users' files, which must not be able to steer the terminal. */
     for (char *at = text; *at; at++)
         if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t') *at = '?';
+    hide_passwords(text);
     cli_show_status("");
     fprintf(stderr, "%s\n", text);
 }

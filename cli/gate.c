@@ -56,7 +56,7 @@ static void add_rerun_command(tr_buffer *text, const tr_choice *choice,
     add_shell_word(text, spec->uri);
     add_shell_word(text, "--knobs");
     add_shell_word(text, tr_config_format(&choice->task.space, &choice->config).text);
-    tr_buffer_printf(text, " --seed %" PRIu64, spec->seed);
+    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
     if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
 }
 
@@ -137,7 +137,8 @@ void cli_gate_judge(cli_gate *gate, const tr_choice *choice, const tr_device_spe
     if (trial->error_number) tr_buffer_printf(&failure, "%s", trial->error.text);
     if (gate->args->text[OPT_BASELINE]) compare(gate, task, trial, row, &failure);
     const bool failed = trial->error_number || failure.size;
-    if (failed && !choice->status && !tr_target_is_accelerator(&task->target)) {
+    if (failed && !choice->status &&
+        (!tr_target_is_accelerator(&task->target) || tr_farm_key_of(spec->uri))) {
         add_rerun_command(&failure, choice, spec);
     } else if (failed && !choice->status) {
         tr_path folder;

@@ -14,6 +14,7 @@
 #include "driver/workload/npy.h"
 #include "driver/workload/operators.h"
 #include "sim/timing/trace.h"
+#include "tuner/measure/batch.h"
 
 static const cli_column columns[] = {
     {"workload", "workload", CELL_TEXT},  {"device", "device", CELL_TEXT},
@@ -32,6 +33,7 @@ typedef struct {
     const cli_args *args;
     cli_setup setup;
     tr_device devices[CLI_MAX_DEVICES];
+    tr_batch farms[CLI_MAX_DEVICES];
     cli_report report;
     cli_side_by_side side_by_side; /* In place of the report, if it is wanted. */
     tr_problem problem;
@@ -64,11 +66,11 @@ static tr_status trace_plan(runner *self, const tr_plan *plan, const char *title
     return TR_OK;
 }
 
-static tr_status explain_plan(runner *self, const tr_plan *plan, const char *title,
-                              uint64_t measured, cJSON *row, tr_error *err) {
+static tr_status explain_plan(runner *self, const tr_workload *workload, const tr_plan *plan,
+                              const char *title, uint64_t measured, cJSON *row, tr_error *err) {
     const size_t count = tr_plan_length(plan);
     const tr_hw *hw = &tr_plan_slice(plan, 0)->program.isa.hw;
-    const uint64_t useful_macs = tr_workload_useful_macs(&self->problem.workload);
+    const uint64_t useful_macs = tr_workload_useful_macs(workload);
     tr_causes causes = {0};
     for (size_t index = 0; index < count; index++) {
         const tr_stream stream = tr_plan_stream(plan, index);
@@ -101,27 +103,67 @@ static tr_status show_why(runner *self, const tr_choice *choice, const tr_trial 
     tr_status status = tr_accelerator_compile(&choice->task, &choice->config, &plan, err);
     if (!status && self->args->text[OPT_TRACE]) status = trace_plan(self, &plan, title, err);
     if (!status && self->args->text[OPT_EXPLAIN])
-        status = explain_plan(self, &plan, title, trial->report.cycles, row, err);
+        status = explain_plan(self, &choice->task.workload, &plan, title, trial->report.cycles, row,
+                              err);
     tr_plan_free(&plan);
     return status;
 }
 
-static tr_status run_choice(runner *self, const tr_choice *choice, size_t which, tr_error *err) {
+/* A farm gets all its jobs at once, so that each of its workers takes one. */
+static tr_status open_farm(runner *self, size_t which, tr_error *err) {
+    const cli_args *args = self->args;
+    cli_setup *setup = &self->setup;
+    const tr_foreign_target *offer = setup->offers[which];
+    if (cli_has_tensor_files(args))
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "tensor files do not travel to %s; its workers make their data from --seed",
+                       setup->specs[which].uri);
+    const tr_pool_request request = {.target = &setup->targets[which],
+                                     .specs = &setup->specs[which],
+                                     .offers = &offer,
+                                     .count = 1,
+                                     .access = cli_farm_access(args),
+                                     .jobs = (size_t)args->number[OPT_JOBS],
+                                     .notes = &cli_notes};
+    TR_TRY(tr_resolve_pool(&request, &self->farms[which].pool, err));
+    for (size_t i = 0; i < TR_LENGTH(setup->workloads, tr_workload); i++) {
+        const size_t tag = i * setup->device_count + which;
+        const tr_choice *choice = &setup->choices[tag];
+        if (choice->status) continue;
+        tr_job job = {.build = choice->task.target.build,
+                      .workload = choice->task.workload,
+                      .index = tr_space_index(&choice->task.space, &choice->config),
+                      .seed = (uint64_t)args->number[OPT_SEED],
+                      .repeats = cli_repeats(args),
+                      .tag = tag};
+        job.repeats.time_limit = args->timeout_seconds;
+        TR_TRY(tr_batch_add(&self->farms[which], &job, err));
+    }
+    return TR_OK;
+}
+
+static tr_status measure(runner *self, const tr_choice *choice, size_t which, tr_trial *trial,
+                         tr_error *err) {
     const tr_task *task = &choice->task;
     tr_device *device = &self->devices[which];
+    if (!self->args->text[OPT_QUIET]) cli_show_status(task->workload.name);
+    if (self->farms[which].pool)
+        return tr_batch_await(&self->farms[which], (size_t)(choice - self->setup.choices), trial,
+                              err);
+    TR_TRY(prepare_problem(self, &task->workload, err));
+    if (!device->self) TR_TRY(tr_device_open(&self->setup.specs[which], &cli_notes, device, err));
+    TR_TRY(device->backend->load(device->self, task, &self->problem, err));
+    /* OpenBLAS's threads spin for a while after the reference, and would slow ours down. */
+    if (strcmp(task->target.timing_lock, "cpu") == 0) tr_clock_await_quiet();
+    tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args),
+                 &self->output, trial);
+    return trial->link_lost ? TR_FAIL(err, TR_ERR_LINK, "%s", trial->error.text) : TR_OK;
+}
+
+static tr_status run_choice(runner *self, const tr_choice *choice, size_t which, tr_error *err) {
+    const tr_task *task = &choice->task;
     tr_trial trial = {.error_number = TR_TRIAL_ILLEGAL, .error = choice->error};
-    if (!choice->status) {
-        TR_TRY(prepare_problem(self, &task->workload, err));
-        if (!device->self)
-            TR_TRY(tr_device_open(&self->setup.specs[which], &cli_notes, device, err));
-        if (!self->args->text[OPT_QUIET]) cli_show_status(task->workload.name);
-        TR_TRY(device->backend->load(device->self, task, &self->problem, err));
-        /* OpenBLAS's threads spin for a while after the reference, and would slow ours down. */
-        if (strcmp(task->target.timing_lock, "cpu") == 0) tr_clock_await_quiet();
-        tr_trial_run(device, task, &self->problem, &choice->config, cli_repeats(self->args),
-                     &self->output, &trial);
-        if (trial.link_lost) return TR_FAIL(err, TR_ERR_LINK, "%s", trial.error.text);
-    }
+    if (!choice->status) TR_TRY(measure(self, choice, which, &trial, err));
     cJSON *row = cli_trial_row(task, choice->status ? NULL : &trial, trial.error.text);
     cJSON_AddStringToObject(row, "uri", self->setup.specs[which].uri);
     cJSON_AddStringToObject(row, "source", choice->source);
@@ -145,6 +187,13 @@ static tr_status run_all(runner *self, tr_error *err) {
     if (trace || self->args->text[OPT_EXPLAIN])
         TR_TRY(cli_need_accelerator(setup, trace ? "--trace" : "--explain", err));
     TR_TRY(cli_gate_open(&self->gate, setup, err));
+    bool has_farm = false;
+    for (size_t device = 0; device < setup->device_count; device++) {
+        has_farm = has_farm || setup->offers[device];
+        if (setup->offers[device]) TR_TRY(open_farm(self, device, err));
+    }
+    if (self->args->text[OPT_TIMEOUT] && !has_farm)
+        return TR_FAIL(err, TR_ERR_INPUT, "run takes --timeout only with a farm");
     for (size_t workload = 0; workload < TR_LENGTH(setup->workloads, tr_workload); workload++) {
         drop_problem(self);
         for (size_t device = 0; device < setup->device_count; device++)
@@ -169,8 +218,10 @@ static tr_status run(const cli_args *args, tr_error *err) {
     tr_buffer_free(&self.explanations);
     tr_trace_free(&self.trace);
     cli_gate_free(&self.gate);
-    for (size_t i = 0; i < TR_COUNT(self.devices); i++)
+    for (size_t i = 0; i < TR_COUNT(self.devices); i++) {
         tr_device_close(&self.devices[i]);
+        tr_batch_close(&self.farms[i]);
+    }
     drop_problem(&self);
     cli_setup_free(&self.setup);
     return status;
@@ -187,7 +238,7 @@ const cli_command cli_run = {
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
     .options = {CONFIG_OPTIONS, TENSOR_OPTIONS, REPEAT_OPTIONS, RTL_OPTIONS, OPTION(WAVE),
                 OPTION(EXPLAIN), OPTION(TRACE), OPTION(BASELINE), OPTION(TOLERANCE), OPTION(JUNIT),
-                OPTION(FAILURES)},
+                OPTION(FAILURES), OPTION(TIMEOUT), FARM_OPTIONS},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = run};

@@ -36,12 +36,26 @@ static tr_status check_tvm_tasks(const cli_setup *setup, tr_error *err) {
     return TR_OK;
 }
 
+static tr_status check_name(const cli_args *args, size_t device, tr_error *err) {
+    const char *uri = args->devices[device], *key = tr_farm_key_of(uri);
+    const tr_backend *backend;
+    const tr_port_driver *driver;
+    tr_error why;
+    if (key) TR_TRY(tr_farm_check_key(key, err));
+    if (!key && tr_backend_find(uri, &backend, &why))
+        return TR_FAIL(err, TR_ERR_INPUT, "%s, farm:KEY", why.text);
+    if (!key && (tr_port_driver_find(uri, &driver, NULL) || !driver->exclusive)) return TR_OK;
+    for (size_t earlier = 0; earlier < device; earlier++)
+        if (strcmp(args->devices[earlier], uri) == 0)
+            return TR_FAIL(err, TR_ERR_INPUT, "-d %s is given twice", uri);
+    return TR_OK;
+}
+
 tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec *specs,
                            tr_error *err) {
     size_t simulating_rtl = 0;
     for (size_t i = 0; i < args->device_count; i++) {
-        const tr_backend *backend;
-        TR_TRY(tr_backend_find(args->devices[i], &backend, err));
+        TR_TRY(check_name(args, i, err));
         specs[i] =
             (tr_device_spec){.uri = args->devices[i],
                              .hw = *hw,
@@ -53,9 +67,6 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
         TR_TRY(apply_tvm_option(args, &specs[i], err));
         const tr_port_driver *driver;
         if (tr_port_driver_find(args->devices[i], &driver, NULL)) continue;
-        for (size_t earlier = 0; driver->exclusive && earlier < i; earlier++)
-            if (strcmp(args->devices[earlier], args->devices[i]) == 0)
-                return TR_FAIL(err, TR_ERR_INPUT, "-d %s is given twice", args->devices[i]);
         if (driver->release) specs[i].interrupted = cli_catch_signals(); /* To close it properly. */
         if (driver != &tr_port_rtl) continue;
         simulating_rtl++;
@@ -76,17 +87,24 @@ tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err)
     TR_TRY(cli_read_hw(args, &hw, err));
     TR_TRY(cli_device_specs(args, &hw, setup->specs, err));
     setup->device_count = args->device_count;
+    const tr_farm_access access = cli_farm_access(args);
     for (size_t i = 0; i < args->device_count; i++)
-        TR_TRY(tr_target_describe(&setup->specs[i], &setup->targets[i], err));
+        TR_TRY(tr_resolve_device(&setup->specs[i], &access, &setup->targets[i], &setup->offers[i],
+                                 err));
     for (size_t i = 0; i < args->operand_count; i++)
         TR_TRY(tr_resolve_workloads(args->operands[i], &cli_notes, &setup->workloads, err));
     return check_tvm_tasks(setup, err);
 }
 
+bool cli_has_tensor_files(const cli_args *args) {
+    const char *const *text = args->text;
+    return text[OPT_INPUT] || text[OPT_WEIGHTS] || text[OPT_BIAS] || text[OPT_OUTPUT];
+}
+
 static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr_error *err) {
     const char *const *text = args->text;
     const size_t count = TR_LENGTH(setup->workloads, tr_workload);
-    if (count > 1 && (text[OPT_INPUT] || text[OPT_WEIGHTS] || text[OPT_BIAS] || text[OPT_OUTPUT]))
+    if (count > 1 && cli_has_tensor_files(args))
         return TR_FAIL(err, TR_ERR_INPUT, "tensor files belong to one workload, but %zu are named",
                        count);
     if (text[OPT_OUTPUT]) TR_TRY(tr_file_check_writable(text[OPT_OUTPUT], err));
@@ -126,6 +144,8 @@ tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_erro
 void cli_setup_free(cli_setup *setup) {
     tr_buffer_free(&setup->workloads);
     free(setup->choices);
+    for (size_t i = 0; i < setup->device_count; i++)
+        free(setup->offers[i]);
 }
 
 tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem,
@@ -133,6 +153,10 @@ tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr
     const char *const files[] = {args->text[OPT_INPUT], args->text[OPT_WEIGHTS],
                                  args->text[OPT_BIAS]};
     return tr_problem_make(workload, (uint64_t)args->number[OPT_SEED], files, problem, err);
+}
+
+tr_farm_access cli_farm_access(const cli_args *args) {
+    return (tr_farm_access){args->text[OPT_SERVER], args->text[OPT_CA]};
 }
 
 tr_repeats cli_repeats(const cli_args *args) {

@@ -4,6 +4,7 @@
 
 #include "cli/args.h"
 #include "tuner/resolve/configs.h"
+#include "tuner/resolve/devices.h"
 
 /** The help on WORKLOAD, shared by the commands that take one. */
 #define CLI_WORKLOAD_HELP                                                                        \
@@ -15,6 +16,7 @@
 typedef struct {
     tr_device_spec specs[CLI_MAX_DEVICES];
     tr_target targets[CLI_MAX_DEVICES];
+    tr_foreign_target *offers[CLI_MAX_DEVICES]; /* NULL unless the device is a farm. */
     size_t device_count;
     tr_buffer workloads; /* Of tr_workload. */
     tr_choice *choices;  /* By workload, then by device. */
@@ -34,7 +36,9 @@ tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *er
 tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err);
 void cli_setup_free(cli_setup *setup);
 
+bool cli_has_tensor_files(const cli_args *args);
 /** With the tensor files that were given. Call tr_problem_free whatever it returns. */
 tr_status cli_make_problem(const cli_args *args, const tr_workload *workload, tr_problem *problem,
                            tr_error *err);
+tr_farm_access cli_farm_access(const cli_args *args);
 tr_repeats cli_repeats(const cli_args *args);

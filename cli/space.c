@@ -106,7 +106,7 @@ const cli_command cli_space = {
     .details =
         "Configs that give the same code count once. No device is opened.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2",
-    .options = {OPTION(LIST), OPTION(TVM_COMPATIBLE)},
+    .options = {OPTION(LIST), OPTION(TVM_COMPATIBLE), FARM_OPTIONS},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = describe};

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arith.h"
 #include "base/process.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -10,7 +9,6 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/trial_row.h"
-#include "tuner/measure/worker_count.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"device", "device", CELL_TEXT},
@@ -78,7 +76,7 @@ static tr_status prepare(tuner *self, tr_error *err) {
             TR_TRY(check_log(self, &setup->targets[i], &TR_ITEMS(setup->workloads, tr_workload)[w],
                              err));
         tr_device device = {0};
-        TR_TRY(tr_device_open(&setup->specs[i], &cli_notes, &device, err));
+        if (!setup->offers[i]) TR_TRY(tr_device_open(&setup->specs[i], &cli_notes, &device, err));
         tr_device_close(&device);
     }
     for (size_t i = 0; self->args->text[OPT_FRESH] && i < TR_LENGTH(self->logs, tr_log_pair); i++)
@@ -141,21 +139,22 @@ static tr_status tune_target(tuner *self, const tr_target *target, const char *p
     const char *const command[] = {program, CLI_WORKER_COMMAND, NULL};
     if (!self->args->text[OPT_TUNER]) self->strategy = tr_strategy_default(target, &cli_notes);
     tr_device_spec specs[CLI_MAX_DEVICES];
-    tr_pool_options options = {.command = command,
-                               .devices = specs,
-                               .timeout_seconds = self->args->timeout_seconds,
+    const tr_foreign_target *offers[CLI_MAX_DEVICES];
+    tr_pool_request request = {.target = target,
+                               .specs = specs,
+                               .offers = offers,
+                               .access = cli_farm_access(self->args),
+                               .command = command,
+                               .jobs = (size_t)self->args->number[OPT_JOBS],
+                               .workloads = &setup->workloads,
                                .notes = &cli_notes};
-    for (size_t i = 0; i < setup->device_count; i++)
-        if (tr_target_equal(&setup->targets[i], target))
-            specs[options.device_count++] = setup->specs[i];
-    const size_t jobs =
-        self->args->text[OPT_JOBS]
-            ? (size_t)self->args->number[OPT_JOBS]
-            : tr_usual_worker_count(target, options.device_count, &setup->workloads);
-    options.worker_count =
-        target->exclusive ? options.device_count : TR_MAX(jobs, options.device_count);
+    for (size_t i = 0; i < setup->device_count; i++) {
+        if (!tr_target_equal(&setup->targets[i], target)) continue;
+        offers[request.count] = setup->offers[i];
+        specs[request.count++] = setup->specs[i];
+    }
     tr_pool *pool;
-    TR_TRY(tr_pool_open(&options, &pool, err));
+    TR_TRY(tr_resolve_pool(&request, &pool, err));
     tr_status status = TR_OK;
     for (size_t i = 0; !status && i < TR_LENGTH(setup->workloads, tr_workload); i++) {
         tr_task task;
@@ -175,8 +174,8 @@ static tr_status tune_all(tuner *self, tr_error *err) {
         if (!is_first_of_its_target(&self->setup, i)) continue;
         const tr_status status = tune_target(self, &self->setup.targets[i], program.text, err);
         if (status && status != TR_ERR_LINK) return status;
-        if (status)
-            cli_say("error: %s", err->text); /* Boards of another kind can still be tuned. */
+        if (status) /* Boards of another kind can still be tuned. */
+            cli_say("error: %s. No board is left; the same command goes on from here", err->text);
         self->failed |= status != TR_OK;
     }
     return self->failed ? TR_FAIL(err, TR_ERR_MISMATCH, "%s", "") : TR_OK;
@@ -200,7 +199,7 @@ const cli_command cli_tune = {.name = "tune",
                               .example = "resnet-18.C10 --tuner random --trials 100",
                               .options = {OPTION(TUNER), OPTION(TRIALS), OPTION(EARLY_STOPPING),
                                           OPTION(TIMEOUT), OPTION(FRESH), OPTION(TVM_COMPATIBLE),
-                                          OPTION(LOG), REPEAT_OPTIONS, RTL_OPTIONS},
+                                          OPTION(LOG), REPEAT_OPTIONS, RTL_OPTIONS, FARM_OPTIONS},
                               .min_operands = 1,
                               .max_operands = SIZE_MAX,
                               .run = tune};

@@ -6,13 +6,17 @@ endif()
 set(TILERIG_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "The tests' Verilated models")
 
 find_sources(support support/*.c)
+list(REMOVE_ITEM support tests/support/lab.c)
 list(TRANSFORM support PREPEND ${PROJECT_SOURCE_DIR}/)
 add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC libtilerig PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC libtilerig lab PkgConfig::CMOCKA)
 target_compile_definitions(test_support PUBLIC SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
                            PROGRAM="$<TARGET_FILE:tilerig>" TEST_CACHE="${TILERIG_TEST_CACHE}")
 
 find_sources(programs test_*.c)
+if(NOT NATS_FOUND)
+  list(FILTER programs EXCLUDE REGEX test_farm)
+endif()
 foreach(path IN LISTS programs)
   string(REGEX REPLACE "^tests/(.*)/test_(.*)\\.c$" "\\1.\\2" name ${path})
   add_executable(${name} ${PROJECT_SOURCE_DIR}/${path})

@@ -19,10 +19,13 @@ typedef struct {
 
 static tr_job make_job(const session *self, uint64_t index) {
     const tr_task *task = self->ledger.task;
-    return (tr_job){.build = task->target.build,
-                    .workload = task->workload,
-                    .index = index,
-                    .repeats = self->options->repeats};
+    tr_job job = {.build = task->target.build,
+                  .workload = task->workload,
+                  .index = index,
+                  .seed = self->options->seed,
+                  .repeats = self->options->repeats};
+    job.repeats.time_limit = self->options->timeout_seconds;
+    return job;
 }
 
 static void tell_strategy(const session *self, size_t position) {

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t early_stopping; /* Stop after this many trials without a new best. 0: never. */
     uint64_t seed;
     tr_repeats repeats;
-    double timeout_seconds;                   /* The pool's. */
+    double timeout_seconds;                   /* For one trial. */
     const volatile sig_atomic_t *interrupted; /* May be NULL. */
     const tr_notes *notes;                    /* Told of failed trials. */
     /** Called often; may be NULL. */

@@ -8,6 +8,7 @@
 #include "driver/backend/accelerator.h"
 #include "tests/support/machines.h"
 #include "tests/support/program.h"
+#include "tuner/measure/local_pool.h"
 #include "tuner/measure/worker.h"
 #include "tuner/tune.h"
 
@@ -66,10 +67,12 @@ static tr_status tune_with(const char *chosen, double timeout, tr_tune_state *st
     const tr_task task = make_task("lstm.dense.1", "sim", &hw, false);
     const char *const command[] = {"/proc/self/exe", chosen, NULL};
     const tr_device_spec spec = {.uri = "sim", .hw = hw};
-    const tr_tune_options options = {.strategy = &tr_strategy_grid, .trials = 8, .notes = &notes};
+    const tr_tune_options options = {
+        .strategy = &tr_strategy_grid, .trials = 8, .timeout_seconds = timeout, .notes = &notes};
     tr_pool *pool;
     tr_log_pair logs;
-    assert_ok(tr_pool_open(&(tr_pool_options){command, &spec, 1, 1, timeout, NULL}, &pool, &err));
+    assert_ok(
+        tr_local_pool_open(&(tr_local_pool_options){command, &spec, 1, 1, NULL}, &pool, &err));
     assert_ok(tr_log_pair_name("log", &task.target, &task.workload, &logs, &err));
     const tr_status status = tr_tune(&task, pool, &logs, &options, state, &err);
     tr_pool_close(pool);

@@ -13,6 +13,7 @@
 #include "tests/support/machines.h"
 #include "tests/support/program.h"
 #include "tuner/history.h"
+#include "tuner/measure/local_pool.h"
 #include "tuner/measure/worker.h"
 #include "tuner/tune.h"
 
@@ -111,8 +112,8 @@ static tr_tune_state tune_with(const char *chosen, size_t workers, double timeou
     tr_pool *pool;
     tr_log_pair logs;
     tr_tune_state state;
-    assert_ok(
-        tr_pool_open(&(tr_pool_options){command, &spec, 1, workers, timeout, NULL}, &pool, &err));
+    assert_ok(tr_local_pool_open(&(tr_local_pool_options){command, &spec, 1, workers, NULL}, &pool,
+                                 &err));
     assert_ok(tr_log_pair_name("log", &task.target, &task.workload, &logs, &err));
     const tr_status status = tr_tune(&task, pool, &logs, &options, &state, &err);
     tr_pool_close(pool);

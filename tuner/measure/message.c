@@ -1,6 +1,7 @@
 #include "tuner/measure/message.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -8,12 +9,17 @@
 #include "base/hash.h"
 #include "driver/workload/keys.h"
 
+uint64_t tr_job_tensors(const tr_job *job) {
+    const uint64_t shape = tr_hash_text(TR_HASH_START, tr_workload_format(&job->workload).text);
+    return tr_hash_number(shape, job->seed);
+}
+
 cJSON *tr_job_to_json(const tr_job *job) {
     cJSON *message = cJSON_CreateObject();
-    cJSON_AddItemToObject(message, "device", tr_device_spec_to_json(&job->device));
     cJSON_AddStringToObject(message, "build", tr_hash_format(job->build).text);
     cJSON_AddStringToObject(message, "workload", tr_workload_format(&job->workload).text);
     tr_json_add_count(message, "index", job->index);
+    tr_json_add_count(message, "seed", job->seed);
     tr_json_add_count(message, "number", job->repeats.number);
     tr_json_add_count(message, "repeat", job->repeats.repeat);
     tr_json_add_count(message, "min_repeat_ms", job->repeats.min_repeat_ms);
@@ -22,18 +28,29 @@ cJSON *tr_job_to_json(const tr_job *job) {
     return message;
 }
 
+static tr_status read_count(const cJSON *message, const char *key, int64_t most, uint64_t *count,
+                            tr_error *err) {
+    int64_t value;
+    TR_TRY(tr_json_integer(tr_json_get(message, key), key, 0, most, &value, err));
+    *count = (uint64_t)value;
+    return TR_OK;
+}
+
 tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err) {
-    int64_t number, repeat;
-    TR_TRY(tr_device_spec_from_json(tr_json_get(message, "device"), &job->device, err));
+    const int64_t most_exact = INT64_C(1) << 53;
+    const double limit = tr_json_get_number(message, "time_limit");
+    uint64_t number, repeat, min_repeat_ms;
+    *job = (tr_job){.build = strtoull(tr_json_get_text(message, "build"), NULL, 16)};
     TR_TRY(tr_workload_parse(tr_json_get_text(message, "workload"), &job->workload, err));
-    TR_TRY(tr_json_integer(tr_json_get(message, "number"), "number", 0, UINT32_MAX, &number, err));
-    TR_TRY(
-        tr_json_integer(tr_json_get(message, "repeat"), "repeat", 0, TR_MAX_REPEAT, &repeat, err));
-    job->build = strtoull(tr_json_get_text(message, "build"), NULL, 16);
-    job->index = tr_json_get_count(message, "index");
-    job->repeats = (tr_repeats){
-        (uint32_t)number, (uint32_t)repeat, (uint32_t)tr_json_get_count(message, "min_repeat_ms"),
-        tr_json_get_number(message, "best_seconds"), tr_json_get_number(message, "time_limit")};
+    TR_TRY(read_count(message, "index", most_exact, &job->index, err));
+    TR_TRY(read_count(message, "seed", most_exact, &job->seed, err));
+    TR_TRY(read_count(message, "number", UINT32_MAX, &number, err));
+    TR_TRY(read_count(message, "repeat", TR_MAX_REPEAT, &repeat, err));
+    TR_TRY(read_count(message, "min_repeat_ms", UINT32_MAX, &min_repeat_ms, err));
+    if (!(limit > 0 && isfinite(limit)))
+        return TR_FAIL(err, TR_ERR_INPUT, "time_limit must be a number of seconds above 0");
+    job->repeats = (tr_repeats){(uint32_t)number, (uint32_t)repeat, (uint32_t)min_repeat_ms,
+                                tr_json_get_number(message, "best_seconds"), limit};
     return TR_OK;
 }
 
@@ -46,6 +63,8 @@ cJSON *tr_trial_to_json(const tr_trial *trial) {
     cJSON_AddNumberToObject(message, "wall_seconds", trial->wall_seconds);
     cJSON_AddNumberToObject(message, "time_limit", trial->time_limit);
     cJSON_AddBoolToObject(message, "dropped", trial->dropped);
+    cJSON_AddBoolToObject(message, "worker_lost", trial->worker_lost);
+    tr_json_add_count(message, "failed_slice", trial->failed_slice);
     tr_json_add_count(message, "cycles", trial->report.cycles);
     tr_json_add_count(message, "gemm_steps", trial->report.stats.gemm_steps);
     return message;
@@ -56,15 +75,20 @@ void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
                         .wall_seconds = tr_json_get_number(message, "wall_seconds"),
                         .time_limit = tr_json_get_number(message, "time_limit"),
                         .dropped = cJSON_IsTrue(tr_json_get(message, "dropped")),
+                        .worker_lost = cJSON_IsTrue(tr_json_get(message, "worker_lost")),
+                        .failed_slice = (size_t)tr_json_get_count(message, "failed_slice"),
                         .report = {.cycles = tr_json_get_count(message, "cycles"),
                                    .stats.gemm_steps = tr_json_get_count(message, "gemm_steps")}};
     tr_error_set(&trial->error, "%s", tr_json_get_text(message, "error"));
     const cJSON *cost, *costs = tr_json_get(message, "costs");
+    bool timed = cJSON_GetArraySize(costs) > 0;
     cJSON_ArrayForEach(cost, costs) {
+        timed =
+            timed && cJSON_IsNumber(cost) && cost->valuedouble > 0 && isfinite(cost->valuedouble);
         if (trial->cost_count < TR_MAX_REPEAT)
             trial->costs[trial->cost_count++] = cost->valuedouble;
     }
-    if (trial->error_number == TR_TRIAL_OK && trial->cost_count == 0) {
+    if (trial->error_number > TR_TRIAL_UNKNOWN || (trial->error_number == TR_TRIAL_OK && !timed)) {
         trial->error_number = TR_TRIAL_UNKNOWN;
         tr_error_set(&trial->error, "the worker's answer makes no sense");
     }

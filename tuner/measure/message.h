@@ -1,25 +1,28 @@
-/* What a tuner and its workers say to each other: one JSON object a line. To a job, a worker
- * answers
- * {"started": true} once the tensors are on the device, and then with the trial. If it cannot get
- * that far, or loses its device, it answers {"failed": STATUS, "error": TEXT}. {"paused": true}
- * and false surround each upload over a slow link, and each wait for another process's timing.
- * {"note": TEXT} is for the user. A trial with "spoilt": true asks for the worker to be replaced.
- */
+/* What a tuner and its workers say to each other: one JSON object a line. To a job and its
+ * "device", a worker answers {"started": true} once the tensors are on the device, and then with
+ * the trial. If it cannot get that far, or loses its device, it answers {"failed": STATUS, "error":
+ * TEXT}. {"paused": true} and false surround each upload over a slow link, and each wait for
+ * another process's timing. {"note": TEXT} is for the user. A trial with "spoilt": true asks for
+ * the worker to be replaced. */
 #pragma once
 
 #include "tuner/measure/trial.h"
 
 /** A job is data only; the worker compiles and checks it by itself. */
 typedef struct {
-    tr_device_spec device;
     uint64_t build; /* What the tuner expects the target's to be. */
     tr_workload workload;
     uint64_t index;
-    tr_repeats repeats;
+    uint64_t seed;      /* Of the tensors. */
+    tr_repeats repeats; /* Its time limit counts once the tensors are on the device. */
+    size_t tag;         /* The caller's own; it comes back in the trial. */
 } tr_job;
 
+/** Equal for jobs with the same tensors. */
+uint64_t tr_job_tensors(const tr_job *job);
+
 cJSON *tr_job_to_json(const tr_job *job);
-/** The device's strings point into `message`. */
+/** Refuses values that no tuner would send. */
 tr_status tr_job_from_json(const cJSON *message, tr_job *job, tr_error *err);
 cJSON *tr_trial_to_json(const tr_trial *trial);
 void tr_trial_from_json(const cJSON *message, tr_trial *trial);

@@ -1,5 +1,4 @@
-/* The tuner's side: worker processes, started when needed, and replaced when they die or overrun.
- */
+/* What runs a tuner's jobs: its own worker processes, a farm, or several of these. */
 #pragma once
 
 #include "tuner/measure/message.h"
@@ -7,22 +6,44 @@
 typedef struct tr_pool tr_pool;
 
 typedef struct {
-    const char *const *command;    /* Calls tr_worker_serve on TR_CHILD_CHANNEL. */
-    const tr_device_spec *devices; /* Dealt out to the workers in turn. */
-    size_t device_count, worker_count;
-    double timeout_seconds; /* For one trial, once its tensors are on the device. */
-    const tr_notes *notes;  /* Told of a device that is lost while others remain. */
-} tr_pool_options;
+    size_t (*running)(const tr_pool *pool);
+    bool (*is_full)(const tr_pool *pool);
+    tr_status (*submit)(tr_pool *pool, const tr_job *job, tr_error *err);
+    tr_status (*wait)(tr_pool *pool, uint32_t most_ms, tr_trial *trial, bool *finished,
+                      tr_error *err);
+    void (*close)(tr_pool *pool);
+} tr_pool_kind;
 
-/** What the options point at must outlive the pool. */
-tr_status tr_pool_open(const tr_pool_options *options, tr_pool **pool, tr_error *err);
-size_t tr_pool_running(const tr_pool *pool);
-bool tr_pool_is_full(const tr_pool *pool);
-/** The pool must not be full. It fills in the job's device and time limit. */
-tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err);
-/** Waits a moment for a trial; `*finished` says whether one came. A worker that crashes or overruns
- * gives a failed trial. The trial of a device that is lost goes to another. An error means that
- * workers cannot even start one, or that no device is left. */
-tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished, tr_error *err);
-/** Ends the workers; their trials are dropped. Accepts NULL. */
-void tr_pool_close(tr_pool *pool);
+/** The first member of each kind's own struct. */
+struct tr_pool {
+    const tr_pool_kind *kind;
+};
+
+/** The jobs that were submitted and whose trials have not come. */
+static inline size_t tr_pool_running(const tr_pool *pool) {
+    return pool->kind->running(pool);
+}
+
+static inline bool tr_pool_is_full(const tr_pool *pool) {
+    return pool->kind->is_full(pool);
+}
+
+/** The pool must not be full, and the job must have a time limit. */
+static inline tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_error *err) {
+    return pool->kind->submit(pool, job, err);
+}
+
+/** Waits a moment for a trial; `*finished` says whether one came. Each job gives exactly one. A
+ * worker that crashes or overruns gives a failed trial. The job of a device that is lost goes to
+ * another. An error means that workers cannot even start a job, or, if it is TR_ERR_LINK, that no
+ * device is left. */
+static inline tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished,
+                                     tr_error *err) {
+    enum { MOMENT_MS = 100 };
+    return pool->kind->wait(pool, MOMENT_MS, trial, finished, err);
+}
+
+/** Drops the jobs that are running. Accepts NULL. */
+static inline void tr_pool_close(tr_pool *pool) {
+    if (pool) pool->kind->close(pool);
+}

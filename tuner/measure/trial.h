@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     uint64_t index;
+    size_t tag; /* Its job's. */
     tr_trial_error error_number;
     tr_error error;
     bool worker_lost;    /* It was ended from outside, so the device may be blameless. */

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "driver/workload/keys.h"
 #include "tuner/measure/message.h"
 
 typedef struct {
@@ -18,7 +17,7 @@ typedef struct {
     tr_task task;
     tr_problem problem;
     tr_tensor output;
-    tr_workload_text made; /* What `problem` is for. */
+    uint64_t made; /* The tr_job_tensors that `problem` holds, or 0. */
     bool loaded;
 } worker;
 
@@ -42,30 +41,34 @@ static tr_status make_problem(worker *self, const tr_job *job, tr_error *err) {
     tr_problem_free(&self->problem);
     tr_tensor_free(&self->output);
     self->loaded = false;
-    self->made = (tr_workload_text){""};
+    self->made = 0;
     tr_task_init(&self->task, &self->target, &job->workload);
-    TR_TRY(tr_problem_make(&job->workload, job->device.seed, NULL, &self->problem, err));
+    TR_TRY(tr_problem_make(&job->workload, job->seed, NULL, &self->problem, err));
     self->output = self->problem.tensors[TR_OUTPUT];
     TR_TRY(tr_tensor_allocate(&self->output, err));
-    self->made = tr_workload_format(&job->workload);
+    self->made = tr_job_tensors(job);
+    return TR_OK;
+}
+
+static tr_status open_for(worker *self, const cJSON *device, uint64_t build, tr_error *err) {
+    tr_device_spec spec;
+    TR_TRY(tr_device_spec_from_json(device, &spec, err));
+    TR_TRY(tr_target_describe(&spec, &self->target, err));
+    if (self->target.build != build)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "the RTL or tilerig itself changed while tuning; start again");
+    spec.pauses = (tr_pause_watcher){report_pause, self};
+    TR_TRY(self->open_device(&spec, NULL, &self->device, err));
+    self->device.pauses = spec.pauses;
+    self->notes = (tr_notes){report_note, self};
+    self->device.notes = &self->notes;
     return TR_OK;
 }
 
 static tr_status prepare(worker *self, const cJSON *message, tr_job *job, tr_error *err) {
     TR_TRY(tr_job_from_json(message, job, err));
-    if (!self->device.self) {
-        TR_TRY(tr_target_describe(&job->device, &self->target, err));
-        if (self->target.build != job->build)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "the RTL or tilerig itself changed while tuning; start again");
-        job->device.pauses = (tr_pause_watcher){report_pause, self};
-        TR_TRY(self->open_device(&job->device, NULL, &self->device, err));
-        self->device.pauses = job->device.pauses;
-        self->notes = (tr_notes){report_note, self};
-        self->device.notes = &self->notes;
-    }
-    if (strcmp(self->made.text, tr_workload_format(&job->workload).text) != 0)
-        TR_TRY(make_problem(self, job, err));
+    if (!self->device.self) TR_TRY(open_for(self, tr_json_get(message, "device"), job->build, err));
+    if (self->made != tr_job_tensors(job)) TR_TRY(make_problem(self, job, err));
     if (job->index >= tr_space_size(&self->task.space))
         return TR_FAIL(err, TR_ERR_INPUT, "index %" PRIu64 " is outside the space", job->index);
     if (!self->loaded)

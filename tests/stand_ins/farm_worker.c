@@ -1,0 +1,115 @@
+/* A farm worker whose device is `sim` with habits: farm_worker KEY [HABIT=NUMBER...]
+ *
+ *   sleep=MS     each trial takes so much longer
+ *   load=MS      and so does each change of tensors
+ *   crash=INDEX  that config kills the device's process
+ *   slay=INDEX   that config kills the whole worker
+ *   hang=INDEX   that config never ends
+ *   unplug=INDEX that config finds the device gone
+ *
+ * In its folder, each trial adds "PID OUT_CHANNELS INDEX" to `runs` and each change of tensors a
+ * like line to `loads`, with the worker's PID. A trial waits while `hold` or `hold.PID` exists. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "driver/backend/accelerator.h"
+#include "tuner/farm/farm.h"
+#include "tuner/measure/worker.h"
+
+static char **habits;
+static const tr_task *loaded;
+static volatile sig_atomic_t interrupted;
+
+static long habit(const char *name) {
+    for (char **each = habits; *each; each++)
+        if (strncmp(*each, name, strlen(name)) == 0) return strtol(*each + strlen(name), NULL, 10);
+    return -1;
+}
+
+static void sleep_ms(long ms) {
+    if (ms > 0) usleep((useconds_t)ms * 1000);
+}
+
+/* The tiny job with which a worker tests its device. */
+static bool is_self_test(void) {
+    return loaded->workload.op->macs(&loaded->workload) <= 256;
+}
+
+static void record(const char *path, uint64_t index) {
+    FILE *file = fopen(path, "a");
+    if (!file) abort();
+    fprintf(file, "%d %u %lu\n", (int)getppid(), loaded->workload.out_channels,
+            (unsigned long)index);
+    fclose(file);
+}
+
+static tr_status load(void *self, const tr_task *task, const tr_problem *problem, tr_error *err) {
+    loaded = task;
+    if (!is_self_test()) {
+        record("loads", 0);
+        sleep_ms(habit("load="));
+    }
+    return tr_backend_accelerator.load(self, task, problem, err);
+}
+
+static tr_status build(void *self, const tr_config *config, tr_error *err) {
+    if (is_self_test()) return tr_backend_accelerator.build(self, config, err);
+    const long index = (long)tr_space_index(&loaded->space, config);
+    char own_hold[32];
+    snprintf(own_hold, sizeof own_hold, "hold.%d", (int)getppid());
+    record("runs", (uint64_t)index);
+    if (index == habit("slay=")) kill(getppid(), SIGKILL);
+    if (index == habit("crash=")) raise(SIGKILL);
+    if (index == habit("hang=") || index == habit("slay=")) pause();
+    if (index == habit("unplug=")) return TR_FAIL(err, TR_ERR_LINK, "the board was unplugged");
+    while (tr_path_exists("hold") || tr_path_exists(own_hold))
+        sleep_ms(5);
+    sleep_ms(habit("sleep="));
+    return tr_backend_accelerator.build(self, config, err);
+}
+
+static tr_status open_device(const tr_device_spec *spec, const tr_notes *notes, tr_device *device,
+                             tr_error *err) {
+    static tr_backend backend;
+    TR_TRY(tr_device_open(spec, notes, device, err));
+    backend = tr_backend_accelerator;
+    backend.load = load;
+    backend.build = build;
+    device->backend = &backend;
+    return TR_OK;
+}
+
+static void say(void *context, const char *text) {
+    (void)context;
+    fprintf(stderr, "%s\n", text);
+}
+
+static void interrupt(int number) {
+    interrupted = number;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) return 2;
+    habits = argv + 2;
+    if (strcmp(argv[1], "--device") == 0) {
+        tr_worker_serve(TR_CHILD_CHANNEL, open_device);
+        return 0;
+    }
+    const char *command[16] = {argv[0], "--device"};
+    for (size_t i = 0; habits[i] && i + 3 < TR_COUNT(command); i++)
+        command[i + 2] = habits[i];
+    signal(SIGTERM, interrupt);
+    const tr_serve_options options = {.key = argv[1],
+                                      .command = command,
+                                      .device = {.uri = "sim", .hw = tr_hw_default()},
+                                      .interrupted = &interrupted,
+                                      .notes = &(tr_notes){.say = say}};
+    tr_error err;
+    const tr_status status = tr_farm_serve(&options, &err);
+    if (status) say(NULL, err.text);
+    return status != TR_OK;
+}

@@ -1,0 +1,69 @@
+#include "tuner/farm/share.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double shortest_turn = 0.5, longest_turn = 120, turn_over_load = 10;
+
+static double turn_seconds(const tr_share *share) {
+    const double load = fmax(share->load_seconds[0], share->load_seconds[1]);
+    return fmin(fmax(turn_over_load * load, shortest_turn), longest_turn);
+}
+
+static tr_queue_state *find(const tr_buffer *queues, const tr_queue_name *name) {
+    for (size_t i = 0; i < TR_LENGTH(*queues, tr_queue_state); i++)
+        if (strcmp(TR_ITEMS(*queues, tr_queue_state)[i].name.text, name->text) == 0)
+            return &TR_ITEMS(*queues, tr_queue_state)[i];
+    return NULL;
+}
+
+/* A tuner that is new or had nothing to run is next in line, but has saved up no more. */
+static void carry_accounts(const tr_share *share, tr_buffer *queues) {
+    const tr_queue_state *current = find(&share->queues, &share->current);
+    const double next_in_line = current ? current->served - turn_seconds(share) : 0;
+    for (size_t i = 0; i < TR_LENGTH(*queues, tr_queue_state); i++) {
+        tr_queue_state *queue = &TR_ITEMS(*queues, tr_queue_state)[i];
+        const tr_queue_state *before = find(&share->queues, &queue->name);
+        queue->served = before ? before->served : next_in_line;
+        if (queue->waiting == 0) queue->served = fmax(queue->served, next_in_line);
+    }
+}
+
+static double standing(const tr_share *share, const tr_queue_state *queue) {
+    return queue->served - (queue->tensors == share->held ? turn_seconds(share) : 0);
+}
+
+static bool goes_before(const tr_share *share, const tr_queue_state *a, const tr_queue_state *b) {
+    if (!a->waiting != !b->waiting) return a->waiting > 0;
+    if (a->running != b->running) return a->running < b->running;
+    if (standing(share, a) != standing(share, b)) return standing(share, a) < standing(share, b);
+    return a->served < b->served;
+}
+
+void tr_share_update(tr_share *share, tr_buffer *queues) {
+    carry_accounts(share, queues);
+    tr_buffer_free(&share->queues);
+    share->queues = *queues;
+    *queues = (tr_buffer){0};
+    const tr_queue_state *current = find(&share->queues, &share->current), *best = current;
+    if (current && current->waiting && current->tensors == share->held &&
+        share->spent < turn_seconds(share))
+        return;
+    for (size_t i = 0; i < TR_LENGTH(share->queues, tr_queue_state); i++) {
+        const tr_queue_state *queue = &TR_ITEMS(share->queues, tr_queue_state)[i];
+        if (!best || ((queue->waiting || !current) && goes_before(share, queue, best)))
+            best = queue;
+    }
+    if (best != current) share->spent = 0;
+    share->current = best ? best->name : (tr_queue_name){""};
+}
+
+void tr_share_charge(tr_share *share, uint64_t tensors, double seconds, double trial_seconds) {
+    tr_queue_state *current = find(&share->queues, &share->current);
+    if (current) current->served += seconds;
+    share->spent += seconds;
+    if (tensors == share->held) return;
+    share->held = tensors;
+    share->load_seconds[1] = share->load_seconds[0];
+    share->load_seconds[0] = seconds - trial_seconds;
+}

@@ -1,0 +1,31 @@
+/* Which tuner a worker serves next. Tuners get equal shares of the workers' time, but a worker
+ * changes tensors so seldom that uploads take a small part of it. */
+#pragma once
+
+#include "base/buffer.h"
+
+typedef struct {
+    char text[48];
+} tr_queue_name;
+
+/** One tuner's jobs, as the server counts them. */
+typedef struct {
+    tr_queue_name name;
+    uint64_t tensors; /* The tr_job_tensors of its newest job. */
+    uint64_t waiting, running;
+    double served; /* Seconds of this worker's time, from a start that is fair. */
+} tr_queue_state;
+
+/** Start from {0}, and free `queues`. */
+typedef struct {
+    tr_buffer queues;       /* Of tr_queue_state. */
+    tr_queue_name current;  /* Empty if there is no queue. */
+    double spent;           /* On the current queue, since it became that. */
+    uint64_t held;          /* The tensors on the device, or 0. */
+    double load_seconds[2]; /* Of the last two changes of tensors. */
+} tr_share;
+
+/** Takes over `queues`, and chooses the current one. The worker must be idle. */
+void tr_share_update(tr_share *share, tr_buffer *queues);
+/** Counts a job of the current queue, of whose `seconds` the trial itself took `trial_seconds`. */
+void tr_share_charge(tr_share *share, uint64_t tensors, double seconds, double trial_seconds);

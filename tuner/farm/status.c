@@ -1,0 +1,92 @@
+/* What `farm status` shows: the roll call by key, with each key's backlog. */
+#include <stdlib.h>
+
+#include "tuner/farm/farm.h"
+#include "tuner/farm/queue.h"
+
+static int compare_cards(const void *a, const void *b) {
+    static const char *const order[] = {"key", "host", "device", "id"};
+    int sign = 0;
+    for (size_t i = 0; sign == 0 && i < TR_COUNT(order); i++)
+        sign = strcmp(tr_json_get_text(*(const cJSON *const *)a, order[i]),
+                      tr_json_get_text(*(const cJSON *const *)b, order[i]));
+    return sign;
+}
+
+static cJSON *describe_worker(const cJSON *card) {
+    static const char *const shown[] = {"host", "pid", "device", "state", "trials"};
+    cJSON *worker = cJSON_CreateObject();
+    for (size_t i = 0; i < TR_COUNT(shown); i++)
+        cJSON_AddItemToObject(worker, shown[i],
+                              cJSON_Duplicate(tr_json_get(card, shown[i]), false));
+    return worker;
+}
+
+/* The jobs of a tuner that does not answer will not be run, so they do not count. */
+static uint64_t count_backlog(const tr_bus *bus, const cJSON *const *cards, size_t count,
+                              const cJSON *holder) {
+    tr_buffer queues = {0};
+    uint64_t backlog = 0;
+    tr_queue_list(bus, tr_json_get_text(holder, "key"), tr_json_get_text(holder, "identity"),
+                  &queues);
+    for (size_t i = 0; i < TR_LENGTH(queues, tr_queue_state) * count; i++) {
+        const tr_queue_state *queue = &TR_ITEMS(queues, tr_queue_state)[i / count];
+        if (tr_card_says(cards[i % count], "id", tr_queue_tuner(&queue->name).text))
+            backlog += queue->waiting;
+    }
+    tr_buffer_free(&queues);
+    return backlog;
+}
+
+static cJSON *describe_key(const tr_bus *bus, const cJSON *const *cards, size_t count) {
+    const cJSON *holder = cards[0];
+    cJSON *row = cJSON_CreateObject(), *workers = cJSON_CreateArray();
+    uint64_t busy = 0, tuners = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (tr_card_is_settled(cards[i])) holder = cards[i];
+        if (tr_card_says(cards[i], "role", "worker"))
+            cJSON_AddItemToArray(workers, describe_worker(cards[i]));
+        busy += tr_card_says(cards[i], "state", "busy");
+        tuners += tr_card_says(cards[i], "role", "tuner");
+    }
+    cJSON_AddStringToObject(row, "key", tr_json_get_text(holder, "key"));
+    tr_json_add_count(row, "workers", (uint64_t)cJSON_GetArraySize(workers));
+    tr_json_add_count(row, "busy", busy);
+    tr_json_add_count(row, "tuners", tuners);
+    tr_json_add_count(row, "backlog", count_backlog(bus, cards, count, holder));
+    cJSON_AddStringToObject(row, "hardware",
+                            tr_json_get_text(tr_json_get(holder, "target"), "model"));
+    cJSON_AddStringToObject(row, "version", tr_json_get_text(holder, "version"));
+    cJSON_AddItemToObject(row, "members", workers);
+    return row;
+}
+
+static tr_status describe_keys(const tr_bus *bus, const cJSON *cards, cJSON **keys, tr_error *err) {
+    const cJSON *card, **sorted = calloc((size_t)cJSON_GetArraySize(cards) + 1, sizeof(cJSON *));
+    if (!sorted) return TR_NO_MEMORY(err);
+    size_t count = 0;
+    cJSON_ArrayForEach(card, cards) {
+        sorted[count++] = card;
+    }
+    qsort(sorted, count, sizeof(cJSON *), compare_cards);
+    *keys = cJSON_CreateArray();
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count &&
+               tr_card_says(sorted[end], "key", tr_json_get_text(sorted[first], "key")))
+            end++;
+        cJSON_AddItemToArray(*keys, describe_key(bus, sorted + first, end - first));
+    }
+    free(sorted);
+    return TR_OK;
+}
+
+tr_status tr_farm_status(const tr_farm_access *access, cJSON **keys, tr_error *err) {
+    tr_bus bus = {0};
+    cJSON *cards = NULL;
+    tr_status status = tr_bus_open(&bus, access, err);
+    if (!status) status = tr_roll_call(&bus, NULL, &cards, err);
+    if (!status) status = describe_keys(&bus, cards, keys, err);
+    cJSON_Delete(cards);
+    tr_bus_close(&bus);
+    return status;
+}

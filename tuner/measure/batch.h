@@ -1,0 +1,18 @@
+/* Jobs that are known beforehand: a pool runs them side by side, and their trials are taken in any
+ * order. */
+#pragma once
+
+#include "tuner/measure/pool.h"
+
+/** Start from {0} and give it a pool, which it takes over. */
+typedef struct {
+    tr_pool *pool;
+    tr_buffer entries;
+    size_t submitted;
+} tr_batch;
+
+/** Each job needs a tag of its own. */
+tr_status tr_batch_add(tr_batch *batch, const tr_job *job, tr_error *err);
+/** Waits for the trial of the job with this tag, and keeps the pool full meanwhile. */
+tr_status tr_batch_await(tr_batch *batch, size_t tag, tr_trial *trial, tr_error *err);
+void tr_batch_close(tr_batch *batch);
