@@ -12,7 +12,7 @@
 #include "tests/support/lab.h"
 
 #define JETSTREAM "jetstream { store_dir: store }\n"
-#define LAYER "conv2d:height=8,width=8,in_channels=64,out_channels=64"
+#define LAYER "conv2d:height=6,width=6,in_channels=192,out_channels=192"
 
 enum { ROUNDS = 3, QUICK_TRIALS = 1000, WORKERS = 64, TRIALS_A_WORKER = 40 };
 
