@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "cli/study.h"
 #include "tuner/measure/worker.h"
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
@@ -91,6 +92,10 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
                    : TR_FAIL(err, TR_ERR_INPUT, "%s needs one of these subcommands", name);
     if (strcmp(name, CLI_WORKER_COMMAND) == 0) {
         tr_worker_serve(TR_CHILD_CHANNEL, tr_device_open);
+        return TR_OK;
+    }
+    if (strcmp(name, CLI_JOB_COMMAND) == 0) {
+        cli_serve_jobs();
         return TR_OK;
     }
     if (strcmp(name, "--version") == 0) {

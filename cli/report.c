@@ -1,10 +1,14 @@
 #include "cli/report.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/arith.h"
 #include "base/csv.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/console.h"
 
@@ -54,7 +58,7 @@ static void print_line(tr_buffer *line) {
 }
 
 /* Without a row, the header. */
-static void print_csv(const cli_report *report, const cJSON *row) {
+static tr_buffer format_csv(const cli_report *report, const cJSON *row) {
     tr_buffer line = {0};
     for (size_t i = 0; i < report->column_count; i++) {
         const char *key = report->columns[i].key, *dot = strchr(key, '.');
@@ -71,7 +75,29 @@ static void print_csv(const cli_report *report, const cJSON *row) {
             tr_csv_append_text(&line, tr_buffer_text(&cell));
         tr_buffer_free(&cell);
     }
+    return line;
+}
+
+static void print_csv(const cli_report *report, const cJSON *row) {
+    tr_buffer line = format_csv(report, row);
     print_line(&line);
+}
+
+tr_status cli_report_append(const cli_report *report, const cJSON *row, tr_error *err) {
+    tr_buffer line = format_csv(report, row);
+    tr_buffer_printf(&line, "\n");
+    tr_status status = tr_buffer_status(&line, err);
+    if (!status) status = tr_file_write_all(report->fd, report->path, line.data, line.size, err);
+    tr_buffer_free(&line);
+    return status;
+}
+
+tr_status cli_report_create(cli_report *report, const char *path, tr_error *err) {
+    report->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (report->fd < 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    report->path = path;
+    return cli_report_append(report, NULL, err);
 }
 
 void cli_report_add(cli_report *report, cJSON *row) {
@@ -134,6 +160,8 @@ static void print_table_row(const cli_report *report, const size_t *widths, cons
 }
 
 void cli_report_finish(cli_report *report) {
+    if (report->path) close(report->fd);
+    report->path = NULL;
     if (!report->rows) return;
     size_t widths[MAX_COLUMNS] = {0}; /* A column with nothing in it is left out. */
     tr_buffer cell = {0};

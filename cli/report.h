@@ -1,4 +1,4 @@
-/* Results on standard output: rows that print as a table, as JSON lines or as CSV. */
+/* Rows of results: on standard output as a table, JSON lines or CSV, or in a CSV file. */
 #pragma once
 
 #include "base/json.h"
@@ -18,13 +18,21 @@ typedef struct {
     size_t column_count;
     cJSON *rows; /* Kept for a table, which prints at the end to get its widths. */
     bool has_rows;
+    const char *path; /* NULL for standard output. */
+    int fd;
 } cli_report;
 
-#define CLI_REPORT(args, columns) ((cli_report){args, columns, TR_COUNT(columns), NULL, false})
+#define CLI_REPORT(args, columns) ((cli_report){args, columns, TR_COUNT(columns), .rows = NULL})
 
 /** Takes over `row`. */
 void cli_report_add(cli_report *report, cJSON *row);
+/** Accepts {0}. */
 void cli_report_finish(cli_report *report);
+
+/** Makes it a CSV file, started afresh with its header. `path` must outlive it. */
+tr_status cli_report_create(cli_report *report, const char *path, tr_error *err);
+/** Writes the row at once, so that an interruption loses nothing. */
+tr_status cli_report_append(const cli_report *report, const cJSON *row, tr_error *err);
 
 typedef struct {
     char text[32];

@@ -50,6 +50,7 @@ void add_test(const char *name, CMUnitTestFunction test, const void *state) {
 
 int run_added_tests(void) {
     setenv("TILERIG_CACHE", TEST_CACHE, true);
+    setenv("TILERIG_LOGS", "logs", true);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", true);
     setenv("TILERIG_SYSROOT", "root", true); /* No test sees this machine's FPGA or /dev/mem. */
     if (getenv("TEST_FILTER")) cmocka_set_test_filter(getenv("TEST_FILTER"));

@@ -1,0 +1,37 @@
+#include "cli/study.h"
+
+#include <stdlib.h>
+
+#include "base/process.h"
+#include "cli/console.h"
+#include "cli/signals.h"
+#include "driver/cpu/host.h"
+
+static const tr_job_kind *const kinds[] = {
+    NULL,
+};
+
+void cli_serve_jobs(void) {
+    tr_runner_serve(TR_CHILD_CHANNEL, kinds);
+}
+
+size_t cli_worker_count(const cli_args *args) {
+    return args->text[OPT_JOBS] ? (size_t)args->number[OPT_JOBS] : tr_cpu_usable_processors();
+}
+
+tr_status cli_run_jobs(const cli_args *args, tr_runner_options options, tr_error *err) {
+    tr_path program;
+    TR_TRY(tr_process_own_path(&program, err));
+    const char *const command[] = {program.text, CLI_JOB_COMMAND, NULL};
+    setenv("OPENBLAS_NUM_THREADS", "1", false); /* The workers already fill the processors. */
+    options.command = command;
+    options.interrupted = cli_catch_signals();
+    if (!options.worker_count) options.worker_count = cli_worker_count(args);
+    return tr_runner_run(&options, err);
+}
+
+tr_status cli_make_outdir(const cli_args *args, const char *group, tr_path *folder, tr_error *err) {
+    TR_TRY(tr_log_folder_make(group, args->text[OPT_OUTDIR], folder, err));
+    cli_say("logging to %s", folder->text);
+    return TR_OK;
+}

@@ -1,0 +1,123 @@
+#include "tuner/suite/rows.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/csv.h"
+#include "base/text.h"
+
+enum { MAX_FILE_BYTES = 256 << 20 };
+
+typedef struct {
+    const char *const *header_keys;
+    tr_row_visitor *visit;
+    void *context;
+    cJSON *header; /* An array of keys; NULL until one has come. */
+    bool has_rows;
+} reader;
+
+/* Objects or arrays of them, one after another, on one line each or pretty-printed. */
+static tr_status read_json(const reader *self, const char *text, const char *path, tr_error *err) {
+    const char *const text_end = text + strlen(text);
+    size_t line = 1;
+    for (const char *counted = text, *end; *(text += strspn(text, " \t\n")); text = end) {
+        cJSON *value = cJSON_ParseWithLengthOpts(text, (size_t)(text_end - text), &end, false);
+        tr_status status = value ? TR_OK : TR_FAIL(err, TR_ERR_INPUT, "not valid JSON");
+        for (; counted < (value ? text : end); counted++)
+            line += *counted == '\n';
+        for (const cJSON *row = value && cJSON_IsArray(value) ? value->child : value;
+             row && !status; row = row->next)
+            status = self->visit(self->context, row, err);
+        cJSON_Delete(value);
+        TR_TRY_AT(status, err, "%s:%zu", path, line);
+    }
+    return TR_OK;
+}
+
+/* A later header has a key where a row would have that key's value. */
+static bool is_header(const reader *self, const tr_csv_row *row) {
+    size_t named = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        const char *before = cJSON_GetStringValue(cJSON_GetArrayItem(self->header, (int)i));
+        named += before && tr_text_same_name(row->cells[i], before);
+        for (const char *const *key = self->header_keys; *key; key++)
+            named += tr_text_same_name(row->cells[i], *key);
+    }
+    return named > (self->header ? 2 : 0);
+}
+
+static void take_header(reader *self, const tr_csv_row *row) {
+    cJSON_Delete(self->header);
+    self->header = cJSON_CreateArray();
+    for (size_t i = 0; i < row->count; i++) {
+        for (char *at = row->cells[i]; *at; at++)
+            *at = *at == ' ' || *at == '-' ? '_' : (char)tolower((unsigned char)*at);
+        cJSON_AddItemToArray(self->header, cJSON_CreateString(row->cells[i]));
+    }
+}
+
+static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *err) {
+    reader *self = context;
+    self->has_rows = true;
+    if (is_header(self, row)) {
+        take_header(self, row);
+        return TR_OK;
+    }
+    if (!self->header) return TR_OK;
+    cJSON *object = cJSON_CreateObject();
+    const cJSON *key = self->header->child;
+    for (size_t i = 0; key && i < row->count; i++, key = key->next)
+        if (*row->cells[i])
+            cJSON_AddStringToObject(object, key->valuestring, tr_csv_plain_text(row->cells[i]));
+    const tr_status status = self->visit(self->context, object, err);
+    cJSON_Delete(object);
+    return status;
+}
+
+static tr_status read_csv(reader *self, const char *text, const char *path, tr_error *err) {
+    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
+        const tr_status status = tr_csv_parse(text, path, 1, *delimiter, read_csv_row, self, err);
+        if (!self->header) continue;
+        cJSON_Delete(self->header);
+        return status;
+    }
+    return self->has_rows ? TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column \"%s\"", path,
+                                    self->header_keys[0])
+                          : TR_OK;
+}
+
+tr_status tr_rows_parse(const char *text, const char *path, const char *const *header_keys,
+                        tr_row_visitor *visit, void *context, tr_error *err) {
+    reader self = {header_keys, visit, context, NULL, false};
+    const char first = text[strspn(text, " \t\n")];
+    return first == '{' || first == '[' ? read_json(&self, text, path, err)
+                                        : read_csv(&self, text, path, err);
+}
+
+tr_status tr_rows_read(const char *path, const char *const *header_keys, tr_row_visitor *visit,
+                       void *context, tr_error *err) {
+    tr_buffer text = {0};
+    tr_status status = tr_text_read(path, MAX_FILE_BYTES, &text, err);
+    if (!status)
+        status = tr_rows_parse(tr_buffer_text(&text), path, header_keys, visit, context, err);
+    tr_buffer_free(&text);
+    return status;
+}
+
+double tr_row_number(const cJSON *row, const char *key) {
+    const cJSON *value = tr_json_get(row, key);
+    const char *text = cJSON_GetStringValue(value);
+    if (!text) return cJSON_GetNumberValue(value);
+    char *end;
+    const double number = strtod(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
+bool tr_row_says(const cJSON *row, const char *key, bool truth) {
+    const cJSON *value = tr_json_get(row, key);
+    if (cJSON_IsBool(value)) return cJSON_IsTrue(value) == truth;
+    return tr_row_number(row, key) == truth ||
+           tr_text_same_name(tr_json_get_text(row, key), truth ? "true" : "false");
+}

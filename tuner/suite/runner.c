@@ -1,0 +1,145 @@
+#include "tuner/suite/runner.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "base/arith.h"
+#include "base/process.h"
+#include "tuner/measure/message.h"
+
+enum { MOMENT_MS = 100 };
+
+typedef struct {
+    tr_process process;
+    tr_buffer received;
+    size_t job;
+    bool busy;
+} worker;
+
+typedef struct {
+    const tr_runner_options *options;
+    worker *workers;
+    struct pollfd *watched;
+    cJSON **results; /* By job; NULL until it has come, and after it was handed over. */
+    size_t worker_count, started, taken;
+} runner;
+
+static cJSON *make_failure(tr_status status, const char *why) {
+    cJSON *result = cJSON_CreateObject();
+    tr_json_add_count(result, "failed", status);
+    cJSON_AddStringToObject(result, "error", why);
+    return result;
+}
+
+static tr_status start_jobs(runner *self, tr_error *err) {
+    const tr_runner_options *options = self->options;
+    for (size_t i = 0; i < self->worker_count; i++) {
+        worker *each = &self->workers[i];
+        if (!each->busy && self->started < options->job_count) {
+            if (!each->process.pid) TR_TRY(tr_process_start(options->command, &each->process, err));
+            cJSON *job = cJSON_CreateObject();
+            cJSON_AddStringToObject(job, "kind", options->kind->name);
+            options->describe(options->context, each->job = self->started++, job);
+            each->busy = true;
+            (void)tr_message_send(each->process.channel, job); /* A death shows in the next wait. */
+        }
+        self->watched[i] =
+            (struct pollfd){.fd = each->busy ? each->process.channel : -1, .events = POLLIN};
+    }
+    return TR_OK;
+}
+
+static void hear(runner *self, worker *speaker) {
+    cJSON **result = &self->results[speaker->job];
+    if (tr_message_receive(speaker->process.channel, &speaker->received)) {
+        *result = tr_message_take(&speaker->received);
+    } else {
+        tr_error ending;
+        tr_process_stop(&speaker->process, &ending);
+        tr_error_locate(&ending, TR_ERR_DEVICE, "its worker died");
+        tr_buffer_free(&speaker->received);
+        *result = make_failure(TR_ERR_DEVICE, ending.text);
+    }
+    speaker->busy = !*result;
+}
+
+static tr_status hand_over(runner *self, bool past_gaps, tr_error *err) {
+    const tr_runner_options *options = self->options;
+    for (; self->taken < self->started && (past_gaps || self->results[self->taken]);
+         self->taken++) {
+        cJSON *result = self->results[self->taken];
+        if (!result) continue;
+        self->results[self->taken] = NULL;
+        const tr_status status =
+            options->take(options->context, self->taken,
+                          (tr_status)tr_json_get_count(result, "failed"), result, err);
+        cJSON_Delete(result);
+        TR_TRY(status);
+    }
+    return TR_OK;
+}
+
+static tr_status run_all(runner *self, tr_error *err) {
+    const tr_runner_options *options = self->options;
+    while (self->taken < options->job_count) {
+        if (options->interrupted && *options->interrupted) {
+            TR_TRY(hand_over(self, true, err));
+            return TR_FAIL(err, TR_ERR_INTERRUPTED, "interrupted; what had finished is kept");
+        }
+        TR_TRY(start_jobs(self, err));
+        if (poll(self->watched, self->worker_count, MOMENT_MS) < 0 && errno != EINTR)
+            return TR_FAIL(err, TR_ERR_SYSTEM, "cannot wait for workers: %s", strerror(errno));
+        for (size_t i = 0; i < self->worker_count; i++)
+            if (self->watched[i].revents) hear(self, &self->workers[i]);
+        TR_TRY(hand_over(self, false, err));
+    }
+    return TR_OK;
+}
+
+tr_status tr_runner_run(const tr_runner_options *options, tr_error *err) {
+    if (options->job_count == 0) return TR_OK;
+    runner self = {.options = options,
+                   .worker_count = TR_MAX(TR_MIN(options->worker_count, options->job_count), 1)};
+    self.workers = calloc(self.worker_count, sizeof *self.workers);
+    self.watched = calloc(self.worker_count, sizeof *self.watched);
+    self.results = calloc(options->job_count, sizeof(cJSON *));
+    const tr_status status =
+        self.workers && self.watched && self.results ? run_all(&self, err) : TR_NO_MEMORY(err);
+    for (size_t i = 0; self.workers && i < self.worker_count; i++) {
+        tr_process_stop(&self.workers[i].process, NULL);
+        tr_buffer_free(&self.workers[i].received);
+    }
+    for (size_t i = 0; i < self.started; i++)
+        cJSON_Delete(self.results[i]);
+    free(self.workers);
+    free(self.watched);
+    free(self.results);
+    return status;
+}
+
+static cJSON *answer(const cJSON *job, const tr_job_kind *const *kinds) {
+    while (*kinds && strcmp((*kinds)->name, tr_json_get_text(job, "kind")) != 0)
+        kinds++;
+    if (!*kinds) return make_failure(TR_ERR_INPUT, "tilerig itself has changed; start again");
+    cJSON *result = cJSON_CreateObject();
+    tr_error err = {""};
+    const tr_status status = (*kinds)->run(job, result, &err);
+    if (!status) return result;
+    cJSON_Delete(result);
+    return make_failure(status, err.text);
+}
+
+void tr_runner_serve(int socket, const tr_job_kind *const *kinds) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    tr_buffer received = {0};
+    for (bool connected = true; connected;) {
+        cJSON *job = tr_message_take(&received);
+        connected = job ? tr_message_send(socket, answer(job, kinds))
+                        : tr_message_receive(socket, &received);
+        cJSON_Delete(job);
+    }
+    tr_buffer_free(&received);
+}
