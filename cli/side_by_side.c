@@ -96,7 +96,7 @@ void cli_side_by_side_finish(cli_side_by_side *table, const tr_target *targets) 
         columns[device + 1] = (cli_column){keys[device].text, headings[device], CELL_MILLISECONDS};
     }
     add_totals(table);
-    cli_report report = {args, columns, args->device_count + 1, table->rows, true};
+    cli_report report = {args, columns, args->device_count + 1, table->rows, .has_rows = true};
     cli_report_finish(&report);
     table->rows = NULL;
     print_footnotes(table, targets);
