@@ -255,17 +255,22 @@ tr_hw_name tr_hw_geometry(const tr_hw *hw) {
     return name;
 }
 
-static bool read_sizes(const char *at, tr_hw *hw) {
-    uint32_t batch, block;
-    if (sscanf(at, "_%3ux%3u%*[x0-9_]i8w8a32_%2u_%2u_%2u_%2u", &batch, &block, &hw->log_uop_bytes,
-               &hw->log_inp_bytes, &hw->log_wgt_bytes, &hw->log_acc_bytes) != 6 ||
-        __builtin_popcount(batch) != 1 || __builtin_popcount(block) != 1)
-        return false;
+bool tr_hw_set_blocks(tr_hw *hw, uint32_t batch, uint32_t block) {
+    if (__builtin_popcount(batch) != 1 || __builtin_popcount(block) != 1) return false;
     hw->log_batch = (uint32_t)__builtin_ctz(batch);
     hw->log_block = (uint32_t)__builtin_ctz(block);
     for (size_t i = 0; i < TR_COUNT(keys); i++)
         if (get_key(hw, &keys[i]) > keys[i].high) return false;
     return true;
+}
+
+/* Some forks give the block twice, as in "1x16x16". */
+static bool read_sizes(const char *at, tr_hw *hw) {
+    uint32_t batch, block;
+    return sscanf(at, "_%3ux%3u%*[x0-9_]i8w8a32_%2u_%2u_%2u_%2u", &batch, &block,
+                  &hw->log_uop_bytes, &hw->log_inp_bytes, &hw->log_wgt_bytes,
+                  &hw->log_acc_bytes) == 6 &&
+           tr_hw_set_blocks(hw, batch, block);
 }
 
 bool tr_hw_read_geometry(const char *model, tr_hw *hw) {

@@ -35,5 +35,7 @@ cJSON *tr_hw_to_json(const tr_hw *hw);
 uint64_t tr_hw_fingerprint(const tr_hw *hw);
 /** As in VTA's model strings: "1x16_i8w8a32_15_15_18_17". */
 tr_hw_name tr_hw_geometry(const tr_hw *hw);
-/** Sets those sizes from a whole model string. False, with no change, if it has none. */
+/** False if no config has such blocks; `hw` is then of no use. */
+bool tr_hw_set_blocks(tr_hw *hw, uint32_t batch, uint32_t block);
+/** Sets the geometry from a whole model string. False, with no change, if it has none. */
 bool tr_hw_read_geometry(const char *model, tr_hw *hw);

@@ -64,8 +64,11 @@ static void print_steps(printer *self) {
 static void print_epilogue(printer *self) {
     const tr_workload *layer = &self->tiling->layout->layer;
     const bool before = layer->bias && layer->bias_before_shift, after = layer->bias && !before;
-    LINE(self, "acc = clip((%s >> %u)%s, %d, %d)", before ? "(acc + bias)" : "acc", layer->shift,
-         after ? " + bias" : "", layer->clip_min, layer->clip_max);
+    LINE(self, "acc = clip(%s >> %u%s, %d, %d)",
+         before  ? "(acc + bias)"
+         : after ? "(acc"
+                 : "acc",
+         layer->shift, after ? ") + bias" : "", layer->clip_min, layer->clip_max);
 }
 
 void tr_tiling_format(const tr_tiling *tiling, tr_buffer *text) {

@@ -58,6 +58,8 @@ static void code_is_for_the_records_own_machine(void **state) {
                     strstr(tilerig(0, "disasm case --no-data").out, ".config"));
     write_text("l", dense_record("fork_1x16x16_i8w8a32_14_13_16_15", 2, 0, 0.1));
     assert_contains(tilerig(0, "record l --code").out, "LOG_INP_BUFF_SIZE=13");
+    write_text("l", dense_record("mislabelled_4x8_i8w8a32_15_16_16_18", 2, 0, 0.1));
+    assert_contains(tilerig(0, "record l --code").out, "LOG_BATCH=0 LOG_BLOCK=4");
 }
 
 static void format_0_1_goes_there_and_back(void **state) {

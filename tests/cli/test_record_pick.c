@@ -67,6 +67,11 @@ static void a_merge_keeps_comments_damage_and_format_0_1(void **state) {
     assert_contains(merged.err, "2 records in AutoTVM's format 0.1");
     const char *faster = dense_record_0_1("a", 2, 0.4);
     assert_string_equal(picked_from(format("%s%s", kept, faster)), faster);
+    const char *before = read_text("out");
+    for (int pass = 0; pass < 2; pass++) {
+        tilerig(0, "record pick in --o out");
+        assert_string_equal(read_text("out"), format("%s%s", faster, before));
+    }
 }
 
 static void untidy_files_are_ordinary(void **state) {

@@ -11,26 +11,29 @@ static bool has_fingerprint(const tr_hw *hw, const tr_record *record) {
     return strcmp(record->fingerprint, tr_hash_format(tr_hw_fingerprint(hw)).text) == 0;
 }
 
-/* A board of ours is known by its fingerprint. Otherwise the model gives the buffers' sizes, if
- * it has them, and the arguments give the block's. */
+/* The knobs count the blocks of the arguments, so those win where the model says otherwise. */
+static tr_status apply_blocks(const tr_record *record, tr_hw *hw, tr_error *err) {
+    tr_vta_task logged;
+    TR_TRY(tr_vta_task_read(record->task, record->args, &logged, err));
+    if (logged.batch == tr_hw_batch(hw) && logged.block == tr_hw_block(hw)) return TR_OK;
+    *hw = tr_hw_default();
+    return tr_hw_set_blocks(hw, logged.batch, logged.block)
+               ? TR_OK
+               : TR_FAIL(err, TR_ERR_INPUT, "no core has blocks of %ux%u", logged.batch,
+                         logged.block);
+}
+
+/* A board of ours is known by its fingerprint, and other machines by their model. */
 static tr_status find_hardware(const tr_record *record, tr_hw *hw, tr_error *err) {
     tr_hw_name board;
     for (uint32_t i = 0; tr_hw_board(i, &board); i++)
         if (tr_hw_load(board.text, hw, NULL) == TR_OK && has_fingerprint(hw, record)) return TR_OK;
-    char model[256];
-    tr_vta_task logged;
-    tr_record_model(record, model, sizeof model);
     *hw = tr_hw_default();
-    if (!tr_hw_read_geometry(model, hw)) {
-        if (*record->workload)
-            return TR_FAIL(err, TR_ERR_INPUT, "%s runs no instruction streams", model);
-        TR_TRY(tr_vta_task_read(record->task, record->args, &logged, err));
-        snprintf(model, sizeof model, "_%ux%u_i8w8a32_%u_%u_%u_%u", logged.batch, logged.block,
-                 hw->log_uop_bytes, hw->log_inp_bytes, hw->log_wgt_bytes, hw->log_acc_bytes);
-        if (!tr_hw_read_geometry(model, hw))
-            return TR_FAIL(err, TR_ERR_INPUT, "no core has blocks of %ux%u", logged.batch,
-                           logged.block);
-    }
+    char model[256];
+    tr_record_model(record, model, sizeof model);
+    if (!tr_hw_read_geometry(model, hw) && *record->workload)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s runs no instruction streams", model);
+    TR_TRY(apply_blocks(record, hw, err));
     return tr_hw_validate(hw, err);
 }
 

@@ -20,7 +20,9 @@ typedef struct {
     tr_pick_summary *summary;
     tr_standings standings;
     size_t rank;
-    bool merging;    /* The output is being read. */
+    size_t output_rank; /* That of the output's first line; 0 until it is read. */
+    bool in_place;
+    size_t json_records, pickled_records;
     tr_buffer lines; /* Of output_line. */
 } picker;
 
@@ -34,11 +36,24 @@ static tr_status add_line(picker *self, size_t place, const char *text, size_t l
     return tr_buffer_status(&added->text, err);
 }
 
+/* Upstream's pick loses these, so here even one that is beaten or has failed stays. */
+static bool is_safe_0_1(const picker *self, const tr_record *record, size_t place) {
+    return record->is_0_1 && self->output_rank && place >= self->output_rank && !self->in_place;
+}
+
+static void count_record(picker *self, const tr_record *record) {
+    ++*(record->pickled ? &self->pickled_records : &self->json_records);
+}
+
 static tr_status visit(void *context, const tr_log_line *line, tr_error *err) {
     picker *self = context;
     self->rank++;
-    if (line->record) return tr_standings_offer(&self->standings, line, self->rank, err);
-    if (!self->merging || tr_log_line_is_blank(line)) return TR_OK;
+    if (line->record) {
+        TR_TRY(tr_standings_offer(&self->standings, line, self->rank, err));
+        if (!is_safe_0_1(self, line->record, self->rank)) return TR_OK;
+        count_record(self, line->record);
+    }
+    if (!self->output_rank || tr_log_line_is_blank(line)) return TR_OK;
     return add_line(self, self->rank, line->text, line->length, err);
 }
 
@@ -63,45 +78,50 @@ static tr_status read_input(picker *self, const char *path, tr_error *err) {
     return TR_OK;
 }
 
-static tr_status read_output(picker *self, bool is_input, tr_error *err) {
+static tr_status read_output(picker *self, tr_error *err) {
     tr_log_counts counts;
-    self->merging = true;
-    if (is_input) tr_standings_restart(&self->standings);
-    TR_TRY(read_log(self, self->out, is_input ? NULL : self->notes, &counts, err));
+    self->output_rank = self->rank + 1;
+    if (self->in_place) tr_standings_restart(&self->standings);
+    TR_TRY(read_log(self, self->out, self->in_place ? NULL : self->notes, &counts, err));
     if (counts.damaged)
         tr_note(self->notes, "%s keeps its %zu damaged lines; TVM loads it only without them",
                 self->out, counts.damaged);
-    self->summary->records += is_input ? 0 : counts.records;
-    self->summary->damaged += is_input ? 0 : counts.damaged;
+    self->summary->records += self->in_place ? 0 : counts.records;
+    self->summary->damaged += self->in_place ? 0 : counts.damaged;
     return TR_OK;
 }
 
-typedef struct {
-    size_t json, pickled;
-} forms;
-
 /* Says why a workload gets no line, where that is not because another record is faster. */
-static void explain(const picker *self, const tr_entrant *entrant, forms *picked) {
-    tr_record record;
+static void explain_loss(const picker *self, const tr_entrant *entrant, const tr_record *record) {
     tr_target_string target = {0};
     tr_buffer workload = {0};
-    if (tr_record_parse(entrant->line.data, entrant->line.size, false, &record, NULL) ==
-            TR_LINE_RECORD &&
-        tr_target_string_parse(record.target, &target, NULL) == TR_OK) {
-        tr_identity_describe(&record, &workload);
-        if (entrant->wins)
-            ++*(record.pickled ? &picked->pickled : &picked->json);
-        else if (entrant->unsolved)
-            tr_note(self->notes, "no success in %zu trials of %s on %s", entrant->failures,
-                    tr_buffer_text(&workload), record.target);
-        else if (entrant->works && target.keys.size == 0 &&
-                 strcmp(tr_buffer_text(&target.model), TR_UNKNOWN_MODEL) == 0)
-            tr_note(self->notes, "leaving out %s: the target \"%s\" has no model and no key",
-                    tr_buffer_text(&workload), record.target);
-    }
+    tr_identity_describe(record, &workload);
+    if (entrant->unsolved)
+        tr_note(self->notes, "no success in %zu trials of %s on %s", entrant->failures,
+                tr_buffer_text(&workload), record->target);
+    else if (entrant->works && tr_target_string_parse(record->target, &target, NULL) == TR_OK &&
+             target.keys.size == 0 && strcmp(tr_buffer_text(&target.model), TR_UNKNOWN_MODEL) == 0)
+        tr_note(self->notes, "leaving out %s: the target \"%s\" has no model and no key",
+                tr_buffer_text(&workload), record->target);
     tr_buffer_free(&workload);
     tr_target_string_free(&target);
+}
+
+static tr_status settle(picker *self, const tr_entrant *entrant, tr_error *err) {
+    const tr_buffer *line = &entrant->line;
+    tr_record record;
+    tr_status status = TR_OK;
+    if (tr_record_parse(line->data, line->size, false, &record, NULL) != TR_LINE_RECORD) {
+        status = TR_NO_MEMORY(err);
+    } else if (!entrant->wins) {
+        explain_loss(self, entrant, &record);
+    } else if (!is_safe_0_1(self, &record, entrant->place)) {
+        count_record(self, &record);
+        status = add_line(self, entrant->place, line->data, line->size, err);
+    }
+    self->summary->unsolved += entrant->unsolved;
     tr_record_free(&record);
+    return status;
 }
 
 static int compare_places(const void *a, const void *b) {
@@ -111,15 +131,10 @@ static int compare_places(const void *a, const void *b) {
 
 static tr_status write_output(picker *self, tr_error *err) {
     TR_TRY(tr_standings_decide(&self->standings, err));
-    forms picked = {0};
-    for (size_t i = 0; i < TR_LENGTH(self->standings.entrants, tr_entrant); i++) {
-        const tr_entrant *each = &TR_ITEMS(self->standings.entrants, tr_entrant)[i];
-        explain(self, each, &picked);
-        self->summary->unsolved += each->unsolved;
-        if (each->wins) TR_TRY(add_line(self, each->place, each->line.data, each->line.size, err));
-    }
-    self->summary->picked = picked.json + picked.pickled;
-    if (picked.json && picked.pickled)
+    for (size_t i = 0; i < TR_LENGTH(self->standings.entrants, tr_entrant); i++)
+        TR_TRY(settle(self, &TR_ITEMS(self->standings.entrants, tr_entrant)[i], err));
+    self->summary->picked = self->json_records + self->pickled_records;
+    if (self->json_records && self->pickled_records)
         tr_note(self->notes, "%s mixes JSON and pickle lines; `record convert` makes it one form",
                 self->out);
     const size_t count = TR_LENGTH(self->lines, output_line);
@@ -138,11 +153,12 @@ static tr_status write_output(picker *self, tr_error *err) {
 /* The long read comes first, so that it neither holds the lock nor leaves a file if it fails. */
 static tr_status pick(picker *self, const char *in, tr_error *err) {
     TR_TRY(tr_file_check_writable(self->out, err));
+    self->in_place = tr_path_same_file(in, self->out);
     TR_TRY(read_input(self, in, err));
     if (tr_path_exists(self->out) && !tr_path_is_file(self->out)) return write_output(self, err);
     int lock;
     TR_TRY(tr_lock_open(self->out, &lock, err));
-    tr_status status = read_output(self, tr_path_same_file(in, self->out), err);
+    tr_status status = read_output(self, err);
     if (!status) status = write_output(self, err);
     close(lock);
     return status;

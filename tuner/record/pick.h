@@ -12,7 +12,7 @@ typedef struct {
 } tr_pick_summary;
 
 /** Keeps the fastest record of each workload for each model and for each target key. New winners
- * come first. The output's own winners, comments and damaged lines follow in their old order. Notes
- * each damaged line and each workload without a success. `out` may be `in`. */
+ * come first. The output's own winners, 0.1 records, comments and damaged lines follow in their old
+ * order. Notes each damaged line and each workload without a success. `out` may be `in`. */
 tr_status tr_log_pick(const char *in, const char *out, const tr_notes *notes,
                       tr_pick_summary *summary, tr_error *err);
