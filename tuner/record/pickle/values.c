@@ -202,22 +202,26 @@ static void set_state(machine *self) {
     object->state = state;
 }
 
+/* NULL if the memo does not reach so far. */
+static uint32_t *memo_at(const machine *self, uint64_t slot) {
+    uint32_t *slots = TR_ITEMS(self->memo, uint32_t);
+    return slots && slot < TR_LENGTH(self->memo, uint32_t) ? slots + slot : NULL;
+}
+
 static void remember(machine *self, uint64_t slot) {
-    const size_t count = TR_LENGTH(self->memo, uint32_t);
-    if (slot >= TR_PICKLE_MAX_BYTES ||
-        (slot >= count &&
-         !tr_buffer_extend(&self->memo, ((size_t)slot + 1 - count) * sizeof(uint32_t)))) {
+    if (slot < TR_PICKLE_MAX_BYTES && !memo_at(self, slot))
+        tr_buffer_extend(&self->memo, ((size_t)slot + 1) * sizeof(uint32_t) - self->memo.size);
+    uint32_t *kept = memo_at(self, slot);
+    if (kept)
+        *kept = top(self);
+    else
         fail(self, "its memo is too large");
-        return;
-    }
-    TR_ITEMS(self->memo, uint32_t)[slot] = top(self);
     self->memo_count++;
 }
 
 static void recall(machine *self, uint64_t slot) {
-    const uint32_t number =
-        slot < TR_LENGTH(self->memo, uint32_t) ? TR_ITEMS(self->memo, uint32_t)[slot] : 0;
-    push(self, number ? number : fail(self, "it recalls what it never stored"));
+    const uint32_t *kept = memo_at(self, slot);
+    push(self, kept && *kept ? *kept : fail(self, "it recalls what it never stored"));
 }
 
 static void step(machine *self, uint8_t opcode) {
