@@ -67,8 +67,30 @@ static void an_idle_worker_prefers_the_tensors_that_it_holds(void **state) {
     }
 }
 
+static char choose(tr_share *share, uint64_t waiting_for_first) {
+    const tr_queue_state states[] = {{{"1"}, 1, .waiting = waiting_for_first},
+                                     {{"2"}, 2, .waiting = 1}};
+    tr_buffer queues = {0};
+    tr_buffer_append(&queues, states, sizeof states);
+    tr_share_update(share, &queues);
+    return *share->current.text;
+}
+
+static void a_tuner_with_one_job_at_a_time_keeps_its_turn_unless_it_pauses(void **state) {
+    (void)state;
+    tr_share share = {.held = 1};
+    assert_int_equal(choose(&share, 1), '1');
+    for (int job = 0; job < 3; job++) {
+        tr_share_charge(&share, 1, 0.1, 0.1);
+        assert_int_equal(choose(&share, 0), '1');
+    }
+    assert_int_equal(choose(&share, 0), '2');
+    tr_buffer_free(&share.queues);
+}
+
 int main(void) {
     ADD_ROWS(tuners_get_equal_time_and_uploads_little, farms);
     ADD(an_idle_worker_prefers_the_tensors_that_it_holds);
+    ADD(a_tuner_with_one_job_at_a_time_keeps_its_turn_unless_it_pauses);
     return run_added_tests();
 }

@@ -46,9 +46,10 @@ void tr_share_update(tr_share *share, tr_buffer *queues) {
     share->queues = *queues;
     *queues = (tr_buffer){0};
     const tr_queue_state *current = find(&share->queues, &share->current), *best = current;
-    if (current && current->waiting && current->tensors == share->held &&
-        share->spent < turn_seconds(share))
-        return;
+    /* A tuner without a spare job sends the next only when it has our result. */
+    const bool has_more = current && (current->waiting || share->just_served);
+    share->just_served = false;
+    if (has_more && current->tensors == share->held && share->spent < turn_seconds(share)) return;
     for (size_t i = 0; i < TR_LENGTH(share->queues, tr_queue_state); i++) {
         const tr_queue_state *queue = &TR_ITEMS(share->queues, tr_queue_state)[i];
         if (!best || ((queue->waiting || !current) && goes_before(share, queue, best)))
@@ -62,6 +63,7 @@ void tr_share_charge(tr_share *share, uint64_t tensors, double seconds, double t
     tr_queue_state *current = find(&share->queues, &share->current);
     if (current) current->served += seconds;
     share->spent += seconds;
+    share->just_served = true;
     if (tensors == share->held) return;
     share->held = tensors;
     share->load_seconds[1] = share->load_seconds[0];

@@ -23,6 +23,7 @@ typedef struct {
     double spent;           /* On the current queue, since it became that. */
     uint64_t held;          /* The tensors on the device, or 0. */
     double load_seconds[2]; /* Of the last two changes of tensors. */
+    bool just_served;       /* A job has ended since the last update. */
 } tr_share;
 
 /** Takes over `queues`, and chooses the current one. The worker must be idle. */
