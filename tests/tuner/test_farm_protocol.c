@@ -119,9 +119,32 @@ static void a_lost_farm_hands_its_jobs_to_local_workers(void **state) {
     assert_contains(noted(), "farm:k has had no worker");
 }
 
+/* Each wait here is a beat, and patience would last for ten if the server did not hold them up. */
+static void a_server_that_hangs_does_not_stretch_the_patience(void **state) {
+    (void)state;
+    const tr_task task = small_task();
+    const tr_job job = job_of(&task, 0);
+    const tr_farm_pool_options farm = {.key = "k", .offered = &task.target, .patience_seconds = 5};
+    const lab_server server = open_lab(JETSTREAM);
+    tr_pool *pool;
+    assert_ok(tr_farm_pool_open(&farm, &pool, &err));
+    assert_ok(tr_pool_submit(pool, &job, &err));
+    kill(server.pid, SIGSTOP);
+    tr_status status = TR_OK;
+    for (int beat = 0; !status && beat < 6; beat++) {
+        tr_trial trial;
+        bool finished;
+        status = pool->kind->wait(pool, TR_BEAT_MS + 100, &trial, &finished, &err);
+    }
+    lab_close();
+    tr_pool_close(pool);
+    assert_int_equal(status, TR_ERR_LINK);
+}
+
 int main(void) {
     ADD(a_worker_validates_each_job);
     ADD(another_version_is_refused_both_ways);
     ADD(a_lost_farm_hands_its_jobs_to_local_workers);
+    ADD(a_server_that_hangs_does_not_stretch_the_patience);
     return run_farm_tests();
 }

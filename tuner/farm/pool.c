@@ -17,6 +17,9 @@ enum {
     NOTED_BEATS = 4,
 };
 
+/* A server that hangs makes beats slow. If one takes longer still, we were stopped or busy. */
+static const double longest_beat_seconds = 8;
+
 typedef struct {
     tr_pool base;
     tr_farm_pool_options options;
@@ -29,7 +32,7 @@ typedef struct {
     uint64_t tensors, serials, reconnects;
     tr_buffer errands; /* Of tr_errand. */
     uint64_t beat, forgiven, lonely_beats;
-    double next_beat;
+    double last_beat, lonely_seconds;
     size_t workers[2]; /* The answers to this beat's roll call, and to the one before. */
 } farm_pool;
 
@@ -177,11 +180,13 @@ static tr_status watch_workers(farm_pool *self, tr_error *err) {
     if (served && self->lonely_beats >= NOTED_BEATS)
         tr_note(options->notes, "farm:%s is back", options->key);
     self->lonely_beats = served ? 0 : self->lonely_beats + 1;
-    const char *lack = !up ? "no server" : self->workers[0] ? "no queue" : "no worker";
+    const double beat_seconds = TR_MIN(tr_clock_steady() - self->last_beat, longest_beat_seconds);
+    self->lonely_seconds = served ? 0 : self->lonely_seconds + beat_seconds;
+    const char *lack = !up ? "no server" : *self->queue.name.text ? "no worker" : "no queue";
     if (self->lonely_beats == NOTED_BEATS)
         tr_note(options->notes, "farm:%s has %s at %s; waiting for up to %g s", options->key, lack,
                 self->bus.server, options->patience_seconds);
-    if ((double)self->lonely_beats * TR_BEAT_MS / 1000 <= options->patience_seconds) return TR_OK;
+    if (self->lonely_seconds <= options->patience_seconds) return TR_OK;
     return TR_FAIL(err, TR_ERR_LINK, "farm:%s has had %s at %s for %g s", options->key, lack,
                    self->bus.server, options->patience_seconds);
 }
@@ -189,7 +194,7 @@ static tr_status watch_workers(farm_pool *self, tr_error *err) {
 static void call_roll(farm_pool *self) {
     self->workers[1] = self->workers[0];
     self->workers[0] = 0;
-    self->next_beat = tr_clock_steady() + TR_BEAT_MS / 1000.0;
+    self->last_beat = tr_clock_steady();
     tr_bus_ask(&self->bus, tr_subject_of("roll", self->options.key, NULL).text,
                tr_subject_of("events", self->id.text, NULL).text);
 }
@@ -224,7 +229,8 @@ static tr_status wait_for_trial(tr_pool *pool, uint32_t most_ms, tr_trial *trial
         cJSON_Delete(event);
         if (status || *finished) return status;
     }
-    return tr_clock_steady() >= self->next_beat ? keep_house(self, trial, finished, err) : TR_OK;
+    const bool due = 1000 * (tr_clock_steady() - self->last_beat) >= TR_BEAT_MS;
+    return due ? keep_house(self, trial, finished, err) : TR_OK;
 }
 
 static void close_pool(tr_pool *pool) {
