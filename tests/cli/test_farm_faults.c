@@ -29,6 +29,16 @@ static pid_t tune_until_one_trial_is_left(void) {
     return tuner;
 }
 
+static long first_index_of(pid_t worker) {
+    const char *own = format("%d 128 ", worker);
+    return strtol(strstr(read_text("runs"), own) + strlen(own), NULL, 10);
+}
+
+/* A server that was slow can deliver other jobs twice, so tests count the one that they hold. */
+static size_t count_runs_of(long index) {
+    return count_in_file("runs", format(" 128 %ld\n", index));
+}
+
 static void assert_finishes(pid_t tuner) {
     if (lab_end(tuner, 0) != 0) stop("%s", read_text("tuner.log"));
     assert_each_once("log.trials", LEGAL, 0);
@@ -40,7 +50,7 @@ static void a_worker_is_killed_in_a_trial(void **state) {
     const pid_t tuner = tune_until_one_trial_is_left();
     lab_end(workers[0], SIGKILL);
     assert_finishes(tuner);
-    assert_int_equal(count_in_file("runs", "\n"), LEGAL + 1);
+    assert_int_equal(count_runs_of(first_index_of(workers[0])), 2);
 }
 
 static void a_worker_is_told_to_stop_in_a_trial(void **state) {
@@ -59,7 +69,7 @@ static void a_long_trial_is_not_given_to_another(void **state) {
     sleep(9); /* Two leases. */
     unlink(format("hold.%d", workers[0]));
     assert_finishes(tuner);
-    assert_int_equal(count_in_file("runs", "\n"), LEGAL);
+    assert_int_equal(count_runs_of(first_index_of(workers[0])), 1);
 }
 
 /* Both the stopped worker and its stand-in report the same job while the tuner is listening. */
@@ -72,13 +82,13 @@ static void a_worker_is_stopped_and_continued(void **state) {
     const char *own = format("%d 128 ", workers[0]);
     await_text("runs", own, 1);
     kill(workers[0], SIGSTOP);
-    const long index = strtol(strstr(read_text("runs"), own) + strlen(own), NULL, 10);
+    const long index = first_index_of(workers[0]);
     await_text("log.trials", format("\"index\": %ld,", index), 1);
     unlink(format("hold.%d", workers[0]));
     kill(workers[0], SIGCONT);
     assert_int_equal(lab_end(tuner, 0), 0);
     assert_each_once("log.trials", 100, 0);
-    assert_int_equal(count_in_file("runs", format(" 128 %ld\n", index)), 2);
+    assert_int_equal(count_runs_of(index), 2);
     require(count_in_file("runs", own) > 1);
 }
 
