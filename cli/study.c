@@ -6,8 +6,10 @@
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "driver/cpu/host.h"
+#include "tuner/sweep/hw_job.h"
 
 static const tr_job_kind *const kinds[] = {
+    &tr_job_hw_point,
     NULL,
 };
 

@@ -56,6 +56,14 @@ static uint32_t get_key(const tr_hw *hw, const struct key *key) {
     return value;
 }
 
+const char *tr_hw_key(uint32_t number) {
+    return number < TR_COUNT(keys) ? keys[number].name : NULL;
+}
+
+uint32_t tr_hw_get(const tr_hw *hw, uint32_t key) {
+    return get_key(hw, &keys[key]);
+}
+
 static tr_status set_key(tr_hw *hw, const struct key *key, const char *text, tr_error *err) {
     int64_t number;
     TR_TRY(tr_text_integer(text, key->name, key->low, key->high, &number, err));

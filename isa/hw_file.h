@@ -13,6 +13,9 @@ typedef struct {
 
 /** Sets one key, such as "LOG_BLOCK". Call tr_hw_validate after the last. */
 tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err);
+/** The name of the numeric key with this number; NULL past the last. VTA's six come first. */
+const char *tr_hw_key(uint32_t number);
+uint32_t tr_hw_get(const tr_hw *hw, uint32_t key);
 /** Refuses a config whose instructions or micro-ops overflow, naming the field. Turns the
  * extensions off where only they would not fit. */
 tr_status tr_hw_validate(tr_hw *hw, tr_error *err);

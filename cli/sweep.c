@@ -1,0 +1,61 @@
+#include "cli/sweep.h"
+
+#include "cli/command.h"
+#include "cli/setup.h"
+
+#define SHARED_OPTIONS                                                                     \
+    OPTION(OUTDIR), OPTION(HW), OPTION(PORTABLE), OPTION(SEED), OPTION(JSON), OPTION(CSV), \
+        OPTION(QUIET)
+#define DEVICE_OPTIONS OPTION(DEVICE), OPTION(THREADS), RTL_OPTIONS
+#define LOOP_OPTIONS OPTION(K), OPTION(VECTORIZE), OPTION(LINEAR)
+#define KNOB_OPTIONS OPTION(KNOB), CONFIG_OPTIONS, REPEAT_OPTIONS, OPTION(TIMEOUT), FARM_OPTIONS
+#define HARDWARE_OPTIONS OPTION(HW_SPACE), OPTION(VARY), OPTION(BOARD)
+
+enum { LOOPS, KNOBS, HARDWARE };
+
+static const struct mode {
+    const char *name;
+    cli_option_set options;
+    tr_status (*run)(const cli_args *args, tr_error *err);
+} modes[] = {[LOOPS] = {"the loop sweep (no WORKLOAD)",
+                        {SHARED_OPTIONS, DEVICE_OPTIONS, LOOP_OPTIONS, OPTION(NUMBER)},
+                        cli_sweep_loops},
+             [KNOBS] = {"a knob sweep (WORKLOAD...)",
+                        {SHARED_OPTIONS, DEVICE_OPTIONS, KNOB_OPTIONS, OPTION(JOBS)},
+                        cli_sweep_knobs},
+             [HARDWARE] = {"a hardware sweep (--hw-space WORKLOAD...)",
+                           {SHARED_OPTIONS, HARDWARE_OPTIONS, OPTION(JOBS)},
+                           cli_sweep_hardware}};
+
+static tr_status run(const cli_args *args, tr_error *err) {
+    const struct mode *mode = &modes[args->text[OPT_HW_SPACE] ? HARDWARE
+                                     : args->operand_count    ? KNOBS
+                                                              : LOOPS];
+    if (mode == &modes[HARDWARE] && args->operand_count == 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "--hw-space needs a WORKLOAD, such as resnet-18");
+    for (const cli_given *each = args->given; each < args->given + args->given_count; each++) {
+        if (mode->options[each->option]) continue;
+        for (const struct mode *owner = modes; owner < modes + TR_COUNT(modes); owner++)
+            if (owner->options[each->option])
+                return TR_FAIL(err, TR_ERR_INPUT, "--%s belongs to %s, not to %s",
+                               cli_options[each->option].name, owner->name, mode->name);
+    }
+    return mode->run(args, err);
+}
+
+const cli_command cli_sweep = {
+    .name = "sweep",
+    .usage = "[WORKLOAD... [--knob NAME | --hw-space]]",
+    .summary = "Sweeps a vector add's loops, workloads' knobs, or the hardware",
+    .details =
+        "With no WORKLOAD, it grows the inner loop of a vector add: --k, --vectorize, --linear. "
+        "The device is\n"
+        "then cuda if there is one, else cpu. With workloads, each --knob (or every knob) takes "
+        "all its choices.\n"
+        "--hw-space tunes them on many hardware configs with the timing model, and prints the "
+        "Pareto front:\n"
+        "--vary, --board.\n" CLI_WORKLOAD_HELP,
+    .example = "--hw-space resnet-18 --board ulx3s",
+    .options = {LOOP_OPTIONS, KNOB_OPTIONS, HARDWARE_OPTIONS, RTL_OPTIONS, OPTION(OUTDIR)},
+    .max_operands = SIZE_MAX,
+    .run = run};
