@@ -9,6 +9,7 @@ static const struct file_option {
     cli_option option;
     bool written;
 } files[] = {{"--output", OPT_OUTPUT, true},
+             {"--output", OPT_OUTPUT_FILE, true},
              {"--trace", OPT_TRACE, true},
              {"--junit", OPT_JUNIT, true},
              {"--wave", OPT_WAVE, true},

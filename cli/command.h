@@ -15,7 +15,8 @@ typedef struct {
 
 extern const cli_command cli_tune, cli_run, cli_workloads, cli_space, cli_devices, cli_compile,
     cli_exec, cli_check, cli_disasm, cli_asm, cli_board_list, cli_board_test, cli_board_build,
-    cli_board_flash, cli_board_emulate, cli_record, cli_farm_serve, cli_farm_status, cli_sweep;
+    cli_board_flash, cli_board_emulate, cli_record, cli_farm_serve, cli_farm_status,
+    cli_html_report, cli_sweep;
 
 /** The hidden command with which tune starts its workers. */
 #define CLI_WORKER_COMMAND "worker"

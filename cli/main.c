@@ -17,7 +17,7 @@ static const cli_command *const commands[] = {
     &cli_tune,          &cli_run,        &cli_workloads,   &cli_space,       &cli_devices,
     &cli_compile,       &cli_exec,       &cli_check,       &cli_disasm,      &cli_asm,
     &cli_record,        &cli_board_list, &cli_board_test,  &cli_board_build, &cli_board_flash,
-    &cli_board_emulate, &cli_farm_serve, &cli_farm_status, &cli_sweep};
+    &cli_board_emulate, &cli_farm_serve, &cli_farm_status, &cli_html_report, &cli_sweep};
 
 static void print_summary(const cli_command *command, FILE *to) {
     fprintf(to, "  %-14s %s\n", command->name, command->summary);

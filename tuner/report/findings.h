@@ -1,0 +1,97 @@
+/* What the inputs of a report hold. Its strings are interned, so equal ones are one pointer, and
+ * none is NULL. A number that is not known is NAN. */
+#pragma once
+
+#include "base/json.h"
+#include "base/map.h"
+#include "sim/timing/causes.h"
+
+/** The timing model's account of a result. */
+typedef struct {
+    double cycles; /* 0: there is none. */
+    double by_cause[TR_CAUSE_COUNT];
+    double useful_macs, read_bytes, written_bytes;
+    double multipliers, bus_bytes, hertz;
+} tr_account;
+
+/** One layer on one device. */
+typedef struct {
+    const char *name, *shape, *device, *fingerprint, *knobs, *error, *run_config, *path;
+    double seconds, cycles, gops, change;
+    bool failed, slower, predicted, portable, tuned, foreign;
+    size_t row, column; /* In the table of layers. */
+    tr_account account;
+    const char *unexplained; /* Why it has no account or no timeline; NULL if it needs none. */
+} tr_result;
+
+typedef struct {
+    const char *device, *fingerprint;
+    const char *path;  /* Only if it repeats the layers of an earlier file. */
+    const char *title; /* Unique. */
+    bool portable, tuned, predicted;
+} tr_result_column;
+
+typedef struct {
+    double timestamp, seconds; /* NAN seconds: it failed. */
+    size_t order;
+} tr_logged_trial;
+
+/** The trials of one workload on one target with one build. */
+typedef struct {
+    tr_result best;
+    tr_buffer trials;       /* Of tr_logged_trial. */
+    size_t failed, contest; /* Curves of one contest differ only in the build. */
+    double latest, macs;
+    uint64_t best_of; /* As in a record. */
+    bool stale;       /* A later build has trials too. */
+} tr_curve;
+
+typedef struct {
+    const char *device, *example;
+    uint64_t error_number;
+    size_t count;
+} tr_failure_cause;
+
+typedef struct {
+    const char *path, *kind;
+    size_t count, skipped;
+} tr_report_input;
+
+typedef enum {
+    TR_STUDY_VECTOR_ADD,
+    TR_STUDY_KNOBS,
+    TR_STUDY_HARDWARE,
+    TR_STUDY_SEARCH_CURVES,
+    TR_STUDY_SEARCHES,
+    TR_STUDY_MODULES,
+    TR_STUDY_COUNT
+} tr_study_kind;
+
+typedef struct {
+    cJSON *row;
+    const char *path;
+} tr_study_row;
+
+/** Start from {0}. Each buffer is an array of the type that its name suggests. */
+typedef struct {
+    tr_buffer inputs, results, columns, curves, causes, timelines, studies[TR_STUDY_COUNT];
+    size_t row_count, trial_count, failed_trials;
+    tr_buffer strings;
+    tr_map string_numbers, rows, column_numbers, cells, curve_numbers, contests, cause_numbers;
+    tr_map seen_trials;
+    bool out_of_memory;
+} tr_findings;
+
+/** Without memory it gives "", and tr_findings_status fails from then on. */
+const char *tr_findings_intern(tr_findings *findings, const char *text);
+/** Gives the result a cell in the table of layers, unless the same result has one. */
+tr_status tr_findings_add_result(tr_findings *findings, const tr_result *result, tr_error *err);
+/** Call it after the last result. */
+void tr_findings_title_columns(tr_findings *findings);
+const tr_result_column *tr_findings_column(const tr_findings *findings, size_t column);
+tr_status tr_findings_status(const tr_findings *findings, tr_error *err);
+void tr_findings_free(tr_findings *findings);
+
+#define TR_EACH(type, item, buffer)                                                    \
+    for (type *item = TR_ITEMS(buffer, type); /* NOLINT(bugprone-macro-parentheses) */ \
+         (item) && (item) < TR_ITEMS(buffer, type) + TR_LENGTH(buffer, type); (item)++)

@@ -1,0 +1,189 @@
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "tuner/record/identity.h"
+#include "tuner/record/target_string.h"
+#include "tuner/report/readers.h"
+
+/* Our models are "tilerig-DEVICE_DETAILS"; this is then the name that `run` gives the device. */
+static const char *name_device(tr_findings *findings, const tr_record *record) {
+    static const char ours[] = "tilerig-";
+    if (*record->tvm_device) return tr_findings_intern(findings, record->tvm_device);
+    char model[256];
+    tr_record_model(record, model, sizeof model);
+    if (strcmp(model, TR_UNKNOWN_MODEL) == 0) return tr_findings_intern(findings, record->target);
+    if (strncmp(model, ours, strlen(ours)) != 0) return tr_findings_intern(findings, model);
+    model[strcspn(model, "_")] = '\0';
+    return tr_findings_intern(findings, model + strlen(ours));
+}
+
+static bool add_extents(tr_buffer *name, const cJSON *tensor) {
+    const cJSON *shape = cJSON_GetArrayItem(tensor, 1);
+    if (!cJSON_IsArray(tensor) || !cJSON_IsArray(shape)) return false;
+    for (const cJSON *extent = shape->child; extent; extent = extent->next)
+        tr_buffer_printf(name, extent == shape->child ? " %g" : "×%g", extent->valuedouble);
+    return true;
+}
+
+/* Returns the multiply-adds, or NAN. */
+static double name_layer(tr_findings *findings, const tr_record *record, tr_result *result) {
+    tr_workload workload;
+    const bool known = tr_record_workload(record, &workload, NULL) == TR_OK;
+    tr_buffer name = {0}, shape = {0};
+    tr_buffer_printf(&name, "%s",
+                     known           ? workload.name
+                     : *record->name ? record->name
+                                     : record->task);
+    for (int i = 0; !known && !*record->name && i < 2; i++)
+        if (!add_extents(&name, cJSON_GetArrayItem(record->args, i))) break;
+    if (*record->workload)
+        tr_buffer_printf(&shape, "%s", record->workload);
+    else
+        tr_identity_describe(record, &shape);
+    findings->out_of_memory |= name.failed || shape.failed;
+    result->name = tr_findings_intern(findings, tr_buffer_text(&name));
+    result->shape = tr_findings_intern(findings, tr_buffer_text(&shape));
+    tr_buffer_free(&name);
+    tr_buffer_free(&shape);
+    return known ? (double)workload.op->macs(&workload) : NAN;
+}
+
+static tr_status add_curve(tr_findings *findings, const char *path, const tr_record *record,
+                           size_t contest, tr_error *err) {
+    const char *none = tr_findings_intern(findings, "");
+    tr_curve curve = {.contest = contest,
+                      .latest = -INFINITY,
+                      .best = {.device = name_device(findings, record),
+                               .fingerprint = tr_findings_intern(findings, record->fingerprint),
+                               .knobs = none,
+                               .error = "no trial worked",
+                               .run_config = none,
+                               .path = path,
+                               .seconds = NAN,
+                               .cycles = NAN,
+                               .change = NAN,
+                               .failed = true,
+                               .predicted = record->predicted,
+                               .portable = record->portable,
+                               .tuned = true,
+                               .foreign = !*record->workload}};
+    curve.macs = name_layer(findings, record, &curve.best);
+    tr_buffer_append(&findings->curves, &curve, sizeof curve);
+    return tr_buffer_status(&findings->curves, err);
+}
+
+static tr_status find_curve(tr_findings *findings, const char *path, const tr_record *record,
+                            size_t *number, tr_error *err) {
+    const char *const parts[] = {record->target,   record->tvm_device, record->fingerprint,
+                                 record->workload, record->name,       record->portable ? "p" : ""};
+    tr_buffer key = {0};
+    for (size_t i = 0; i < TR_COUNT(parts); i++)
+        tr_identity_add_text(&key, parts[i]);
+    if (!*record->workload) tr_identity_add_task(&key, record);
+    size_t contest = 0;
+    tr_status status = tr_buffer_status(&key, err);
+    if (!status) status = tr_map_number(&findings->contests, key.data, key.size, &contest, err);
+    tr_buffer_free(&key);
+    TR_TRY(status);
+    const uint64_t curve_key[] = {contest, tr_hash_text(TR_HASH_START, record->build)};
+    TR_TRY(tr_map_number(&findings->curve_numbers, curve_key, sizeof curve_key, number, err));
+    return *number < TR_LENGTH(findings->curves, tr_curve)
+               ? TR_OK
+               : add_curve(findings, path, record, contest, err);
+}
+
+/* Messages that differ only in their numbers have one cause. */
+static tr_status count_failure(tr_findings *findings, const tr_curve *curve,
+                               const tr_record *record, tr_error *err) {
+    const char *message = tr_json_get_text(tr_json_get(record->root, "tilerig"), "error");
+    uint64_t key[] = {(uintptr_t)curve->best.device, record->error_number, TR_HASH_START};
+    for (const char *at = message; *at && *at != '\n'; at++)
+        if (!isdigit((unsigned char)*at)) key[2] = tr_hash(key[2], at, 1);
+    size_t number;
+    TR_TRY(tr_map_number(&findings->cause_numbers, key, sizeof key, &number, err));
+    if (number == TR_LENGTH(findings->causes, tr_failure_cause)) {
+        const tr_failure_cause cause = {curve->best.device, tr_findings_intern(findings, message),
+                                        record->error_number, 0};
+        tr_buffer_append(&findings->causes, &cause, sizeof cause);
+        TR_TRY(tr_buffer_status(&findings->causes, err));
+    }
+    TR_ITEMS(findings->causes, tr_failure_cause)[number].count++;
+    findings->failed_trials++;
+    return TR_OK;
+}
+
+static const char *format_knobs(tr_findings *findings, const tr_record *record) {
+    tr_buffer text = {0};
+    for (const cJSON *knob = record->entity->child; knob; knob = knob->next) {
+        const cJSON *value = cJSON_GetArrayItem(knob, 2);
+        if (cJSON_GetArraySize(value) == 2 && strcmp(knob->child->next->valuestring, "sp") == 0)
+            value = cJSON_GetArrayItem(value, 1);
+        tr_buffer_printf(&text, "%s%s=", text.size ? "," : "", knob->child->valuestring);
+        tr_json_format(&text, value);
+    }
+    findings->out_of_memory |= text.failed;
+    const char *knobs = tr_findings_intern(findings, tr_buffer_text(&text));
+    tr_buffer_free(&text);
+    return knobs;
+}
+
+/* The winner of a rematch beats a trial that was only lucky. */
+static void keep_if_best(tr_findings *findings, tr_curve *curve, const tr_record *record) {
+    tr_result *best = &curve->best;
+    const bool wins = record->best_of ? record->best_of > curve->best_of
+                                      : !curve->best_of && !(best->seconds <= record->seconds);
+    if (!wins) return;
+    curve->best_of = record->best_of;
+    best->failed = false;
+    best->error = "";
+    best->seconds = record->seconds;
+    best->cycles = record->cycles ? (double)record->cycles : NAN;
+    best->gops = 2e-9 * curve->macs / record->seconds;
+    best->knobs = format_knobs(findings, record);
+}
+
+tr_status tr_read_record(tr_findings *findings, const char *path, const tr_record *record,
+                         tr_error *err) {
+    size_t number, order;
+    TR_TRY(find_curve(findings, path, record, &number, err));
+    tr_curve *curve = &TR_ITEMS(findings->curves, tr_curve)[number];
+    const double stamp = cJSON_GetNumberValue(cJSON_GetArrayItem(record->result, 3));
+    const double key[] = {(double)number, isfinite(stamp) ? stamp : 0, record->seconds,
+                          (double)record->error_number,
+                          tr_json_get_number(record->config, "index")};
+    TR_TRY(tr_map_number(&findings->seen_trials, key, sizeof key, &order, err));
+    if (!record->error_number) keep_if_best(findings, curve, record);
+    if (order < findings->trial_count) return TR_OK;
+    findings->trial_count++;
+    const tr_logged_trial trial = {key[1], record->error_number ? NAN : record->seconds, order};
+    tr_buffer_append(&curve->trials, &trial, sizeof trial);
+    TR_TRY(tr_buffer_status(&curve->trials, err));
+    curve->latest = fmax(curve->latest, trial.timestamp);
+    curve->failed += record->error_number != 0;
+    return record->error_number ? count_failure(findings, curve, record, err) : TR_OK;
+}
+
+static int by_time(const void *left, const void *right) {
+    const tr_logged_trial *a = left, *b = right;
+    if (a->timestamp != b->timestamp) return a->timestamp < b->timestamp ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+tr_status tr_finish_curves(tr_findings *findings, tr_error *err) {
+    const tr_curve **newest = calloc(tr_map_count(&findings->contests) + 1, sizeof(tr_curve *));
+    if (!newest) return TR_NO_MEMORY(err);
+    TR_EACH (tr_curve, curve, findings->curves) {
+        qsort(curve->trials.data, TR_LENGTH(curve->trials, tr_logged_trial),
+              sizeof(tr_logged_trial), by_time);
+        if (!newest[curve->contest] || curve->latest >= newest[curve->contest]->latest)
+            newest[curve->contest] = curve;
+    }
+    tr_status status = TR_OK;
+    TR_EACH (tr_curve, curve, findings->curves) {
+        curve->stale = newest[curve->contest] != curve;
+        if (!status && !curve->stale) status = tr_findings_add_result(findings, &curve->best, err);
+    }
+    free(newest);
+    return status;
+}

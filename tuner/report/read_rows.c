@@ -1,0 +1,114 @@
+#include <math.h>
+
+#include "tuner/report/readers.h"
+#include "tuner/suite/rows.h"
+
+static const struct {
+    const char *kind, *keys[3];
+} studies[TR_STUDY_COUNT] = {
+    [TR_STUDY_VECTOR_ADD] = {"vector-add sweep", {"inner", "k", "flops"}},
+    [TR_STUDY_KNOBS] = {"knob sweep", {"workload", "knob", "value"}},
+    [TR_STUDY_HARDWARE] = {"hardware sweep", {"hardware", "multipliers", "memory_bytes"}},
+    [TR_STUDY_SEARCH_CURVES] = {"search curves", {"search", "benchmark", "trial"}},
+    [TR_STUDY_SEARCHES] = {"search comparison", {"search", "benchmark", "scaled_size"}},
+    [TR_STUDY_MODULES] = {"compile statistics", {"module", "insn_count", "module"}}};
+
+static bool has(const cJSON *row, const char *key) {
+    return tr_json_get(row, key) != NULL;
+}
+
+static double sum_members(const cJSON *object) {
+    double sum = 0;
+    for (const cJSON *member = object ? object->child : NULL; member; member = member->next)
+        sum += member->valuedouble;
+    return sum;
+}
+
+/* The row does not name the machine's sizes, but they follow from its bounds. */
+static tr_account read_account(const cJSON *explain, const tr_result *result) {
+    static const char *const causes[TR_CAUSE_COUNT] = {"multiplying", "clearing",   "epilogue",
+                                                       "overhead",    "loading",    "waits_load",
+                                                       "waits_store", "waits_fetch"};
+    const cJSON *bytes = tr_json_get(explain, "bytes"), *useful = tr_json_get(explain, "useful");
+    const cJSON *distinct = tr_json_get(explain, "distinct_bytes");
+    tr_account account = {.cycles = (double)tr_json_get_count(explain, "model_cycles"),
+                          .useful_macs = tr_json_get_number(useful, "macs"),
+                          .written_bytes = tr_json_get_number(bytes, "out"),
+                          .hertz = result->cycles / result->seconds};
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
+        account.by_cause[cause] =
+            (double)tr_json_get_count(tr_json_get(explain, "cycles"), causes[cause]);
+    account.read_bytes = sum_members(bytes) - account.written_bytes;
+    account.multipliers = round(account.useful_macs / tr_row_number(useful, "lane_share") /
+                                account.by_cause[TR_CAUSE_MULTIPLYING]);
+    const double read_once = sum_members(distinct) - tr_json_get_number(distinct, "out") -
+                             tr_json_get_number(distinct, "uop");
+    account.bus_bytes =
+        exp2(round(log2(read_once / tr_row_number(tr_json_get(explain, "roofline"), "reads"))));
+    return account;
+}
+
+static const char *member(tr_findings *findings, const cJSON *row, const char *key) {
+    return tr_findings_intern(findings, tr_json_get_text(row, key));
+}
+
+static tr_status read_result(tr_findings *findings, const char *path, const cJSON *outer,
+                             tr_error *err) {
+    const cJSON *best = tr_json_get(outer, "best"), *row = cJSON_IsObject(best) ? best : outer;
+    const bool in_suite = *tr_json_get_text(outer, "target_device");
+    tr_result result = {.name = member(findings, outer, "workload"),
+                        .shape = member(findings, row, "shape"),
+                        .device = member(findings, outer, in_suite ? "target_device" : "device"),
+                        .fingerprint = member(findings, row, "fingerprint"),
+                        .knobs = member(findings, row, "config"),
+                        .error = member(findings, row, "error"),
+                        .run_config = member(findings, row, "run_config"),
+                        .path = path,
+                        .seconds = tr_row_number(row, "seconds"),
+                        .cycles = tr_row_number(row, "cycles"),
+                        .gops = tr_row_number(row, "gops"),
+                        .change = tr_row_number(row, "change"),
+                        /* The CSV of `tune` has no such column. */
+                        .predicted = tr_row_says(row, "predicted", true) ||
+                                     strcmp(tr_json_get_text(outer, "device"), "sim") == 0,
+                        .portable = tr_row_says(row, "portable", true),
+                        .tuned = has(outer, "trials")};
+    result.failed = tr_row_says(row, "correct", false) || (result.tuned && isnan(result.seconds));
+    /* Nor has that of `run` one for the verdict; but it saves a case only for a failure. */
+    result.slower = has(row, "slower") ? tr_row_says(row, "slower", true)
+                                       : result.change > 0 && has(row, "case");
+    if (result.failed) result.seconds = NAN;
+    if (result.failed && !*result.error)
+        result.error = result.tuned ? "no trial worked" : "the result was not exact";
+    if (!result.failed && !(result.seconds > 0 && isfinite(result.seconds)))
+        return TR_FAIL(err, TR_ERR_INPUT, "the seconds of %s are no time", result.name);
+    if (has(row, "explain")) result.account = read_account(tr_json_get(row, "explain"), &result);
+    return tr_findings_add_result(findings, &result, err);
+}
+
+static tr_status keep_row(tr_buffer *rows, const char *path, const cJSON *row, tr_error *err) {
+    tr_study_row *kept = tr_buffer_extend(rows, sizeof *kept);
+    if (!kept) return TR_NO_MEMORY(err);
+    *kept = (tr_study_row){cJSON_Duplicate(row, true), path};
+    return kept->row ? TR_OK : TR_NO_MEMORY(err);
+}
+
+tr_status tr_read_row(tr_findings *findings, const char *path, const cJSON *row, const char **kind,
+                      tr_error *err) {
+    *kind = NULL;
+    if (has(row, "traceEvents")) {
+        *kind = "trace";
+        return tr_read_trace(findings, tr_json_get(row, "traceEvents"), err);
+    }
+    const bool is_result = *tr_json_get_text(row, "workload") && has(row, "device") &&
+                           (has(row, "correct") || has(row, "seconds") || has(row, "trials"));
+    for (tr_study_kind study = 0; study < TR_STUDY_COUNT; study++) {
+        const char *const *keys = studies[study].keys;
+        if (!has(row, keys[0]) || !has(row, keys[1]) || !has(row, keys[2])) continue;
+        *kind = studies[study].kind;
+        return keep_row(&findings->studies[study], path, row, err);
+    }
+    if (!is_result) return TR_OK;
+    *kind = has(row, "trials") ? "results of tune" : "results of run";
+    return read_result(findings, path, row, err);
+}

@@ -1,0 +1,156 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "driver/backend/accelerator.h"
+#include "driver/workload/keys.h"
+#include "driver/workload/operators.h"
+#include "isa/hw_file.h"
+#include "sim/timing/timing.h"
+#include "tuner/report/readers.h"
+#include "tuner/report/timeline.h"
+
+enum { MOST_COMPILED = 200 };
+
+typedef struct {
+    tr_timeline *timeline;
+    double offset; /* The cycles of earlier slices. */
+} recorder;
+
+static void record_insn(void *context, const tr_timed_insn *timed) {
+    const recorder *self = context;
+    tr_timeline_add(self->timeline, tr_insn_kind(timed->insn).text,
+                    self->offset + (double)timed->start, self->offset + (double)timed->end);
+}
+
+static tr_status fill_timeline(const tr_plan *plan, tr_timeline *timeline, tr_error *err) {
+    recorder self = {timeline, 0};
+    for (size_t slice = 0; slice < tr_plan_length(plan); slice++) {
+        const tr_stream stream = tr_plan_stream(plan, slice);
+        uint64_t cycles;
+        TR_TRY(tr_timing_predict(&stream, &(tr_timing_observer){record_insn, &self}, &cycles, err));
+        self.offset += (double)cycles;
+    }
+    return TR_OK;
+}
+
+static tr_status explain(const tr_task *task, const tr_plan *plan, tr_account *account,
+                         tr_error *err) {
+    const tr_hw *hw = &task->target.hw;
+    tr_causes sum = {0}, own;
+    for (size_t slice = 0; slice < tr_plan_length(plan); slice++) {
+        const tr_stream stream = tr_plan_stream(plan, slice);
+        TR_TRY(tr_timing_explain(&stream, &own, err));
+        tr_causes_add(&sum, &own, hw);
+    }
+    *account = (tr_account){.cycles = (double)sum.cycles,
+                            .useful_macs = (double)tr_workload_useful_macs(&task->workload),
+                            .read_bytes = (double)sum.insn_bytes,
+                            .written_bytes = (double)sum.bytes[TR_MEM_OUT],
+                            .multipliers = tr_hw_lanes(hw) * tr_hw_block(hw),
+                            .bus_bytes = tr_hw_bus_bytes(hw),
+                            .hertz = hw->clock_mhz * 1e6};
+    for (tr_memory memory = 0; memory < TR_MEM_OUT; memory++)
+        account->read_bytes += (double)sum.bytes[memory];
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
+        account->by_cause[cause] = (double)sum.by_cause[cause];
+    return TR_OK;
+}
+
+static tr_status add_timeline(tr_findings *findings, const tr_result *result, const tr_plan *plan,
+                              double cycles, tr_error *err) {
+    char title[512];
+    snprintf(title, sizeof title, "%s on %s",
+             *result->run_config ? result->run_config : result->name,
+             tr_findings_column(findings, result->column)->title);
+    tr_timeline timeline = {.title = tr_findings_intern(findings, title),
+                            .cycles = cycles,
+                            .measured = result->cycles > 0 ? result->cycles : 0};
+    TR_EACH (const tr_timeline, traced, findings->timelines) {
+        if (traced->title == timeline.title && fabs(traced->cycles - cycles) <= 2) return TR_OK;
+    }
+    TR_TRY(fill_timeline(plan, &timeline, err));
+    tr_buffer_append(&findings->timelines, &timeline, sizeof timeline);
+    return tr_buffer_status(&findings->timelines, err);
+}
+
+static tr_status recompile(tr_findings *findings, tr_result *result, const tr_hw *hw,
+                           tr_error *err) {
+    const tr_target target = {
+        .backend = &tr_backend_accelerator, .hw = *hw, .portable = result->portable};
+    tr_workload workload;
+    tr_task task;
+    tr_config config;
+    TR_TRY(tr_workload_parse(result->shape, &workload, err));
+    tr_task_init(&task, &target, &workload);
+    TR_TRY(tr_config_parse(&task.space, result->knobs, &config, err));
+    TR_TRY(target.backend->check(&task, &config, err));
+    tr_plan plan = {0};
+    tr_account account = {0};
+    tr_status status = tr_accelerator_compile(&task, &config, &plan, err);
+    if (!status) status = explain(&task, &plan, &account, err);
+    if (!status) status = add_timeline(findings, result, &plan, account.cycles, err);
+    /* The row's own account is of the build that ran. */
+    if (!status && !(result->account.cycles && result->account.hertz > 0))
+        result->account = account;
+    tr_plan_free(&plan);
+    return status;
+}
+
+static const tr_hw *find_machine(const tr_buffer *machines, const char *fingerprint) {
+    TR_EACH (const tr_hw, hw, *machines) {
+        if (strcmp(tr_hash_format(tr_hw_fingerprint(hw)).text, fingerprint) == 0) return hw;
+    }
+    return NULL;
+}
+
+static const char *obstacle(const tr_result *result, const tr_hw *hw) {
+    if (result->foreign) return "another tool compiled them";
+    if (!*result->shape || !*result->knobs || !*result->fingerprint)
+        return "their rows lack the shape, config or fingerprint";
+    if (hw) return NULL;
+    return result->cycles > 0 ? "their hardware is no board's; name its config with --hw"
+                              : "the timing model is for accelerators only";
+}
+
+static int slowest_first(const void *left, const void *right) {
+    const tr_result *a = *(tr_result *const *)left, *b = *(tr_result *const *)right;
+    if (a->seconds != b->seconds) return a->seconds > b->seconds ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+static tr_status recompile_slowest(tr_findings *findings, const tr_buffer *machines,
+                                   const tr_buffer *queue, tr_error *err) {
+    tr_result **results = TR_ITEMS(*queue, tr_result *);
+    const size_t count = TR_LENGTH(*queue, tr_result *);
+    if (count) qsort(results, count, sizeof(tr_result *), slowest_first);
+    for (size_t i = 0; i < count; i++) {
+        tr_error why = {"only the slowest results are compiled again"};
+        const tr_hw *hw = find_machine(machines, results[i]->fingerprint);
+        const tr_status status =
+            i < MOST_COMPILED ? recompile(findings, results[i], hw, &why) : TR_ERR_ILLEGAL;
+        if (status == TR_ERR_SYSTEM) return TR_FAIL(err, status, "%s", why.text);
+        if (status) results[i]->unexplained = tr_findings_intern(findings, why.text);
+    }
+    return TR_OK;
+}
+
+tr_status tr_recompile_results(tr_findings *findings, const tr_hw *chosen, tr_error *err) {
+    tr_buffer machines = {0}, queue = {0};
+    tr_buffer_append(&machines, chosen, sizeof *chosen);
+    tr_hw_name board;
+    tr_hw hw;
+    for (uint32_t i = 0; tr_hw_board(i, &board); i++)
+        if (tr_hw_load(board.text, &hw, NULL) == TR_OK) tr_buffer_append(&machines, &hw, sizeof hw);
+    TR_EACH (tr_result, result, findings->results) {
+        if (result->failed) continue;
+        result->unexplained =
+            obstacle(result, result->foreign ? NULL : find_machine(&machines, result->fingerprint));
+        if (!result->unexplained) tr_buffer_append(&queue, &result, sizeof(tr_result *));
+    }
+    const tr_status status = machines.failed || queue.failed
+                                 ? TR_NO_MEMORY(err)
+                                 : recompile_slowest(findings, &machines, &queue, err);
+    tr_buffer_free(&machines);
+    tr_buffer_free(&queue);
+    return status;
+}

@@ -1,0 +1,129 @@
+#include "tuner/report/report.h"
+
+#include <math.h>
+
+#include "base/arith.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "tuner/report/readers.h"
+#include "tuner/report/sections.h"
+
+enum { MOST_INPUTS = 300 };
+
+static void write_inputs(const tr_findings *findings, tr_buffer *html) {
+    const size_t count = TR_LENGTH(findings->inputs, tr_report_input);
+    tr_html_open_table(html, "File|Holds|>Records or rows|>Skipped");
+    for (size_t i = 0; i < TR_MIN(count, MOST_INPUTS); i++) {
+        const tr_report_input *input = TR_ITEMS(findings->inputs, tr_report_input) + i;
+        tr_html(
+            html,
+            "<tr><th>%s</th><td>%s</td><td class=\"n\">%s</td><td class=\"n %s\">%s</td></tr>\n",
+            input->path, input->kind, tr_figure_count((double)input->count).text,
+            input->skipped ? "worse" : "faint", tr_figure_count((double)input->skipped).text);
+    }
+    tr_html_close_table(html);
+    tr_html_limit(html, MOST_INPUTS, count, "files");
+}
+
+static const struct {
+    const char *id, *title;
+    tr_section *write;
+} sections[] = {{"attention", "Failed or slower", tr_section_attention},
+                {"layers", "Layers by device", tr_section_layers},
+                {"curves", "Best so far", tr_section_curves},
+                {"failures", "Failures by cause", tr_section_failures},
+                {"roofline", "Roofline", tr_section_roofline},
+                {"cycles", "Cycles by cause", tr_section_cycles},
+                {"timeline", "Stage timeline", tr_section_timelines},
+                {"vector-add", "Vector-add sweeps", tr_section_vector_add},
+                {"knobs", "Knob sweeps", tr_section_knobs},
+                {"pareto", "Pareto front", tr_section_hardware},
+                {"searches", "Searches", tr_section_searches},
+                {"modules", "Compile statistics", tr_section_modules},
+                {"inputs", "Inputs", write_inputs}};
+
+static void write_tile(tr_buffer *html, size_t count, const char *one, const char *many,
+                       const char *style) {
+    tr_html(html, "<div class=\"%s\"><b>%s</b>%s</div>", count ? style : "",
+            tr_figure_count((double)count).text, count == 1 ? one : many);
+}
+
+static void write_summary(const tr_findings *findings, tr_buffer *html) {
+    size_t failed = 0, slower = 0, compared = 0, study_rows = 0;
+    TR_EACH (const tr_result, result, findings->results) {
+        failed += result->failed;
+        slower += result->slower;
+        if (!isnan(result->change)) compared++;
+    }
+    for (tr_study_kind kind = 0; kind < TR_STUDY_COUNT; kind++)
+        study_rows += TR_LENGTH(findings->studies[kind], tr_study_row);
+    tr_html(html, "<div class=\"tiles\">");
+    if (findings->row_count) {
+        write_tile(html, findings->row_count, "layer", "layers", "");
+        write_tile(html, TR_LENGTH(findings->results, tr_result), "result", "results", "");
+        write_tile(html, failed, "failed", "failed", "bad");
+    }
+    if (compared)
+        write_tile(html, slower, "slower than the baseline", "slower than the baseline", "warn");
+    if (findings->trial_count) write_tile(html, findings->trial_count, "trial", "trials", "");
+    if (study_rows) write_tile(html, study_rows, "row of a study", "rows of studies", "");
+    write_tile(html, TR_LENGTH(findings->inputs, tr_report_input), "file", "files", "");
+    tr_html(html, "</div>\n");
+}
+
+static void write_head(tr_buffer *html) {
+    tr_html(html, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+                  "<meta http-equiv=\"Content-Security-Policy\" "
+                  "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+                  "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                  "<title>tilerig report</title>\n<style>\n");
+    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
+        if (strcmp(file->path, "tuner/report/style.css") == 0)
+            tr_buffer_append(html, file->text, file->size);
+    tr_html(html, "</style></head>\n");
+}
+
+static void write_page(const tr_findings *findings, tr_buffer *html) {
+    tr_buffer bodies[TR_COUNT(sections)] = {0};
+    write_head(html);
+    tr_html(html, "<body><header><h1>tilerig report</h1>");
+    write_summary(findings, html);
+    tr_html(html, "<nav>");
+    for (size_t i = 0; i < TR_COUNT(sections); i++) {
+        sections[i].write(findings, &bodies[i]);
+        html->failed |= bodies[i].failed;
+        if (bodies[i].size)
+            tr_html(html, "<a href=\"#%s\">%s</a>", sections[i].id, sections[i].title);
+    }
+    tr_html(html, "</nav></header><main>\n");
+    for (size_t i = 0; i < TR_COUNT(sections); i++) {
+        if (bodies[i].size) {
+            tr_html(html, "<section id=\"%s\"><h2>%s</h2>\n", sections[i].id, sections[i].title);
+            tr_buffer_append(html, bodies[i].data, bodies[i].size);
+            tr_html(html, "</section>\n");
+        }
+        tr_buffer_free(&bodies[i]);
+    }
+    tr_html(html, "</main><footer>Made by tilerig %s.</footer></body></html>\n", TILERIG_VERSION);
+}
+
+static tr_status build(const tr_report_request *request, tr_findings *findings, tr_buffer *html,
+                       tr_error *err) {
+    TR_TRY(tr_file_check_writable(request->output, err));
+    TR_TRY(tr_read_inputs(request, findings, err));
+    tr_findings_title_columns(findings);
+    TR_TRY(tr_recompile_results(findings, request->hw, err));
+    TR_TRY(tr_findings_status(findings, err));
+    write_page(findings, html);
+    TR_TRY(tr_buffer_status(html, err));
+    return tr_file_replace(request->output, html->data, html->size, err);
+}
+
+tr_status tr_report_write(const tr_report_request *request, tr_error *err) {
+    tr_findings findings = {0};
+    tr_buffer html = {0};
+    const tr_status status = build(request, &findings, &html, err);
+    tr_buffer_free(&html);
+    tr_findings_free(&findings);
+    return status;
+}

@@ -1,0 +1,143 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "tuner/report/plot.h"
+#include "tuner/report/sections.h"
+
+enum { MOST_ROOFS = 12, MOST_LABELS = 30, MOST_BARS = 400, MOST_NOTES = 12 };
+
+static bool has_roof(const tr_result *result) {
+    const tr_account *account = &result->account;
+    return account->cycles > 0 && account->multipliers * account->bus_bytes * account->hertz > 0;
+}
+
+/* Reads and writes have a bus each, so the busier one is the limit. */
+static double intensity(const tr_account *account) {
+    return 2 * account->useful_macs / fmax(account->read_bytes, account->written_bytes);
+}
+
+static void write_roof(const tr_findings *findings, const tr_result *first, tr_buffer *html) {
+    const double peak = 2e-9 * first->account.multipliers * first->account.hertz,
+                 bandwidth = 1e-9 * first->account.bus_bytes * first->account.hertz,
+                 ridge = peak / bandwidth;
+    double least = ridge / 2, most = ridge * 2;
+    size_t count = 0;
+    TR_EACH (const tr_result, result, findings->results) {
+        if (result->column != first->column || !has_roof(result)) continue;
+        least = fmin(least, intensity(&result->account) / 1.3);
+        most = fmax(most, intensity(&result->account) * 1.3);
+        count++;
+    }
+    tr_plot plot = {.x = {.title = "Operations per byte moved", TR_SCALE_DECADES, tr_figure_short},
+                    .y = {.title = "Useful GOPS", TR_SCALE_DECADES, tr_figure_short},
+                    .large = true};
+    char text[256];
+    snprintf(text, sizeof text, "limit: %s GB/s, then %s GOPS", tr_figure_short(bandwidth).text,
+             tr_figure_short(peak).text);
+    tr_plot_series(&plot, text, TR_MARK_ROOF, TR_GREY);
+    tr_plot_point(&plot, least, least * bandwidth);
+    tr_plot_point(&plot, ridge, peak);
+    tr_plot_point(&plot, most, peak);
+    tr_plot_series(&plot, "a layer", TR_MARK_DOTS, (uint32_t)(first->column % TR_COLOUR_COUNT));
+    TR_EACH (const tr_result, result, findings->results) {
+        if (result->column == first->column && has_roof(result))
+            tr_plot_named_point(&plot, intensity(&result->account),
+                                2e-9 * result->account.useful_macs / result->seconds, result->name,
+                                count <= MOST_LABELS);
+    }
+    snprintf(text, sizeof text, "%s multipliers and a %.0f-bit bus at %.0f MHz",
+             tr_figure_count(first->account.multipliers).text, 8 * first->account.bus_bytes,
+             first->account.hertz / 1e6);
+    tr_plot_write(&plot, tr_findings_column(findings, first->column)->title, text, html);
+}
+
+/* One note for each device and reason. */
+static void write_obstacles(const tr_findings *findings, tr_buffer *html) {
+    struct {
+        const tr_result *first;
+        size_t count;
+    } notes[MOST_NOTES] = {0};
+    TR_EACH (const tr_result, result, findings->results) {
+        for (size_t i = 0; result->unexplained && i < MOST_NOTES; i++) {
+            if (!notes[i].first) notes[i].first = result;
+            const tr_result *first = notes[i].first;
+            if (first->column != result->column || first->unexplained != result->unexplained ||
+                has_roof(first) != has_roof(result))
+                continue;
+            notes[i].count++;
+            break;
+        }
+    }
+    for (size_t i = 0; i < MOST_NOTES && notes[i].first; i++)
+        tr_html(html, "<p class=\"note\">No %s for %zu result%s on %s: %s.</p>\n",
+                has_roof(notes[i].first) ? "recompiled timeline" : "roofline or timeline",
+                notes[i].count, tr_plural(notes[i].count),
+                tr_findings_column(findings, notes[i].first->column)->title,
+                notes[i].first->unexplained);
+}
+
+void tr_section_roofline(const tr_findings *findings, tr_buffer *html) {
+    size_t drawn[MOST_ROOFS], count = 0;
+    TR_EACH (const tr_result, result, findings->results) {
+        bool wanted = has_roof(result) && count < MOST_ROOFS;
+        for (size_t i = 0; i < count; i++)
+            wanted = wanted && drawn[i] != result->column;
+        if (!wanted) continue;
+        if (!count)
+            tr_html(html,
+                    "<p>A layer under the slope is limited by the bus, and one under the flat "
+                    "part by the multipliers. Work on padding does not count. Bytes are those "
+                    "of the busier direction, reads or writes.</p><div class=\"plots large\">");
+        drawn[count++] = result->column;
+        write_roof(findings, result, html);
+    }
+    if (count) tr_html(html, "</div>\n");
+    write_obstacles(findings, html);
+}
+
+static const struct {
+    const char *name;
+    uint32_t colour;
+} causes[TR_CAUSE_COUNT] = {{"multiplying", 0},
+                            {"clearing accumulators", 5},
+                            {"shift, bias and clip", 3},
+                            {"starting instructions", TR_GREY},
+                            {"loading micro-ops and bias", 6},
+                            {"waiting for loads", 1},
+                            {"waiting for stores", 4},
+                            {"waiting for instructions", 7}};
+
+static void write_shares(const tr_findings *findings, const tr_result *result, tr_buffer *html) {
+    const tr_account *account = &result->account;
+    tr_html(html,
+            "<tr><th>%s<small>%s</small></th><td>%s</td><td class=\"n\">%s</td>"
+            "<td class=\"n\">%.1f%%</td><td class=\"widest\"><div class=\"bar stack\">",
+            result->name, result->run_config, tr_findings_column(findings, result->column)->title,
+            tr_figure_count(account->cycles).text,
+            100 * account->by_cause[TR_CAUSE_MULTIPLYING] / account->cycles);
+    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
+        const double percent = 100 * account->by_cause[cause] / account->cycles;
+        if (percent >= 0.05)
+            tr_html(html, "<i class=\"c%u\" style=\"width:%.2f%%\" title=\"%s: %.1f%%\"></i>",
+                    causes[cause].colour, percent, causes[cause].name, percent);
+    }
+    tr_html(html, "</div></td></tr>\n");
+}
+
+void tr_section_cycles(const tr_findings *findings, tr_buffer *html) {
+    size_t count = 0;
+    TR_EACH (const tr_result, result, findings->results) {
+        if (result->account.cycles == 0 || count++ >= MOST_BARS) continue;
+        if (count == 1) {
+            tr_html(html, "<p>What the compute stage does in each cycle, as the timing model "
+                          "predicts it.</p><div class=\"legend\">");
+            for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
+                tr_html_key(html, "patch", causes[cause].colour, causes[cause].name);
+            tr_html(html, "</div>");
+            tr_html_open_table(html, "Layer|Device|>Cycles|>Multiplying|Share of the cycles");
+        }
+        write_shares(findings, result, html);
+    }
+    if (count) tr_html_close_table(html);
+    tr_html_limit(html, MOST_BARS, count, "results");
+}

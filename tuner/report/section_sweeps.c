@@ -1,0 +1,159 @@
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "tuner/report/groups.h"
+#include "tuner/report/plot.h"
+#include "tuner/report/sections.h"
+#include "tuner/suite/rows.h"
+
+enum { MOST_PLOTS = 60, MOST_LINES = 16, MOST_MODULES = 500 };
+
+static bool is_predicted(const tr_group *rows) {
+    return tr_row_says(tr_group_first(rows)->row, "predicted", true) ||
+           strcmp(tr_group_text(rows, "device"), "sim") == 0;
+}
+
+static void write_plots(const tr_buffer *rows, const char *const *keys, const char *size,
+                        void (*write)(tr_group *rows, tr_buffer *html), tr_buffer *html) {
+    tr_buffer plots = tr_groups_make(rows, keys, html);
+    const size_t count = TR_LENGTH(plots, tr_group);
+    tr_html(html, "<div class=\"plots %s\">\n", size);
+    for (size_t i = 0; i < TR_MIN(count, MOST_PLOTS); i++)
+        write(TR_ITEMS(plots, tr_group) + i, html);
+    tr_html(html, "</div>\n");
+    tr_html_limit(html, MOST_PLOTS, count, "sweeps");
+    tr_groups_free(&plots);
+}
+
+static tr_figure format_size(double size) {
+    tr_figure figure = tr_figure_count(size);
+    if (size >= 1024 && fmod(size, 1024) == 0) {
+        const bool mebi = fmod(size, 1 << 20) == 0;
+        snprintf(figure.text, sizeof figure.text, "%g%s", size / (mebi ? 1 << 20 : 1024),
+                 mebi ? "Mi" : "Ki");
+    }
+    return figure;
+}
+
+static void write_vector_add(tr_group *rows, tr_buffer *html) {
+    tr_plot plot = {.x = {.title = "Inner loop, elements", TR_SCALE_OCTAVES, format_size},
+                    .y = {.title = "GFLOP/s", TR_SCALE_LINEAR, tr_figure_short},
+                    .large = true};
+    tr_group_sort(rows, "k");
+    tr_buffer lines = tr_groups_make(rows, TR_BY("k", ""), html);
+    const size_t count = TR_LENGTH(lines, tr_group);
+    char text[256];
+    for (uint32_t i = 0; i < TR_MIN(count, MOST_LINES); i++) {
+        tr_group *line = TR_ITEMS(lines, tr_group) + i;
+        const double k = tr_row_number(tr_group_first(line)->row, "k");
+        const bool repeated = i && k == tr_row_number(tr_group_first(line - 1)->row, "k");
+        snprintf(text, sizeof text, "K = %s%s%.160s", format_size(k).text, repeated ? ", " : "",
+                 repeated ? tr_group_first(line)->path : "");
+        tr_plot_series(&plot, text, TR_MARK_LINE, i % TR_COLOUR_COUNT);
+        tr_group_sort(line, "inner");
+        TR_EACH (const tr_study_row, each, *line) {
+            tr_plot_point(&plot, tr_row_number(each->row, "inner"),
+                          tr_row_number(each->row, "flops"));
+        }
+    }
+    snprintf(text, sizeof text, "vectorize %s%s%s",
+             tr_figure_count(tr_row_number(tr_group_first(rows)->row, "vectorize")).text,
+             is_predicted(rows) ? "; predicted" : "",
+             count > MOST_LINES ? "; the longer vectors are left out" : "");
+    tr_plot_write(&plot, tr_group_text(rows, "device"), text, html);
+    tr_groups_free(&lines);
+}
+
+void tr_section_vector_add(const tr_findings *findings, tr_buffer *html) {
+    const tr_buffer *rows = &findings->studies[TR_STUDY_VECTOR_ADD];
+    if (!rows->size) return;
+    tr_html(html, "<p>The rate of adding two vectors of K elements. Higher is better.</p>");
+    write_plots(rows, TR_BY("device", "vectorize"), "large", write_vector_add, html);
+}
+
+static void write_knob(tr_group *rows, tr_buffer *html) {
+    tr_group_sort(rows, "value");
+    const cJSON *first = tr_group_first(rows)->row,
+                *last = tr_group_first(rows)[TR_LENGTH(*rows, tr_study_row) - 1].row;
+    const bool wide = tr_row_number(first, "value") > 0 && tr_row_number(last, "value") > 8;
+    tr_plot plot = {.x = {.title = tr_group_text(rows, "knob"),
+                          wide ? TR_SCALE_OCTAVES : TR_SCALE_WHOLE,
+                          format_size},
+                    .y = {.title = is_predicted(rows) ? "Predicted time" : "Time",
+                          TR_SCALE_LINEAR,
+                          tr_figure_seconds}};
+    tr_plot_series(&plot, "", TR_MARK_LINE, 0);
+    tr_buffer illegal = {0}, wrong = {0}, subtitle = {0};
+    double best = INFINITY, best_value = NAN;
+    TR_EACH (const tr_study_row, each, *rows) {
+        const double value = tr_row_number(each->row, "value"),
+                     seconds = tr_row_number(each->row, "seconds");
+        if (tr_row_says(each->row, "legal", false)) {
+            tr_buffer_list(&illegal, tr_figure_count(value).text);
+        } else if (tr_row_says(each->row, "correct", false) || !(seconds > 0)) {
+            tr_buffer_list(&wrong, tr_figure_count(value).text);
+        } else {
+            tr_plot_point(&plot, value, seconds);
+            if (seconds < best) best_value = value;
+            best = fmin(best, seconds);
+        }
+    }
+    tr_buffer_printf(&subtitle, "%s%s\n", tr_group_text(rows, "device"),
+                     is_predicted(rows) ? " (predicted)" : "");
+    if (isfinite(best))
+        tr_buffer_printf(&subtitle, "best %s at %s. ", tr_figure_seconds(best).text,
+                         tr_figure_count(best_value).text);
+    if (illegal.size) tr_buffer_printf(&subtitle, "Illegal: %s. ", illegal.data);
+    if (wrong.size) tr_buffer_printf(&subtitle, "Failed: %s.", wrong.data);
+    char title[320];
+    snprintf(title, sizeof title, "%s: %s", tr_group_text(rows, "workload"), plot.x.title);
+    tr_plot_write(&plot, title, tr_buffer_text(&subtitle), html);
+    html->failed |= illegal.failed || wrong.failed || subtitle.failed;
+    tr_buffer_free(&illegal);
+    tr_buffer_free(&wrong);
+    tr_buffer_free(&subtitle);
+}
+
+void tr_section_knobs(const tr_findings *findings, tr_buffer *html) {
+    const tr_buffer *rows = &findings->studies[TR_STUDY_KNOBS];
+    if (!rows->size) return;
+    tr_html(html, "<p>One knob changes and the others stay. Lower is better.</p>");
+    write_plots(rows, TR_BY("workload", "device", "knob", ""), "", write_knob, html);
+}
+
+static void write_module(const cJSON *row, const cJSON *columns, tr_buffer *html) {
+    tr_html(html, "<tr>");
+    for (const cJSON *column = columns->child; column; column = column->next) {
+        if (column->child) continue;
+        const double number = tr_row_number(row, column->string);
+        if (isnan(number))
+            tr_html(html, "<td class=\"brief\" title=\"%s\">%s</td>",
+                    tr_json_get_text(row, column->string),
+                    cJSON_IsBool(tr_json_get(row, column->string))
+                        ? (tr_row_says(row, column->string, true) ? "true" : "false")
+                        : tr_json_get_text(row, column->string));
+        else
+            tr_html(html, "<td class=\"n\">%s</td>",
+                    (number == floor(number) ? tr_figure_count : tr_figure_decimal)(number).text);
+    }
+    tr_html(html, "</tr>\n");
+}
+
+void tr_section_modules(const tr_findings *findings, tr_buffer *html) {
+    const tr_group *rows = &findings->studies[TR_STUDY_MODULES];
+    const size_t count = TR_LENGTH(*rows, tr_study_row);
+    if (!count) return;
+    const cJSON *columns = tr_group_first(rows)->row;
+    tr_html(html, "<div class=\"scroll\"><table><thead><tr>");
+    for (const cJSON *column = columns->child; column; column = column->next)
+        if (!column->child)
+            tr_html(html, "<th class=\"%s\">%s</th>",
+                    isnan(tr_row_number(columns, column->string)) ? "" : "n", column->string);
+    tr_html(html, "</tr></thead><tbody>\n");
+    for (size_t i = 0; i < TR_MIN(count, MOST_MODULES); i++)
+        write_module(tr_group_first(rows)[i].row, columns, html);
+    tr_html_close_table(html);
+    tr_html_limit(html, MOST_MODULES, count, "modules");
+}

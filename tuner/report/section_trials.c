@@ -1,0 +1,113 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/arith.h"
+#include "tuner/report/plot.h"
+#include "tuner/report/sections.h"
+
+enum { OPEN_CURVES = 12, MOST_CURVES = 120, MOST_CAUSES = 50 };
+
+static void write_curve(const tr_curve *curve, tr_buffer *html) {
+    const tr_logged_trial *trials = TR_ITEMS(curve->trials, tr_logged_trial);
+    const size_t count = TR_LENGTH(curve->trials, tr_logged_trial);
+    tr_plot plot = {.x = {.title = "Trial", TR_SCALE_WHOLE, tr_figure_short},
+                    .y = {.title = curve->best.predicted ? "Predicted time" : "Time",
+                          TR_SCALE_DECADES,
+                          tr_figure_seconds}};
+    tr_plot_series(&plot, "", TR_MARK_CLOUD, TR_GREY);
+    for (size_t i = 0; i < count; i++)
+        tr_plot_point(&plot, (double)i + 1, trials[i].seconds);
+    tr_plot_series(&plot, "", TR_MARK_STEPS, 0);
+    double best = INFINITY;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(trials[i].seconds < best)) continue;
+        best = trials[i].seconds;
+        found = i + 1;
+        tr_plot_point(&plot, (double)found, best);
+    }
+    tr_plot_point(&plot, (double)count, best);
+    tr_plot_series(&plot, "", TR_MARK_DOTS, 0);
+    tr_plot_point(&plot, (double)found, best);
+    char subtitle[512];
+    snprintf(subtitle, sizeof subtitle, "%.200s%s%s\n%s at trial %s of %s; %s failed",
+             curve->best.device, curve->best.predicted ? " (predicted)" : "",
+             curve->stale ? ", an older build" : "", tr_figure_seconds(best).text,
+             tr_figure_count((double)found).text, tr_figure_count((double)count).text,
+             curve->failed ? tr_figure_count((double)curve->failed).text : "none");
+    tr_plot_write(&plot, curve->best.name, subtitle, html);
+}
+
+static bool has_course(const tr_curve *curve) {
+    return TR_LENGTH(curve->trials, tr_logged_trial) > 1 && !curve->best.failed;
+}
+
+void tr_section_curves(const tr_findings *findings, tr_buffer *html) {
+    size_t count = 0, shown = 0;
+    TR_EACH (const tr_curve, curve, findings->curves)
+        count += has_course(curve);
+    if (!count && findings->trial_count > findings->failed_trials)
+        tr_html(html, "<p class=\"note\">These logs have one record for each layer. The trials of "
+                      "<code>tune</code> are in the <code>.trials</code> file beside its log.</p>");
+    if (!count) return;
+    tr_html(html, "<p>Trials in order of time, on a logarithmic scale.</p><div class=\"legend\">");
+    tr_html_key(html, "stroke", 0, "best so far");
+    tr_html_key(html, "spot", TR_GREY, "one trial (a sample, if there are many)");
+    tr_html(html, "</div><div class=\"plots\">\n");
+    TR_EACH (const tr_curve, curve, findings->curves) {
+        if (!has_course(curve) || shown == MOST_CURVES) continue;
+        if (shown++ == OPEN_CURVES)
+            tr_html(html, "</div><details><summary>%zu more</summary><div class=\"plots\">\n",
+                    TR_MIN(count, MOST_CURVES) - OPEN_CURVES);
+        write_curve(curve, html);
+    }
+    tr_html(html, shown > OPEN_CURVES ? "</div></details>\n" : "</div>\n");
+    tr_html_limit(html, shown, count, "curves");
+}
+
+static const char *name_error(uint64_t number) {
+    static const char *const names[] = {
+        "",           "Illegal config", "Build failed",    "Build failed on the device",
+        "Run failed", "Wrong result",   "Build timed out", "Run timed out"};
+    return number < TR_COUNT(names) ? names[number] : "Unknown error";
+}
+
+static int commonest_first(const void *left, const void *right) {
+    const tr_failure_cause *a = left, *b = right;
+    return (a->count < b->count) - (a->count > b->count);
+}
+
+static void write_causes(const tr_findings *findings, tr_failure_cause *causes, size_t count,
+                         tr_buffer *html) {
+    qsort(causes, count, sizeof *causes, commonest_first);
+    tr_html_open_table(html, "Cause|Device|>Trials|>Share||Example");
+    for (const tr_failure_cause *cause = causes; cause < causes + TR_MIN(count, MOST_CAUSES);
+         cause++) {
+        tr_html(html,
+                "<tr><th>%s<small>error %zu</small></th><td>%s</td><td class=\"n\">%s</td>"
+                "<td class=\"n\">%.1f%%</td><td class=\"wide\">",
+                name_error(cause->error_number), (size_t)cause->error_number, cause->device,
+                tr_figure_count((double)cause->count).text,
+                100 * (double)cause->count / (double)findings->trial_count);
+        tr_html_bar(html, (double)cause->count / (double)causes->count, 1);
+        tr_html(html, "</td><td class=\"%s\">%s</td></tr>\n", *cause->example ? "message" : "faint",
+                *cause->example ? cause->example : "the log keeps no message");
+    }
+    tr_html_close_table(html);
+    tr_html_limit(html, MOST_CAUSES, count, "causes");
+}
+
+void tr_section_failures(const tr_findings *findings, tr_buffer *html) {
+    if (!findings->failed_trials) return;
+    tr_html(html, "<p>%s of %s trials failed.</p>\n",
+            tr_figure_count((double)findings->failed_trials).text,
+            tr_figure_count((double)findings->trial_count).text);
+    tr_buffer sorted = {0};
+    tr_buffer_append(&sorted, findings->causes.data, findings->causes.size);
+    html->failed |= sorted.failed;
+    if (sorted.size)
+        write_causes(findings, TR_ITEMS(sorted, tr_failure_cause),
+                     TR_LENGTH(sorted, tr_failure_cause), html);
+    tr_buffer_free(&sorted);
+}

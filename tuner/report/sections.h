@@ -1,0 +1,11 @@
+/* The parts of the page. Each appends its body, or nothing if the inputs have nothing for it. */
+#pragma once
+
+#include "tuner/report/findings.h"
+#include "tuner/report/html.h"
+
+typedef void tr_section(const tr_findings *findings, tr_buffer *html);
+
+tr_section tr_section_attention, tr_section_layers, tr_section_curves, tr_section_failures,
+    tr_section_roofline, tr_section_cycles, tr_section_timelines, tr_section_vector_add,
+    tr_section_knobs, tr_section_hardware, tr_section_searches, tr_section_modules;
