@@ -156,10 +156,10 @@ static tr_status run_series(sweeper *self, tr_loop_meter *meter, const tr_loop_s
     cli_report_finish(&self->file);
     TR_TRY(cli_report_create(&self->file, self->path.text, err));
     if (!prints_rows(&self->args)) printf("%s\n\nDevice\tK\tInner\tVec.\tFLOPS\n", self->path.text);
+    fflush(stdout);
     const size_t count = TR_LENGTH(self->nests, tr_loop_nest), wanted = tr_loop_point_count(series);
     for (size_t i = 0; i < count; i++)
         TR_TRY(measure_point(self, meter, &TR_ITEMS(self->nests, tr_loop_nest)[i], err));
-    fflush(stdout);
     if (wanted == 0)
         tr_note(&cli_notes, "%s has no rows: --vectorize is too large for --k", self->path.text);
     if (count < wanted)

@@ -27,7 +27,7 @@ static const ram_shape kbit18[] = {{512, 36}, {1024, 18}, {2048, 9}, {4096, 4},
                                    {8192, 2}, {16384, 1}, {0}};
 
 static const tr_fabric fabrics[] = {{"ice40", "ICESTORM_DSP", "ICESTORM_RAM", 2, 0, 1, 1, 4, kbit4},
-                                    {"ecp5", "MULT18X18D", "DP16KD", 1, 3, 1, 9, 32, kbit18},
+                                    {"ecp5", "MULT18X18D", "DP16KD", 1, 4, 1, 9, 32, kbit18},
                                     {"xilinx", "DSP48", "RAMB36", 2, 3, 2, 9, 64, kbit18}};
 
 static uint64_t find_capacity(const cJSON *part, const char *prefix) {

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t threads;
     const float *a, *b;
     tr_cpu_memory sum;
+    size_t bytes; /* Of each vector. */
     tr_loop_nest nest;
     size_t step_start;
     atomic_uint next_share; /* Shares are claimed, since a thread may come too late for a step. */
@@ -32,7 +33,8 @@ static tr_status load(void *adder, const float *a, const float *b, uint32_t leng
     cpu_adder *self = adder;
     self->a = a;
     self->b = b;
-    return tr_cpu_allocate(&self->sum, (uint64_t)length * sizeof(float), err);
+    self->bytes = length * sizeof *a;
+    return tr_cpu_allocate(&self->sum, self->bytes, err);
 }
 
 static tr_status build(void *adder, const tr_loop_nest *nest, tr_error *err) {
@@ -80,10 +82,9 @@ static tr_status repeat(void *adder, uint32_t count, double *seconds, tr_error *
 
 static tr_status run(void *adder, float *sum, double *seconds, tr_error *err) {
     cpu_adder *self = adder;
-    const size_t bytes = self->nest.length * sizeof *sum;
-    memset(self->sum.data, TR_ADDER_POISON, bytes);
+    memset(self->sum.data, TR_ADDER_POISON, self->bytes);
     TR_TRY(repeat(self, 1, seconds, err));
-    memcpy(sum, self->sum.data, bytes);
+    memcpy(sum, self->sum.data, self->bytes);
     return TR_OK;
 }
 

@@ -41,6 +41,19 @@ static void gives_the_records_of_a_local_device_in_every_mode(void **state) {
                     "tensor files do not travel");
 }
 
+static void sweeps_a_knob_as_a_local_device_does(void **state) {
+    (void)state;
+    open_lab(JETSTREAM);
+    start_in_lab("farm serve -d sim --key pynq -j 2", "workers.log");
+    assert_ok(lab_await_workers("pynq", 2, &err));
+    const char *rows =
+        tilerig(0, "sweep " SMALL " --knob tile_ci --index 0 -d farm:pynq -d sim --json").out;
+    const size_t each = count_parts(rows, "\"farm:pynq\"");
+    require(each > 1 && count_parts(rows, "\n") == 2 * each);
+    for (size_t i = 0; i < each; i++)
+        require(number_at(rows, i, "cycles") == number_at(rows, each + i, "cycles"));
+}
+
 static void offers_a_processor(void **state) {
     (void)state;
     open_lab(JETSTREAM);
@@ -176,6 +189,7 @@ static void two_users_keep_a_worker_each_and_its_tensors(void **state) {
 
 int main(void) {
     ADD(gives_the_records_of_a_local_device_in_every_mode);
+    ADD(sweeps_a_knob_as_a_local_device_does);
     ADD(offers_a_processor);
     ADD(run_uses_every_worker_and_status_shows_it);
     ADD(keys_and_local_devices_that_are_alike_share_the_trials);
