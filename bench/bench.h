@@ -24,6 +24,7 @@ tr_status bench_model(tr_error *err);
 tr_status bench_tuning(tr_error *err);
 tr_status bench_search(tr_error *err);
 tr_status bench_farm(tr_error *err);
+tr_status bench_report(tr_error *err);
 tr_status bench_sweep(tr_error *err);
 tr_status bench_records(tr_error *err);
 tr_status bench_gpu(tr_error *err);

@@ -19,8 +19,12 @@ static void tick_evenly(tr_plot_axis *axis, uint32_t wanted) {
     const double rough = (axis->high - axis->low) / wanted, decade = pow(10, floor(log10(rough)));
     double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
     if (axis->scale == TR_SCALE_WHOLE) step = fmax(step, 1);
+    /* A tick at the foot shows that a logarithmic axis does not start at 0. */
+    const double foot = floor(axis->low / step) * step;
+    if (foot > axis->low / 2) axis->low = foot;
+    const double first = round(foot / step);
     for (uint32_t i = 0; i < TR_MOST_TICKS; i++)
-        add_tick(axis, (floor(axis->low / step) + i) * step);
+        add_tick(axis, (first + i) * step);
 }
 
 static void tick_powers(tr_plot_axis *axis, double base, uint32_t wanted) {

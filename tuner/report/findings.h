@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const char *name, *shape, *device, *fingerprint, *knobs, *error, *run_config, *path;
     double seconds, cycles, gops, change;
-    bool failed, slower, predicted, portable, tuned, foreign;
+    bool failed, slower, predicted, simulated, portable, tuned, foreign;
     size_t row, column; /* In the table of layers. */
     tr_account account;
     const char *unexplained; /* Why it has no account or no timeline; NULL if it needs none. */
@@ -28,7 +28,7 @@ typedef struct {
     const char *device, *fingerprint;
     const char *path;  /* Only if it repeats the layers of an earlier file. */
     const char *title; /* Unique. */
-    bool portable, tuned, predicted;
+    bool portable, tuned, predicted, simulated;
 } tr_result_column;
 
 typedef struct {
@@ -76,18 +76,18 @@ typedef struct {
 typedef struct {
     tr_buffer inputs, results, columns, curves, causes, timelines, studies[TR_STUDY_COUNT];
     size_t row_count, trial_count, failed_trials;
+    tr_buffer unplaced; /* Results as they were read. */
     tr_buffer strings;
-    tr_map string_numbers, rows, column_numbers, cells, curve_numbers, contests, cause_numbers;
+    tr_map string_numbers, curve_numbers, contests, cause_numbers;
     tr_map seen_trials;
     bool out_of_memory;
 } tr_findings;
 
 /** Without memory it gives "", and tr_findings_status fails from then on. */
 const char *tr_findings_intern(tr_findings *findings, const char *text);
-/** Gives the result a cell in the table of layers, unless the same result has one. */
 tr_status tr_findings_add_result(tr_findings *findings, const tr_result *result, tr_error *err);
-/** Call it after the last result. */
-void tr_findings_title_columns(tr_findings *findings);
+/** Gives each result that was added a cell in the table of layers, unless the same one has one. */
+tr_status tr_findings_place_results(tr_findings *findings, tr_error *err);
 const tr_result_column *tr_findings_column(const tr_findings *findings, size_t column);
 tr_status tr_findings_status(const tr_findings *findings, tr_error *err);
 void tr_findings_free(tr_findings *findings);

@@ -6,7 +6,7 @@
 #include "tuner/report/findings.h"
 
 enum { LEFT = 68, RIGHT = 18, TOP = 10, BOTTOM = 40, MOST_DOTS = 400, MOST_LINE_DOTS = 40 };
-enum { MOST_BOXES = 160, LETTER_WIDTH = 6, LONGEST_LABEL = 28 };
+enum { MOST_BOXES = 160, LETTER_WIDTH = 7, LONGEST_LABEL = 28 };
 
 typedef struct {
     size_t name, first, count; /* Names are offsets into the plot's texts. */
@@ -151,9 +151,22 @@ static bool claim(painter *self, box wanted) {
     return true;
 }
 
-static void draw_label(painter *self, const point *dot) {
+/* The length of "resnet-18." if every label starts so. */
+static size_t measure_shared_prefix(const tr_plot *plot) {
+    const char *first = NULL;
+    size_t length = 0;
+    TR_EACH (const point, dot, plot->points) {
+        if (!dot->labelled) continue;
+        const char *name = plot->texts.data + dot->name;
+        if (!first) length = strcspn(first = name, ".") + 1;
+        if (strlen(name) <= length || strncmp(name, first, length) != 0) return 0;
+    }
+    return length;
+}
+
+static void draw_label(painter *self, const point *dot, size_t prefix) {
     static const double sides[][2] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1}};
-    const char *name = self->plot->texts.data + dot->name;
+    const char *name = self->plot->texts.data + dot->name + prefix;
     const double half = (double)strlen(name) * LETTER_WIDTH / 2 + 1;
     for (size_t i = 0; strlen(name) <= LONGEST_LABEL && i < TR_COUNT(sides); i++) {
         const double x = x_of(self, dot->x) + sides[i][0] * (half + 6),
@@ -171,12 +184,13 @@ static void draw(tr_plot *plot, const char *title, tr_buffer *html) {
     painter self = {plot, html, .frame = {LEFT, TOP, width - RIGHT, height - BOTTOM}};
     tr_html(html, "<svg viewBox=\"0 0 %.0f %.0f\" role=\"img\" aria-label=\"%s\">", width, height,
             title);
+    const size_t prefix = measure_shared_prefix(plot);
     draw_axes(&self);
     TR_EACH (const series, each, plot->series) {
         if (each->count) draw_series(&self, each);
     }
     TR_EACH (const point, dot, plot->points) {
-        if (dot->labelled) draw_label(&self, dot);
+        if (dot->labelled) draw_label(&self, dot, prefix);
     }
     tr_html(html, "</svg><div class=\"legend\">");
     TR_EACH (const series, each, plot->series) {

@@ -2,9 +2,21 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "tuner/record/identity.h"
 #include "tuner/record/target_string.h"
 #include "tuner/report/readers.h"
+
+/* For a target without a model: its kind and its first key, such as "opencl adreno". */
+static const char *name_kind(tr_findings *findings, const char *target) {
+    tr_target_string parsed = {0};
+    findings->out_of_memory |= tr_target_string_parse(target, &parsed, NULL) != TR_OK;
+    char name[256];
+    snprintf(name, sizeof name, "%.*s %s", (int)strcspn(target, " "), target,
+             tr_buffer_text(&parsed.keys));
+    tr_target_string_free(&parsed);
+    return tr_findings_intern(findings, tr_text_trim(name));
+}
 
 /* Our models are "tilerig-DEVICE_DETAILS"; this is then the name that `run` gives the device. */
 static const char *name_device(tr_findings *findings, const tr_record *record) {
@@ -12,7 +24,7 @@ static const char *name_device(tr_findings *findings, const tr_record *record) {
     if (*record->tvm_device) return tr_findings_intern(findings, record->tvm_device);
     char model[256];
     tr_record_model(record, model, sizeof model);
-    if (strcmp(model, TR_UNKNOWN_MODEL) == 0) return tr_findings_intern(findings, record->target);
+    if (strcmp(model, TR_UNKNOWN_MODEL) == 0) return name_kind(findings, record->target);
     if (strncmp(model, ours, strlen(ours)) != 0) return tr_findings_intern(findings, model);
     model[strcspn(model, "_")] = '\0';
     return tr_findings_intern(findings, model + strlen(ours));
@@ -68,6 +80,7 @@ static tr_status add_curve(tr_findings *findings, const char *path, const tr_rec
                                .portable = record->portable,
                                .tuned = true,
                                .foreign = !*record->workload}};
+    curve.best.simulated = strcmp(curve.best.device, "rtl") == 0;
     curve.macs = name_layer(findings, record, &curve.best);
     tr_buffer_append(&findings->curves, &curve, sizeof curve);
     return tr_buffer_status(&findings->curves, err);

@@ -71,6 +71,7 @@ static tr_status read_result(tr_findings *findings, const char *path, const cJSO
                         /* The CSV of `tune` has no such column. */
                         .predicted = tr_row_says(row, "predicted", true) ||
                                      strcmp(tr_json_get_text(outer, "device"), "sim") == 0,
+                        .simulated = strcmp(tr_json_get_text(outer, "device"), "rtl") == 0,
                         .portable = tr_row_says(row, "portable", true),
                         .tuned = has(outer, "trials")};
     result.failed = tr_row_says(row, "correct", false) || (result.tuned && isnan(result.seconds));

@@ -58,15 +58,19 @@ static tr_status explain(const tr_task *task, const tr_plan *plan, tr_account *a
 
 static tr_status add_timeline(tr_findings *findings, const tr_result *result, const tr_plan *plan,
                               double cycles, tr_error *err) {
-    char title[512];
+    char title[512], traced_title[512];
+    snprintf(traced_title, sizeof traced_title, "%s on %s", result->name, result->device);
     snprintf(title, sizeof title, "%s on %s",
              *result->run_config ? result->run_config : result->name,
              tr_findings_column(findings, result->column)->title);
     tr_timeline timeline = {.title = tr_findings_intern(findings, title),
                             .cycles = cycles,
                             .measured = result->cycles > 0 ? result->cycles : 0};
+    /* A trace ends with its last instruction, just before the run does. */
     TR_EACH (const tr_timeline, traced, findings->timelines) {
-        if (traced->title == timeline.title && fabs(traced->cycles - cycles) <= 2) return TR_OK;
+        if (traced->measured == 0 && strcmp(traced->title, traced_title) == 0 &&
+            fabs(traced->cycles - cycles) <= 2)
+            return TR_OK;
     }
     TR_TRY(fill_timeline(plan, &timeline, err));
     tr_buffer_append(&findings->timelines, &timeline, sizeof timeline);
@@ -90,7 +94,7 @@ static tr_status recompile(tr_findings *findings, tr_result *result, const tr_hw
     if (!status) status = explain(&task, &plan, &account, err);
     if (!status) status = add_timeline(findings, result, &plan, account.cycles, err);
     /* The row's own account is of the build that ran. */
-    if (!status && !(result->account.cycles && result->account.hertz > 0))
+    if (!status && !(result->account.cycles > 0 && result->account.hertz > 0))
         result->account = account;
     tr_plan_free(&plan);
     return status;

@@ -62,7 +62,7 @@ static void write_plot(const tr_buffer *designs, size_t resource, const char *bo
         least = each->resources[resource];
         tr_buffer_append(&steps, each, sizeof *each);
     }
-    tr_plot_series(&plot, "fewest cycles so far", TR_MARK_STEPS, 0);
+    tr_plot_series(&plot, "best up to this size", TR_MARK_STEPS, 0);
     for (size_t i = TR_LENGTH(steps, design); i-- > 0;)
         tr_plot_point(&plot, TR_ITEMS(steps, design)[i].resources[resource],
                       TR_ITEMS(steps, design)[i].cycles);
@@ -143,8 +143,8 @@ void tr_section_hardware(const tr_findings *findings, tr_buffer *html) {
     tr_buffer sweeps = tr_groups_make(&findings->studies[TR_STUDY_HARDWARE], TR_BY(""), html);
     const size_t count = TR_LENGTH(sweeps, tr_group);
     if (count)
-        tr_html(html, "<p>A config is on the front if no other beats it without more cycles, more "
-                      "multipliers or more memory. Point at a dot for its config.</p>");
+        tr_html(html, "<p>A config is off the front if another has no more cycles, multipliers or "
+                      "memory, and less of one of them. Point at a dot for its config.</p>");
     for (size_t i = 0; i < TR_MIN(count, MOST_SWEEPS); i++)
         write_sweep(TR_ITEMS(sweeps, tr_group) + i, html);
     tr_html_limit(html, MOST_SWEEPS, count, "sweeps");

@@ -89,7 +89,7 @@ static void add_mean_curve(tr_plot *plot, tr_group *rows, tr_buffer *html) {
 
 static void write_curves(const tr_group *rows, bool name_file, tr_buffer *html) {
     tr_plot plot = {.x = {.title = "Trial", TR_SCALE_WHOLE, tr_figure_short},
-                    .y = {.title = "Baseline / best so far", TR_SCALE_LINEAR, tr_figure_short}};
+                    .y = {.title = "Baseline / best so far", TR_SCALE_DECADES, tr_figure_short}};
     tr_buffer searches = tr_groups_make(rows, TR_BY("search"), html);
     for (uint32_t i = 0; i < TR_MIN(TR_LENGTH(searches, tr_group), MOST_SEARCHES); i++) {
         tr_group *search = TR_ITEMS(searches, tr_group) + i;

@@ -8,7 +8,7 @@
 #include "tuner/report/sections.h"
 #include "tuner/suite/rows.h"
 
-enum { MOST_PLOTS = 60, MOST_LINES = 16, MOST_MODULES = 500 };
+enum { MOST_PLOTS = 60, MOST_LINES = 16, MOST_VALUES = 64, MOST_MODULES = 500 };
 
 static bool is_predicted(const tr_group *rows) {
     return tr_row_says(tr_group_first(rows)->row, "predicted", true) ||
@@ -73,53 +73,49 @@ void tr_section_vector_add(const tr_findings *findings, tr_buffer *html) {
     write_plots(rows, TR_BY("device", "vectorize"), "large", write_vector_add, html);
 }
 
+static double time_of(const cJSON *row) {
+    return tr_row_says(row, "correct", false) ? NAN : tr_row_number(row, "seconds");
+}
+
+/* Bars, since many knobs choose among kinds and not amounts. */
 static void write_knob(tr_group *rows, tr_buffer *html) {
+    double least = INFINITY, most = 0;
     tr_group_sort(rows, "value");
-    const cJSON *first = tr_group_first(rows)->row,
-                *last = tr_group_first(rows)[TR_LENGTH(*rows, tr_study_row) - 1].row;
-    const bool wide = tr_row_number(first, "value") > 0 && tr_row_number(last, "value") > 8;
-    tr_plot plot = {.x = {.title = tr_group_text(rows, "knob"),
-                          wide ? TR_SCALE_OCTAVES : TR_SCALE_WHOLE,
-                          format_size},
-                    .y = {.title = is_predicted(rows) ? "Predicted time" : "Time",
-                          TR_SCALE_LINEAR,
-                          tr_figure_seconds}};
-    tr_plot_series(&plot, "", TR_MARK_LINE, 0);
-    tr_buffer illegal = {0}, wrong = {0}, subtitle = {0};
-    double best = INFINITY, best_value = NAN;
     TR_EACH (const tr_study_row, each, *rows) {
-        const double value = tr_row_number(each->row, "value"),
-                     seconds = tr_row_number(each->row, "seconds");
-        if (tr_row_says(each->row, "legal", false)) {
-            tr_buffer_list(&illegal, tr_figure_count(value).text);
-        } else if (tr_row_says(each->row, "correct", false) || !(seconds > 0)) {
-            tr_buffer_list(&wrong, tr_figure_count(value).text);
-        } else {
-            tr_plot_point(&plot, value, seconds);
-            if (seconds < best) best_value = value;
-            best = fmin(best, seconds);
-        }
+        least = fmin(least, time_of(each->row));
+        most = fmax(most, time_of(each->row));
     }
-    tr_buffer_printf(&subtitle, "%s%s\n", tr_group_text(rows, "device"),
-                     is_predicted(rows) ? " (predicted)" : "");
-    if (isfinite(best))
-        tr_buffer_printf(&subtitle, "best %s at %s. ", tr_figure_seconds(best).text,
-                         tr_figure_count(best_value).text);
-    if (illegal.size) tr_buffer_printf(&subtitle, "Illegal: %s. ", illegal.data);
-    if (wrong.size) tr_buffer_printf(&subtitle, "Failed: %s.", wrong.data);
-    char title[320];
-    snprintf(title, sizeof title, "%s: %s", tr_group_text(rows, "workload"), plot.x.title);
-    tr_plot_write(&plot, title, tr_buffer_text(&subtitle), html);
-    html->failed |= illegal.failed || wrong.failed || subtitle.failed;
-    tr_buffer_free(&illegal);
-    tr_buffer_free(&wrong);
-    tr_buffer_free(&subtitle);
+    tr_html(html, "<figure><figcaption><b>%s</b><small>%s on %s%s</small></figcaption><table>",
+            tr_group_text(rows, "knob"), tr_group_text(rows, "workload"),
+            tr_group_text(rows, "device"), is_predicted(rows) ? " (predicted)" : "");
+    const size_t count = TR_LENGTH(*rows, tr_study_row);
+    for (size_t i = 0; i < TR_MIN(count, MOST_VALUES); i++) {
+        const cJSON *row = tr_group_first(rows)[i].row;
+        const double seconds = time_of(row);
+        const bool illegal = tr_row_says(row, "legal", false);
+        tr_html(html, "<tr><td class=\"n\">%s</td>",
+                tr_figure_count(tr_row_number(row, "value")).text);
+        if (isnan(seconds)) {
+            tr_html(html, "<td colspan=\"2\" class=\"%s\" title=\"%s\">%s</td></tr>\n",
+                    illegal ? "faint" : "worse", tr_json_get_text(row, "error"),
+                    illegal ? "illegal" : "failed");
+            continue;
+        }
+        tr_html(html, "<td>");
+        tr_html_bar(html, seconds / most, seconds == least ? 0 : TR_GREY);
+        tr_html(html, "</td><td class=\"n%s\">%s</td></tr>\n", seconds == least ? " best" : "",
+                tr_figure_seconds(seconds).text);
+    }
+    tr_html(html, "</table>");
+    tr_html_limit(html, MOST_VALUES, count, "values");
+    tr_html(html, "</figure>\n");
 }
 
 void tr_section_knobs(const tr_findings *findings, tr_buffer *html) {
     const tr_buffer *rows = &findings->studies[TR_STUDY_KNOBS];
     if (!rows->size) return;
-    tr_html(html, "<p>One knob changes and the others stay. Lower is better.</p>");
+    tr_html(html, "<p>The time for each value of one knob, while the others stay. Point at an "
+                  "illegal value for the reason.</p>");
     write_plots(rows, TR_BY("workload", "device", "knob", ""), "", write_knob, html);
 }
 

@@ -6,7 +6,7 @@
 #include "tuner/report/timeline.h"
 
 enum { LEFT = 64, BIN_WIDTH = 2, WIDTH = BIN_WIDTH * TR_TIMELINE_BINS, LANE = 24, PITCH = 30 };
-enum { BOTTOM = PITCH * TR_STAGE_COUNT, OPEN_TIMELINES = 2 };
+enum { BOTTOM = PITCH * TR_STAGE_COUNT, OPEN_TIMELINES = 2, LISTED_TIMELINES = 8 };
 
 static const struct {
     const char *name;
@@ -83,7 +83,11 @@ void tr_section_timelines(const tr_findings *findings, tr_buffer *html) {
     for (tr_activity activity = 0; activity < TR_ACTIVITY_COUNT; activity++)
         tr_html_key(html, "patch", activities[activity].colour, activities[activity].name);
     tr_html(html, "</div>\n");
-    for (size_t i = 0; i < TR_MIN(count, TR_MOST_TIMELINES); i++)
+    const size_t shown = TR_MIN(count, TR_MOST_TIMELINES);
+    for (size_t i = 0; i < shown; i++) {
+        if (i == LISTED_TIMELINES) tr_html(html, "<details><summary>%zu more</summary>", shown - i);
         write_timeline(TR_ITEMS(findings->timelines, tr_timeline) + i, i < OPEN_TIMELINES, html);
+    }
+    if (shown > LISTED_TIMELINES) tr_html(html, "</details>\n");
     tr_html_limit(html, TR_MOST_TIMELINES, count, "timelines");
 }

@@ -6,7 +6,7 @@
 #include "tuner/report/plot.h"
 #include "tuner/report/sections.h"
 
-enum { OPEN_CURVES = 12, MOST_CURVES = 120, MOST_CAUSES = 50 };
+enum { OPEN_CURVES = 12, MOST_CURVES = 120, MOST_CAUSES = 50, CLOUD_RANGE = 3 };
 
 static void write_curve(const tr_curve *curve, tr_buffer *html) {
     const tr_logged_trial *trials = TR_ITEMS(curve->trials, tr_logged_trial);
@@ -15,9 +15,14 @@ static void write_curve(const tr_curve *curve, tr_buffer *html) {
                     .y = {.title = curve->best.predicted ? "Predicted time" : "Time",
                           TR_SCALE_DECADES,
                           tr_figure_seconds}};
+    /* Far slower trials would flatten the curve. */
+    const tr_logged_trial *first = trials;
+    while (isnan(first->seconds))
+        first++;
+    const double ceiling = fmax(first->seconds, CLOUD_RANGE * curve->best.seconds);
     tr_plot_series(&plot, "", TR_MARK_CLOUD, TR_GREY);
     for (size_t i = 0; i < count; i++)
-        tr_plot_point(&plot, (double)i + 1, trials[i].seconds);
+        if (trials[i].seconds <= ceiling) tr_plot_point(&plot, (double)i + 1, trials[i].seconds);
     tr_plot_series(&plot, "", TR_MARK_STEPS, 0);
     double best = INFINITY;
     size_t found = 0;
@@ -32,7 +37,10 @@ static void write_curve(const tr_curve *curve, tr_buffer *html) {
     tr_plot_point(&plot, (double)found, best);
     char subtitle[512];
     snprintf(subtitle, sizeof subtitle, "%.200s%s%s\n%s at trial %s of %s; %s failed",
-             curve->best.device, curve->best.predicted ? " (predicted)" : "",
+             curve->best.device,
+             curve->best.predicted   ? " (predicted)"
+             : curve->best.simulated ? " (simulated)"
+                                     : "",
              curve->stale ? ", an older build" : "", tr_figure_seconds(best).text,
              tr_figure_count((double)found).text, tr_figure_count((double)count).text,
              curve->failed ? tr_figure_count((double)curve->failed).text : "none");
@@ -51,7 +59,8 @@ void tr_section_curves(const tr_findings *findings, tr_buffer *html) {
         tr_html(html, "<p class=\"note\">These logs have one record for each layer. The trials of "
                       "<code>tune</code> are in the <code>.trials</code> file beside its log.</p>");
     if (!count) return;
-    tr_html(html, "<p>Trials in order of time, on a logarithmic scale.</p><div class=\"legend\">");
+    tr_html(html, "<p>Trials in the order in which they ran, on a logarithmic scale. Very slow "
+                  "ones lie above the plot.</p><div class=\"legend\">");
     tr_html_key(html, "stroke", 0, "best so far");
     tr_html_key(html, "spot", TR_GREY, "one trial (a sample, if there are many)");
     tr_html(html, "</div><div class=\"plots\">\n");

@@ -1,0 +1,233 @@
+#include <unistd.h>
+
+#include "tests/support/files.h"
+#include "tests/support/program.h"
+#include "tests/support/report_inputs.h"
+
+static const char *report(const char *inputs) {
+    tilerig(0, format("report %s -o page.html", inputs));
+    return read_text("page.html");
+}
+
+static const char *section(const char *page, const char *id) {
+    const char *start = strstr(page, format("<section id=\"%s\">", id));
+    if (!start) stop("the page has no section %s", id);
+    return format("%.*s", (int)(strstr(start, "</section>") - start), start);
+}
+
+static const char *record(uint32_t index, double seconds, uint32_t error, uint32_t time,
+                          const char *ours) {
+    return format(
+        "{\"input\": [\"llvm -model=box\", \"matmul\", [[\"TENSOR\", [2, 3], \"int8\"]], {}], "
+        "\"config\": {\"index\": %u, \"entity\": [[\"t\", \"ot\", %u]]}, "
+        "\"result\": [[%g], %u, 1, %u], \"version\": 0.2, \"tilerig\": {%s}}\n",
+        index, index, seconds, error, time, ours);
+}
+
+static void shows_every_kind_of_input(void **state) {
+    (void)state;
+    put_report_inputs("mine");
+    put_file("in/notes.md", "Nothing to see.\n");
+    put_bytes("in/dram.bin", "\0\1\2", 3);
+    require(symlink("sweep", "in/latest") == 0);
+    const char *page = report("in in/run.json");
+    assert_contains(page, "<b>11</b>files");
+    assert_contains(section(page, "attention"),
+                    "<b>+50.0%</b> on the baseline: 3 ms, up from 2 ms");
+    assert_contains(section(page, "attention"), "<td class=\"message\">mine</td>");
+    assert_contains(section(page, "layers"), "sim, tuned (predicted)");
+    assert_contains(section(page, "curves"), " of 6; none failed");
+    assert_contains(section(page, "roofline"), "limit: 0.8 GB/s, then 51.2 GOPS");
+    assert_contains(section(page, "timeline"), "mine on sim");
+    assert_contains(section(page, "vector-add"), "Inner loop, elements: 2Ki\nGFLOP/s: 4<");
+    assert_contains(section(page, "knobs"), "best\">1 µs");
+    assert_contains(section(page, "knobs"), ">illegal<");
+    assert_contains(section(page, "knobs"), ">failed<");
+    assert_contains(section(page, "pareto"), "2 of 4 configs on the front");
+    assert_contains(section(page, "pareto"), "on the front, too large for mine");
+    assert_contains(section(page, "searches"), "mine</th><td class=\"n best\">2.000×");
+    assert_contains(section(page, "searches"), "mean</th><td class=\"n best\">2.520×");
+    assert_contains(section(page, "modules"), "1,234");
+    assert_null(strstr(page, "nan"));
+}
+
+static void names_stay_text(void **state) {
+    (void)state;
+    put_report_inputs("<script>'&");
+    put_file("in/\"<i>.csv", "workload,device,seconds\n'=1+1,\"a\"\"b\",1\n");
+    put_file("in/bytes.json",
+             "{\"workload\": \"a\xFF\\u0001\", \"device\": \"d\", \"seconds\": 1}\n");
+    const char *page = report("in");
+    assert_null(strstr(page, "<script"));
+    assert_contains(page, "aria-label=\"&#60;script&#62;&#39;&#38;\"");
+    assert_contains(page, "in/&#34;&#60;i&#62;.csv");
+    assert_contains(page, ">=1+1</th>");
+    assert_contains(page, ">a&#34;b</th>");
+    assert_contains(page, ">a&#65533;&#65533;</th>");
+}
+
+static void counts_a_trial_once_and_in_order_of_time(void **state) {
+    (void)state;
+    const char *best = record(7, 0.001, 0, 30, "");
+    write_text("best.log", best);
+    write_text("all.trials", format("%s%s%s%s%s{\"input\": [\"cut", record(1, 0.004, 0, 10, ""),
+                                    record(2, 1e9, 5, 20, "\"error\": \"3 outputs differ\""), best,
+                                    record(3, 1e9, 5, 40, "\"error\": \"41 outputs differ\""),
+                                    record(4, 1e9, 7, 50, "")));
+    const char *page = report("best.log all.trials");
+    assert_contains(section(page, "curves"), "matmul 2×3");
+    assert_contains(section(page, "curves"), "1 ms at trial 3 of 5; 3 failed");
+    assert_contains(section(page, "failures"),
+                    "Wrong result<small>error 5</small></th><td>box</td><td class=\"n\">2<");
+    assert_contains(section(page, "failures"), "Run timed out");
+    assert_contains(section(page, "roofline"), "another tool compiled them");
+    assert_contains(section(page, "inputs"), "<td class=\"n worse\">1<");
+}
+
+static void stale_and_lucky_times_do_not_win(void **state) {
+    (void)state;
+    write_text("t.log", format("%s%s%s", record(1, 0.001, 0, 10, "\"build\": \"old\""),
+                               record(2, 0.002, 0, 20, "\"build\": \"new\""),
+                               record(3, 0.003, 0, 30, "\"build\": \"new\", \"best_of\": 9")));
+    const char *layers = section(report("t.log"), "layers");
+    assert_contains(layers, "t=3\">3.00<");
+    assert_int_equal(count_parts(layers, "matmul 2×3"), 1);
+}
+
+static void repeated_results_get_a_column_or_a_row(void **state) {
+    (void)state;
+    write_text("before.csv", "workload,device,seconds\na,cpu,0.004\nb,cpu,0.002\n");
+    write_text("after.csv", "workload,device,seconds\na,cpu,0.002\nb,cpu,0.001\n");
+    const char *layers = section(report("before.csv after.csv"), "layers");
+    assert_contains(layers, "cpu, after.csv");
+    assert_contains(layers, "2.00× the speed of cpu");
+    write_text("suite.csv", "workload,device,seconds,run_config,target_device\n"
+                            "a,rtl,0.004,a [plain],lab\na,rtl,0.002,a [fast],lab\n");
+    layers = section(report("suite.csv"), "layers");
+    assert_int_equal(count_parts(layers, "device\">lab (simulated)<"), 1);
+    assert_contains(layers, "a [plain]");
+    assert_contains(layers, "a [fast]");
+}
+
+static void an_unchanged_layer_stays_in_its_files_column(void **state) {
+    (void)state;
+    write_text("before.csv", "workload,device,seconds\na,rtl,0.001\nb,rtl,0.003\n");
+    write_text("after.csv", "workload,device,seconds\na,rtl,0.001\nb,rtl,0.001\n");
+    write_text("copy.csv", read_text("before.csv"));
+    const char *layers = section(report("before.csv after.csv copy.csv"), "layers");
+    assert_contains(layers, "2.00× the speed of rtl");
+    assert_null(strstr(layers, "copy.csv"));
+}
+
+static void unrelated_devices_get_separate_tables(void **state) {
+    (void)state;
+    write_text("rows.csv", "workload,device,seconds\na,one,1\nb,two,2\nc,three,3\nc,one,4\n");
+    const char *layers = section(report("rows.csv"), "layers");
+    assert_int_equal(count_parts(layers, "<table>"), 2);
+    assert_contains(layers, ">one</th><th colspan=\"3\" class=\"first device\">three<");
+    assert_contains(layers, "1 of 2 layers");
+}
+
+static void json_and_csv_give_the_same_page(void **state) {
+    (void)state;
+    static const char *const commands[] = {"run lstm -d sim", "tune lstm -d sim -q -j 1"};
+    for (size_t i = 0; i < TR_COUNT(commands); i++) {
+        write_text("rows.json", tilerig(0, format("%s --json", commands[i])).out);
+        write_text("rows.csv", tilerig(0, format("%s --csv", commands[i])).out);
+        const char *json = report("rows.json"), *csv = report("rows.csv");
+        assert_contains(section(csv, "layers"), "≈ ");
+        assert_string_equal(section(json, "layers"), section(csv, "layers"));
+        assert_string_equal(section(json, "timeline"), section(csv, "timeline"));
+    }
+}
+
+static void other_hardware_needs_its_config_or_an_explanation(void **state) {
+    (void)state;
+    write_text("hw.json", "{\"LOG_BLOCK\": 3, \"LOG_WGT_BUFF_SIZE\": 16, \"LOG_INP_BUFF_SIZE\": "
+                          "14, \"LOG_ACC_BUFF_SIZE\": 16}");
+    const char *run = "run lstm.dense.4 -d sim --hw hw.json --json";
+    write_text("plain.json", tilerig(0, run).out);
+    write_text("explained.json", tilerig(0, format("%s --explain --trace t.json", run)).out);
+    const char *unknown = report("plain.json"), *known = report("plain.json --hw hw.json"),
+               *explained = report("explained.json t.json");
+    assert_contains(section(unknown, "roofline"), "name its config with --hw");
+    assert_null(strstr(unknown, "<svg"));
+    assert_contains(section(known, "roofline"), "64 multipliers and a 64-bit bus at 100 MHz");
+    const char *plot = strstr(section(known, "roofline"), "<figure>");
+    assert_contains(explained, format("%.*s", (int)(strstr(plot, "</figure>") - plot), plot));
+    assert_string_equal(section(known, "cycles"), section(explained, "cycles"));
+    assert_int_equal(count_parts(explained, "% busy"), 3);
+    assert_int_equal(count_parts(report("plain.json t.json --hw hw.json"), "% busy"), 3);
+}
+
+static void says_what_it_leaves_out(void **state) {
+    (void)state;
+    tr_buffer rows = {0};
+    tr_buffer_printf(&rows, "workload,device,seconds\n");
+    for (uint32_t i = 0; i < 2500; i++)
+        tr_buffer_printf(&rows, "layer%u,cpu,0.001\n", i);
+    write_text("many.csv", keep(rows.data));
+    const char *layers = section(report("many.csv"), "layers");
+    assert_contains(layers, "Showing 2,000 of 2,500 layers");
+    assert_contains(layers, ">2500.00<");
+}
+
+static void reads_other_peoples_logs(void **state) {
+    (void)state;
+    need_shared();
+    const char *page = report("shared/autotvm/logs");
+    assert_int_equal(count_parts(section(page, "inputs"), "tuning log"), 10);
+    assert_contains(section(page, "attention"), "no trial worked");
+    assert_contains(section(page, "failures"), "Build failed");
+    assert_contains(section(page, "curves"), "<svg");
+}
+
+static const struct refusal {
+    const char *name, *text, *words, *message;
+} refusals[] = {
+    {"no output", "", "good.csv", "needs -o FILE"},
+    {"a missing file", "", "good.csv none.csv -o page.html", "cannot read none.csv"},
+    {"an empty file", "", "bad -o page.html", "bad is empty"},
+    {"prose", "Dear team,\nhello\n", "good.csv bad -o page.html", "bad has nothing to report"},
+    {"other JSON", "{\"a\": 1}", "bad -o page.html", "bad has nothing to report"},
+    {"cut JSON", "{\"a\": 1}\n{\"workload\": ", "bad -o page.html", "bad:2: not valid JSON"},
+    {"a cut log", "{\"input\": [\"llvm", "bad -o page.html", "bad has no whole record"},
+    {"a bad time", "workload,device,seconds\na,cpu,-1\n", "bad -o page.html",
+     "bad:2: the seconds of a are no time"},
+    {"another tool's trace", "{\"traceEvents\": []}", "bad -o page.html", "has no instructions"},
+    {"a folder without results", "", "empty -o page.html", "empty has no logs or results"},
+    {"an input as output", "", "good.csv -o ./good.csv", "would overwrite"},
+    {"a folder's input as output", "", "in -o in/good.csv",
+     "would overwrite the input in/good.csv"},
+    {"a missing output folder", "", "good.csv -o none/page.html", "none/page.html"}};
+
+static void refuses(void **state) {
+    const struct refusal *row = *state;
+    const char *good = "workload,device,seconds\na,cpu,1\n";
+    put_file("empty/notes.txt", "nothing");
+    put_file("in/good.csv", good);
+    write_text("good.csv", good);
+    write_text("bad", row->text);
+    write_text("page.html", "old");
+    const char *said = tilerig(2, format("report %s", row->words)).err;
+    assert_contains(said, row->message);
+    assert_string_equal(read_text("page.html"), "old");
+    assert_string_equal(read_text("good.csv"), good);
+    assert_string_equal(read_text("in/good.csv"), good);
+}
+
+int main(void) {
+    ADD(shows_every_kind_of_input);
+    ADD(names_stay_text);
+    ADD(counts_a_trial_once_and_in_order_of_time);
+    ADD(stale_and_lucky_times_do_not_win);
+    ADD(repeated_results_get_a_column_or_a_row);
+    ADD(an_unchanged_layer_stays_in_its_files_column);
+    ADD(unrelated_devices_get_separate_tables);
+    ADD(json_and_csv_give_the_same_page);
+    ADD(other_hardware_needs_its_config_or_an_explanation);
+    ADD(says_what_it_leaves_out);
+    ADD(reads_other_peoples_logs);
+    ADD_ROWS(refuses, refusals);
+    return run_added_tests();
+}

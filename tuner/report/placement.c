@@ -1,0 +1,124 @@
+/* Where each result stands in the table of layers. A file that gives a device other times than an
+ * earlier file did gets a column of its own, so that a run before and a run after stand side by
+ * side. Repeats within one file or suite go to further rows. */
+#include <math.h>
+
+#include "tuner/report/findings.h"
+
+typedef struct {
+    tr_findings *findings;
+    tr_map rows, columns, cells;
+    tr_map firsts, rivals;   /* Layers on a device; files that need their own column for one. */
+    tr_buffer first_results; /* Of pointers, by the number in `firsts`. */
+} placer;
+
+/* A device, with the file that is its own or else NULL. */
+typedef struct {
+    const char *device, *fingerprint, *path;
+    uintptr_t portable, tuned, predicted;
+} column_key;
+
+static column_key key_of(const tr_result *result, const char *path) {
+    return (column_key){result->device,   result->fingerprint, path,
+                        result->portable, result->tuned,       result->predicted};
+}
+
+static bool says_the_same(const tr_result *a, const tr_result *b) {
+    /* CSV rounds the times. */
+    const bool same_time = fabs(a->seconds - b->seconds) <= 1e-5 * a->seconds;
+    return a->run_config == b->run_config && a->slower == b->slower &&
+           (a->failed ? b->failed : same_time);
+}
+
+static tr_status find_rival(placer *self, const tr_result *result, tr_error *err) {
+    const struct {
+        column_key column;
+        const char *name, *shape, *run_config;
+    } key = {key_of(result, NULL), result->name, result->shape, result->run_config};
+    size_t number;
+    TR_TRY(tr_map_number(&self->firsts, &key, sizeof key, &number, err));
+    if (number >= TR_LENGTH(self->first_results, tr_result *)) {
+        tr_buffer_append(&self->first_results, &result, sizeof(tr_result *));
+        return tr_buffer_status(&self->first_results, err);
+    }
+    const tr_result *first = TR_ITEMS(self->first_results, const tr_result *)[number];
+    if (first->path == result->path || says_the_same(first, result)) return TR_OK;
+    const column_key own = key_of(result, result->path);
+    return tr_map_number(&self->rivals, &own, sizeof own, &number, err);
+}
+
+static tr_status find_column(placer *self, tr_result *result, tr_error *err) {
+    tr_buffer *columns = &self->findings->columns;
+    column_key key = key_of(result, result->path);
+    if (!tr_map_has(&self->rivals, &key, sizeof key)) key.path = NULL;
+    TR_TRY(tr_map_number(&self->columns, &key, sizeof key, &result->column, err));
+    const tr_result_column column = {
+        result->device,   result->fingerprint, key.path,          "",
+        result->portable, result->tuned,       result->predicted, result->simulated};
+    if (result->column == TR_LENGTH(*columns, tr_result_column))
+        tr_buffer_append(columns, &column, sizeof column);
+    return tr_buffer_status(columns, err);
+}
+
+static tr_status place(placer *self, tr_result result, tr_error *err) {
+    tr_buffer *results = &self->findings->results;
+    TR_TRY(find_column(self, &result, err));
+    for (uintptr_t repeat = 0;; repeat++) {
+        const uintptr_t layer[] = {(uintptr_t)result.name, (uintptr_t)result.shape, repeat};
+        TR_TRY(tr_map_number(&self->rows, layer, sizeof layer, &result.row, err));
+        const size_t cell[] = {result.row, result.column};
+        size_t number;
+        TR_TRY(tr_map_number(&self->cells, cell, sizeof cell, &number, err));
+        if (number >= TR_LENGTH(*results, tr_result)) break;
+        tr_result *held = &TR_ITEMS(*results, tr_result)[number];
+        if (!says_the_same(held, &result)) continue;
+        if (isnan(held->change)) held->change = result.change;
+        if (held->account.cycles == 0) held->account = result.account;
+        return TR_OK;
+    }
+    tr_buffer_append(results, &result, sizeof result);
+    return tr_buffer_status(results, err);
+}
+
+static void title_column(tr_findings *findings, tr_result_column *column) {
+    bool other_hardware = false, also_run = false;
+    TR_EACH (const tr_result_column, other, findings->columns) {
+        if (other->device != column->device) continue;
+        other_hardware |= other->fingerprint != column->fingerprint;
+        also_run |= !other->tuned;
+    }
+    tr_buffer title = {0};
+    tr_buffer_printf(&title, "%s", column->device);
+    if (other_hardware && *column->fingerprint)
+        tr_buffer_printf(&title, ", hardware %.6s", column->fingerprint);
+    if (column->portable) tr_buffer_list(&title, "portable");
+    if (column->tuned && also_run) tr_buffer_list(&title, "tuned");
+    if (column->path) tr_buffer_list(&title, column->path);
+    if (column->predicted) tr_buffer_printf(&title, " (predicted)");
+    if (column->simulated) tr_buffer_printf(&title, " (simulated)");
+    findings->out_of_memory |= title.failed;
+    column->title = tr_findings_intern(findings, tr_buffer_text(&title));
+    tr_buffer_free(&title);
+}
+
+static tr_status place_all(placer *self, tr_error *err) {
+    tr_findings *findings = self->findings;
+    TR_EACH (const tr_result, result, findings->unplaced)
+        TR_TRY(find_rival(self, result, err));
+    TR_EACH (const tr_result, result, findings->unplaced)
+        TR_TRY(place(self, *result, err));
+    TR_EACH (tr_result_column, column, findings->columns)
+        title_column(findings, column);
+    findings->row_count = tr_map_count(&self->rows);
+    return TR_OK;
+}
+
+tr_status tr_findings_place_results(tr_findings *findings, tr_error *err) {
+    placer self = {.findings = findings};
+    const tr_status status = place_all(&self, err);
+    tr_map *const maps[] = {&self.rows, &self.columns, &self.cells, &self.firsts, &self.rivals};
+    for (size_t i = 0; i < TR_COUNT(maps); i++)
+        tr_map_free(maps[i]);
+    tr_buffer_free(&self.first_results);
+    return status;
+}
