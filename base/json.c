@@ -214,3 +214,44 @@ void tr_json_format(tr_buffer *out, const cJSON *item) {
         tr_buffer_printf(out, "null");
     }
 }
+
+static void format_at_depth(tr_buffer *out, const cJSON *item, int depth) {
+    if (!item || !item->child) {
+        tr_json_format(out, item);
+        return;
+    }
+    tr_buffer_printf(out, cJSON_IsObject(item) ? "{" : "[");
+    for (const cJSON *child = item->child; child; child = child->next) {
+        tr_buffer_printf(out, "%s\n%*s", child == item->child ? "" : ",", 2 * depth + 2, "");
+        if (cJSON_IsObject(item)) format_string(out, child->string);
+        if (cJSON_IsObject(item)) tr_buffer_printf(out, ": ");
+        format_at_depth(out, child, depth + 1);
+    }
+    tr_buffer_printf(out, "\n%*s%c", 2 * depth, "", cJSON_IsObject(item) ? '}' : ']');
+}
+
+void tr_json_format_indented(tr_buffer *out, const cJSON *item) {
+    format_at_depth(out, item, 0);
+}
+
+void tr_json_sort(cJSON *array, int (*compare)(const void *, const void *)) {
+    const int count = cJSON_GetArraySize(array);
+    if (count < 2) return;
+    cJSON halves[2] = {{.type = cJSON_Array}, {.type = cJSON_Array}};
+    for (int i = 0; i < count; i++)
+        cJSON_AddItemToArray(&halves[i >= count / 2], cJSON_DetachItemFromArray(array, 0));
+    tr_json_sort(&halves[0], compare);
+    tr_json_sort(&halves[1], compare);
+    for (int i = 0; i < count; i++) {
+        const bool second = !halves[0].child ||
+                            (halves[1].child && compare(&halves[1].child, &halves[0].child) < 0);
+        cJSON_AddItemToArray(array, cJSON_DetachItemFromArray(&halves[second], 0));
+    }
+}
+
+int tr_json_compare_texts(const cJSON *a, const cJSON *b, const char *const *keys, size_t count) {
+    int sign = 0;
+    for (size_t i = 0; sign == 0 && i < count; i++)
+        sign = strcmp(tr_json_get_text(a, keys[i]), tr_json_get_text(b, keys[i]));
+    return sign;
+}

@@ -45,3 +45,11 @@ cJSON *tr_json_float(double value);
 bool tr_json_spell(cJSON *number, const char *text, size_t length);
 /** Appends `item` on one line as Python's json.dumps would, so in ASCII. */
 void tr_json_format(tr_buffer *out, const cJSON *item);
+/** The same with a line for each member, indented by two spaces a level. */
+void tr_json_format_indented(tr_buffer *out, const cJSON *item);
+
+/** Sorts an array, which may be NULL, and keeps the order of equals. `compare` is given pointers to
+ * two `cJSON *`. */
+void tr_json_sort(cJSON *array, int (*compare)(const void *, const void *));
+/** Compares two objects by these string members in turn. */
+int tr_json_compare_texts(const cJSON *a, const cJSON *b, const char *const *keys, size_t count);

@@ -24,7 +24,9 @@ static tr_status measure_tasks(const struct table *table, const tr_device *devic
         tr_run_report report;
         TR_TRY(tr_task_default_config(task, &config, err));
         TR_TRY(bench_run(device, task, &config, &report, err));
-        const tr_baseline_row *published = tr_baseline_take(upstream, task);
+        tr_baseline_row wanted = {0};
+        memcpy(wanted.workload, task->workload.name, sizeof wanted.workload);
+        const tr_baseline_row *published = tr_baseline_take(upstream, &wanted);
         const double cycles = published ? (double)published->cycles : NAN;
         if (count > 1 && !table->portable)
             bench_row(task->workload.name, (double)report.cycles, cycles, BENCH_AT_MOST,

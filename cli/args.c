@@ -55,12 +55,14 @@ static tr_status find_option(const char *word, const cli_option_set allowed, cli
                    is_long ? "--" : "-", is_long ? name : (const char[]){word[1], '\0'});
 }
 
-static tr_status set_option(cli_args *args, cli_option id, const char *value, tr_error *err) {
+tr_status cli_set_option(cli_args *args, cli_option id, const char *value, tr_error *err) {
     const cli_option_spec *option = &cli_options[id];
     char name[64];
     snprintf(name, sizeof name, "--%s", option->name);
     if (!option->value && value) return TR_FAIL(err, TR_ERR_INPUT, "%s takes no value", name);
-    if (option->value && (!value || (!*value && !option->may_be_empty)))
+    /* To `export`, an empty list selects nothing. */
+    if (option->value &&
+        (!value || (!*value && id != OPT_PRESETS && id != OPT_TARGET_DEVICE_NAMES)))
         return TR_FAIL(err, TR_ERR_INPUT, "%s needs a value: %s", name, option->value);
     args->text[id] = value ? value : "";
     if (id == OPT_DEVICE || id == OPT_ENV) {
@@ -97,6 +99,16 @@ static tr_status set_option(cli_args *args, cli_option id, const char *value, tr
     return TR_OK;
 }
 
+tr_status cli_apply_flag(const char *word, const cli_option_set allowed, cli_args *args,
+                         tr_error *err) {
+    cli_option id;
+    const char *value;
+    if (strncmp(word, "--", 2) != 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "\"%.60s\" is no option", word);
+    TR_TRY(find_option(word, allowed, &id, &value, err));
+    return cli_set_option(args, id, value, err);
+}
+
 const cli_given *cli_nth(const cli_args *args, cli_option option, size_t nth) {
     for (const cli_given *each = args->given; each < args->given + args->given_count; each++)
         if (each->option == option && nth-- == 0) return each;
@@ -123,7 +135,7 @@ tr_status cli_parse(char **words, size_t count, const cli_option_set allowed, cl
                 strncmp(words[i + 1], "--", cli_options[id].implied ? 1 : 2) != 0)
                 value = words[++i];
             if (!value) value = cli_options[id].implied;
-            TR_TRY(set_option(args, id, value, err));
+            TR_TRY(cli_set_option(args, id, value, err));
         }
     }
     if (args->device_count == 0) args->devices[args->device_count++] = "rtl";

@@ -33,6 +33,11 @@ typedef struct {
 /** Moves the operands to the front of `words`. */
 tr_status cli_parse(char **words, size_t count, const cli_option_set allowed, cli_args *args,
                     tr_error *err);
+/** `value` is NULL for a switch, and must outlive `args`. */
+tr_status cli_set_option(cli_args *args, cli_option id, const char *value, tr_error *err);
+/** The same from "--name" or "--name=value". */
+tr_status cli_apply_flag(const char *word, const cli_option_set allowed, cli_args *args,
+                         tr_error *err);
 /** The `nth` time, from 0, that the option was given; NULL past the last. */
 const cli_given *cli_nth(const cli_args *args, cli_option option, size_t nth);
 void cli_print_options(FILE *to, const cli_option_set allowed);

@@ -18,5 +18,9 @@ extern const cli_command cli_tune, cli_run, cli_workloads, cli_space, cli_device
     cli_board_flash, cli_board_emulate, cli_record, cli_farm_serve, cli_farm_status,
     cli_html_report, cli_sweep;
 
+extern const cli_command cli_export_execution, cli_export_compilation, cli_merge, cli_compare,
+    cli_opbench_init, cli_opbench_reset, cli_opbench_step, cli_opbench_observations,
+    cli_opbench_run, cli_opbench_info, cli_info;
+
 /** The hidden command with which tune starts its workers. */
 #define CLI_WORKER_COMMAND "worker"

@@ -13,14 +13,40 @@
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
-static const cli_command *const commands[] = {
-    &cli_tune,          &cli_run,        &cli_workloads,   &cli_space,       &cli_devices,
-    &cli_compile,       &cli_exec,       &cli_check,       &cli_disasm,      &cli_asm,
-    &cli_record,        &cli_board_list, &cli_board_test,  &cli_board_build, &cli_board_flash,
-    &cli_board_emulate, &cli_farm_serve, &cli_farm_status, &cli_html_report, &cli_sweep};
+static const cli_command *const commands[] = {&cli_tune,
+                                              &cli_run,
+                                              &cli_workloads,
+                                              &cli_space,
+                                              &cli_devices,
+                                              &cli_compile,
+                                              &cli_exec,
+                                              &cli_check,
+                                              &cli_disasm,
+                                              &cli_asm,
+                                              &cli_record,
+                                              &cli_board_list,
+                                              &cli_board_test,
+                                              &cli_board_build,
+                                              &cli_board_flash,
+                                              &cli_board_emulate,
+                                              &cli_farm_serve,
+                                              &cli_farm_status,
+                                              &cli_html_report,
+                                              &cli_sweep,
+                                              &cli_export_execution,
+                                              &cli_export_compilation,
+                                              &cli_merge,
+                                              &cli_compare,
+                                              &cli_opbench_init,
+                                              &cli_opbench_reset,
+                                              &cli_opbench_step,
+                                              &cli_opbench_observations,
+                                              &cli_opbench_run,
+                                              &cli_opbench_info,
+                                              &cli_info};
 
 static void print_summary(const cli_command *command, FILE *to) {
-    fprintf(to, "  %-14s %s\n", command->name, command->summary);
+    fprintf(to, "  %-20s %s\n", command->name, command->summary);
 }
 
 static void print_overview(FILE *to) {

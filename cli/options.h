@@ -122,7 +122,6 @@ typedef struct {
     int64_t low, high, usual; /* A whole number if `high` is not 0. */
     const char *alias;        /* Other names, with spaces between them. */
     const char *implied;      /* Its value when it is given without one. */
-    bool may_be_empty;
 } cli_option_spec;
 
 extern const cli_option_spec cli_options[OPT_COUNT];

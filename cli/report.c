@@ -134,7 +134,7 @@ static size_t format_cell(tr_buffer *text, const cli_column *column, const cJSON
     else if (column->cell == CELL_PERCENT)
         tr_buffer_printf(text, "%.1f%%", number * 100);
     else
-        tr_buffer_printf(text, "%.2f", number);
+        tr_buffer_printf(text, "%.*f", column->cell == CELL_FINE ? 4 : 2, number);
     size_t width = 0;
     for (const char *at = tr_buffer_text(text); *at; tr_text_next_character(&at))
         width++;

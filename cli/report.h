@@ -4,7 +4,14 @@
 #include "base/json.h"
 #include "cli/args.h"
 
-typedef enum { CELL_TEXT, CELL_COUNT, CELL_MILLISECONDS, CELL_DECIMAL, CELL_PERCENT } cli_cell;
+typedef enum {
+    CELL_TEXT,
+    CELL_COUNT,
+    CELL_MILLISECONDS,
+    CELL_DECIMAL,
+    CELL_FINE,
+    CELL_PERCENT
+} cli_cell;
 
 typedef struct {
     const char *key;     /* In the row, or as "outer.inner" in an object of the row. */

@@ -116,14 +116,14 @@ static tr_status apply_tensor_options(const cli_args *args, cli_setup *setup, tr
     return TR_OK;
 }
 
-tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err) {
-    const tr_config_request request = {args->text[OPT_INDEX] != NULL,
-                                       (uint64_t)args->number[OPT_INDEX], args->text[OPT_KNOBS],
-                                       args->logs, args->log_count};
-    if (request.has_index + (request.knobs != NULL) + (request.log_count > 0) > 1)
-        return TR_FAIL(err, TR_ERR_INPUT, "choose one of --index, --knobs and --log");
-    TR_TRY(cli_setup_tasks(args, setup, err));
-    TR_TRY(apply_tensor_options(args, setup, err));
+tr_status cli_config_request(const cli_args *args, tr_config_request *request, tr_error *err) {
+    *request = (tr_config_request){args->text[OPT_INDEX] != NULL, (uint64_t)args->number[OPT_INDEX],
+                                   args->text[OPT_KNOBS], args->logs, args->log_count};
+    if (request->has_index + (request->knobs != NULL) + (request->log_count > 0) <= 1) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "choose one of --index, --knobs and --log");
+}
+
+tr_status cli_setup_blank_choices(cli_setup *setup, tr_error *err) {
     const size_t count = TR_LENGTH(setup->workloads, tr_workload) * setup->device_count;
     assert(count > 0);
     setup->choices = calloc(count, sizeof *setup->choices);
@@ -131,7 +131,30 @@ tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *er
     for (size_t i = 0; i < count; i++)
         tr_task_init(&setup->choices[i].task, &setup->targets[i % setup->device_count],
                      &TR_ITEMS(setup->workloads, tr_workload)[i / setup->device_count]);
-    return tr_resolve_configs(&request, setup->choices, count, &cli_notes, err);
+    return TR_OK;
+}
+
+tr_status cli_setup_choose(const cli_args *args, cli_setup *setup, tr_error *err) {
+    tr_config_request request;
+    TR_TRY(cli_config_request(args, &request, err));
+    return tr_resolve_configs(&request, setup->choices,
+                              TR_LENGTH(setup->workloads, tr_workload) * setup->device_count,
+                              &cli_notes, err);
+}
+
+tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err) {
+    TR_TRY(cli_setup_tasks(args, setup, err));
+    TR_TRY(apply_tensor_options(args, setup, err));
+    TR_TRY(cli_setup_blank_choices(setup, err));
+    return cli_setup_choose(args, setup, err);
+}
+
+tr_status cli_try_device(const cli_setup *setup, size_t which, tr_error *err) {
+    tr_device device = {0};
+    if (!setup->offers[which])
+        TR_TRY(tr_device_open(&setup->specs[which], &cli_notes, &device, err));
+    tr_device_close(&device);
+    return TR_OK;
 }
 
 tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err) {

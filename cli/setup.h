@@ -32,6 +32,12 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
 tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err);
 /** The same, then checks the tensor options and chooses the configs. */
 tr_status cli_setup_choices(const cli_args *args, cli_setup *setup, tr_error *err);
+/** The last two steps of that. */
+tr_status cli_setup_blank_choices(cli_setup *setup, tr_error *err);
+tr_status cli_setup_choose(const cli_args *args, cli_setup *setup, tr_error *err);
+tr_status cli_config_request(const cli_args *args, tr_config_request *request, tr_error *err);
+/** Opens and closes it. That builds its model, which must not count against a trial's time. */
+tr_status cli_try_device(const cli_setup *setup, size_t which, tr_error *err);
 /** Fails unless one of the devices is an accelerator, which `what` needs. */
 tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err);
 void cli_setup_free(cli_setup *setup);

@@ -6,11 +6,13 @@
 #include "cli/console.h"
 #include "cli/signals.h"
 #include "driver/cpu/host.h"
+#include "tuner/suite/contest.h"
+#include "tuner/suite/module.h"
+#include "tuner/suite/operations.h"
 #include "tuner/sweep/hw_job.h"
 
 static const tr_job_kind *const kinds[] = {
-    &tr_job_hw_point,
-    NULL,
+    &tr_job_hw_point, &tr_module_job, &tr_contest_job, &tr_operation_job, NULL,
 };
 
 void cli_serve_jobs(void) {
@@ -21,12 +23,23 @@ size_t cli_worker_count(const cli_args *args) {
     return args->text[OPT_JOBS] ? (size_t)args->number[OPT_JOBS] : tr_cpu_usable_processors();
 }
 
+static void show_progress(size_t finished, size_t all) {
+    enum { MOST_LINES = 10 };
+    char text[64];
+    snprintf(text, sizeof text, "[%zu of %zu jobs done]", finished, all);
+    if (cli_console_is_terminal())
+        cli_show_status(finished < all ? text : "");
+    else if (finished < all && finished * MOST_LINES / all > (finished - 1) * MOST_LINES / all)
+        cli_say("%s", text);
+}
+
 tr_status cli_run_jobs(const cli_args *args, tr_runner_options options, tr_error *err) {
     tr_path program;
     TR_TRY(tr_process_own_path(&program, err));
     const char *const command[] = {program.text, CLI_JOB_COMMAND, NULL};
     setenv("OPENBLAS_NUM_THREADS", "1", false); /* The workers already fill the processors. */
     options.command = command;
+    options.progress = args->text[OPT_QUIET] ? NULL : show_progress;
     options.interrupted = cli_catch_signals();
     if (!options.worker_count) options.worker_count = cli_worker_count(args);
     return tr_runner_run(&options, err);

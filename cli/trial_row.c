@@ -39,6 +39,7 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     if (!correct) {
         for (size_t i = 0; i < measure_count; i++)
             cJSON_AddNullToObject(row, measures[i]);
+        tr_json_add_count(row, "error_number", trial ? trial->error_number : TR_TRIAL_ILLEGAL);
         cJSON_AddStringToObject(row, "error", trial ? trial->error.text : error);
         return row;
     }

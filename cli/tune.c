@@ -59,8 +59,7 @@ static tr_status check_log(tuner *self, const tr_target *target, const tr_worklo
     return tr_log_pair_check(&logs, &cli_notes, err);
 }
 
-/* Finds all bad input before a file changes. Opening a device once here also builds its model,
- * which must not count against a trial's time. */
+/* Finds all bad input before a file changes. */
 static tr_status prepare(tuner *self, tr_error *err) {
     const cli_setup *setup = &self->setup;
     const char *name = self->args->text[OPT_TUNER];
@@ -75,9 +74,7 @@ static tr_status prepare(tuner *self, tr_error *err) {
         for (size_t w = 0; w < TR_LENGTH(setup->workloads, tr_workload); w++, self->task_count++)
             TR_TRY(check_log(self, &setup->targets[i], &TR_ITEMS(setup->workloads, tr_workload)[w],
                              err));
-        tr_device device = {0};
-        if (!setup->offers[i]) TR_TRY(tr_device_open(&setup->specs[i], &cli_notes, &device, err));
-        tr_device_close(&device);
+        TR_TRY(cli_try_device(setup, i, err));
     }
     for (size_t i = 0; self->args->text[OPT_FRESH] && i < TR_LENGTH(self->logs, tr_log_pair); i++)
         TR_TRY(tr_log_pair_set_aside(&TR_ITEMS(self->logs, tr_log_pair)[i], &cli_notes, err));

@@ -78,6 +78,9 @@ tr_status tr_testbed_open(tr_testbed **out, tr_error *err) {
     TR_TRY(load(&self->api, err));
     TR_TRY(choose_folder(&self->api, err));
     self->api.g_log_set_default_handler(log_if_fatal, &self->api);
+    /* umockdev sets this after starting threads. Adding it then would move the environment under
+     * their getenv. */
+    if (setenv("UMOCKDEV_DIR", "", 0) != 0) return TR_NO_MEMORY(err);
     self->bed = self->api.umockdev_testbed_new();
     return TR_OK;
 }

@@ -30,7 +30,10 @@ TARGET static void pack_wgt(void *packed, const int8_t *element, uint32_t block)
     for (size_t out = 0; out < block; out += LANES) {
         __m512i excess = _mm512_setzero_si512();
         for (size_t in = 0; in < block; in += 4) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion" /* In GCC's own macro, without optimisation. */
             const __m512i quad = _mm512_i32gather_epi32(rows, element + out * block + in, 1);
+#pragma GCC diagnostic pop
             _mm512_storeu_si512(quads + in * block + 4 * out, quad);
             excess = _mm512_dpbusd_epi32(excess, _mm512_set1_epi8(INT8_MIN), quad);
         }

@@ -133,8 +133,6 @@ static void a_baseline_that_gates_nothing_is_refused(void **state) {
     assert_contains(tilerig(2, "run lstm --baseline base").err, "lacks the column \"workload\"\n");
     write_text("base", "workload;time\nlstm.dense.1;9999\n");
     assert_contains(tilerig(2, "run lstm --baseline base").err, "column \"cycles\" or \"seconds\"");
-    write_text("base", "layer,time\nlstm.dense.1,9999\n");
-    assert_contains(tilerig(2, "run lstm --baseline base").err, "\"workload\", and \"cycles\"");
     write_text("base", "");
     assert_contains(tilerig(2, "run lstm --baseline base").err, "holds no results");
 }

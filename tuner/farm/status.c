@@ -6,11 +6,8 @@
 
 static int compare_cards(const void *a, const void *b) {
     static const char *const order[] = {"key", "host", "device", "id"};
-    int sign = 0;
-    for (size_t i = 0; sign == 0 && i < TR_COUNT(order); i++)
-        sign = strcmp(tr_json_get_text(*(const cJSON *const *)a, order[i]),
-                      tr_json_get_text(*(const cJSON *const *)b, order[i]));
-    return sign;
+    return tr_json_compare_texts(*(const cJSON *const *)a, *(const cJSON *const *)b, order,
+                                 TR_COUNT(order));
 }
 
 static cJSON *describe_worker(const cJSON *card) {

@@ -5,7 +5,7 @@
 #include "base/arith.h"
 #include "tuner/search/explored.h"
 
-enum { POPULATION = 16, ATTEMPTS = 256, ATTEMPTS_A_MUTATION = 32 };
+enum { USUAL_POPULATION = 16, ATTEMPTS = 256, ATTEMPTS_A_MUTATION = 32 };
 
 static const double mutation_chance = 0.4;
 
@@ -31,6 +31,11 @@ static tr_status open_breeder(const tr_search_input *input, void **search, tr_er
     return status;
 }
 
+static size_t population_size(const tr_explored *explored) {
+    const uint32_t asked = explored->input->population;
+    return asked ? TR_MIN(asked, TR_MAX_POPULATION) : USUAL_POPULATION;
+}
+
 /* The faster of two at random. */
 static tr_point pick_parent(tr_explored *explored, const size_t *population, uint32_t size) {
     const uint32_t one = tr_random_below(&explored->random, size),
@@ -40,8 +45,9 @@ static tr_point pick_parent(tr_explored *explored, const size_t *population, uin
 
 /* A population that has grown alike gives only known children, so mutations then pile up. */
 static size_t breed(tr_explored *explored) {
-    size_t population[POPULATION];
-    const uint32_t size = (uint32_t)tr_explored_leaders(explored, population, POPULATION);
+    size_t population[TR_MAX_POPULATION];
+    const uint32_t size =
+        (uint32_t)tr_explored_leaders(explored, population, population_size(explored));
     for (uint32_t attempt = 0; size > 1 && attempt < ATTEMPTS; attempt++) {
         tr_point child = pick_parent(explored, population, size);
         const tr_point mate = pick_parent(explored, population, size);
@@ -61,9 +67,9 @@ static tr_status propose(void *search, size_t *position, tr_error *err) {
     (void)err;
     breeder *self = search;
     tr_explored *explored = &self->explored;
-    size_t chosen = tr_explored_is_open(explored, self->first) ? self->first
-                    : explored->taken >= POPULATION            ? breed(explored)
-                                                               : TR_NO_PROPOSAL;
+    size_t chosen = tr_explored_is_open(explored, self->first)     ? self->first
+                    : explored->taken >= population_size(explored) ? breed(explored)
+                                                                   : TR_NO_PROPOSAL;
     if (chosen == TR_NO_PROPOSAL) chosen = tr_explored_draw(explored);
     *position = tr_explored_take(explored, chosen);
     return TR_OK;

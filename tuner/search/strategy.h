@@ -11,6 +11,8 @@
 typedef tr_status tr_cost_function(const void *context, uint64_t index, double *seconds,
                                    tr_error *err);
 
+enum { TR_MAX_POPULATION = 1024 };
+
 #define TR_FAILED_COST (-1.0)
 #define TR_UNTRIED_COST 0.0
 
@@ -29,7 +31,8 @@ typedef struct {
     uint64_t seed;
     uint64_t trials; /* The user's limit; 0 for none. */
     tr_cost_function *lower_bound, *estimate;
-    size_t shortlist; /* The most configs to estimate before choosing the next; 0 for any. */
+    size_t shortlist;    /* The most configs to estimate before choosing the next; 0 for any. */
+    uint32_t population; /* Of the genetic search; 0 for its usual one. */
     /* Hints from the back end; both may be NULL. */
     tr_cost_function *guess;
     uint32_t (*features)(const void *context, uint64_t index, float *values);

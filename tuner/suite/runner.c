@@ -24,7 +24,7 @@ typedef struct {
     worker *workers;
     struct pollfd *watched;
     cJSON **results; /* By job; NULL until it has come, and after it was handed over. */
-    size_t worker_count, started, taken;
+    size_t worker_count, started, finished, taken;
 } runner;
 
 static cJSON *make_failure(tr_status status, const char *why) {
@@ -64,6 +64,9 @@ static void hear(runner *self, worker *speaker) {
         *result = make_failure(TR_ERR_DEVICE, ending.text);
     }
     speaker->busy = !*result;
+    self->finished += !speaker->busy;
+    if (!speaker->busy && self->options->progress)
+        self->options->progress(self->finished, self->options->job_count);
 }
 
 static tr_status hand_over(runner *self, bool past_gaps, tr_error *err) {

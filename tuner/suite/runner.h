@@ -23,7 +23,8 @@ typedef struct {
     tr_status (*take)(void *context, size_t number, tr_status status, const cJSON *result,
                       tr_error *err);
     void *context;
-    const volatile sig_atomic_t *interrupted; /* May be NULL. */
+    void (*progress)(size_t finished, size_t all); /* May be NULL. */
+    const volatile sig_atomic_t *interrupted;      /* May be NULL. */
 } tr_runner_options;
 
 /** On an interruption, every job that has finished is still handed over. */

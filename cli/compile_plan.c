@@ -1,0 +1,148 @@
+#include "cli/compile_plan.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "cli/console.h"
+#include "cli/planned.h"
+#include "cli/report.h"
+#include "cli/setup.h"
+#include "cli/study.h"
+#include "tuner/suite/module.h"
+
+static const cli_column columns[] = {{"module", "module", CELL_TEXT},
+                                     {"workload", NULL, CELL_TEXT},
+                                     {"insn_count", "instructions", CELL_COUNT},
+                                     {"code_bytes", "code bytes", CELL_COUNT},
+                                     {"dram_bytes", "DRAM bytes", CELL_COUNT},
+                                     {"read_bytes", NULL, CELL_COUNT},
+                                     {"write_bytes", NULL, CELL_COUNT},
+                                     {"uop_use", "uop", CELL_PERCENT},
+                                     {"inp_use", "inp", CELL_PERCENT},
+                                     {"wgt_use", "wgt", CELL_PERCENT},
+                                     {"acc_use", "acc", CELL_PERCENT},
+                                     {"model_cycles", "cycles", CELL_COUNT},
+                                     {"compile_seconds", "compile ms", CELL_MILLISECONDS},
+                                     {"search_seconds", NULL, CELL_MILLISECONDS},
+                                     {"slices", NULL, CELL_COUNT},
+                                     {"config", NULL, CELL_TEXT},
+                                     {"folder", NULL, CELL_TEXT},
+                                     {"error", NULL, CELL_TEXT}};
+
+typedef struct {
+    const cli_args *args;
+    tr_suite suite;
+    tr_map seen;
+    cJSON *jobs;
+    tr_buffer job_list; /* Of const cJSON *, into `jobs`. */
+    cli_report report, file;
+    tr_path file_path;
+    bool failed;
+} builder;
+
+static tr_status add_job(builder *self, const tr_run_config *config, tr_error *err) {
+    cli_args args;
+    tr_path folder;
+    tr_device_spec spec = {.uri = tr_port_sim.name};
+    tr_module_request request = {config->module_name, folder.text, &spec,
+                                 .workload = &config->workload};
+    TR_TRY(cli_planned_args(config, self->args, &args, err));
+    TR_TRY(cli_read_hw(&args, &spec.hw, err));
+    TR_TRY(cli_config_request(&args, &request.config, err));
+    TR_TRY(tr_path_format(&folder, err, "%s/%s", args.text[OPT_FOLDER],
+                          tr_module_folder(config->module_name).text));
+    spec.portable = args.text[OPT_PORTABLE] != NULL;
+    spec.seed = (uint64_t)args.number[OPT_SEED];
+    cJSON *job = cJSON_CreateObject();
+    tr_module_describe(&request, job);
+    cJSON_AddItemToArray(self->jobs, job);
+    tr_buffer_append(&self->job_list, &job, sizeof(cJSON *));
+    return tr_buffer_status(&self->job_list, err);
+}
+
+static tr_status list_modules(builder *self, tr_error *err) {
+    size_t others = 0;
+    for (size_t i = 0; i < tr_suite_length(&self->suite); i++) {
+        const tr_run_config *config = tr_suite_at(&self->suite, i);
+        const size_t known = tr_map_count(&self->seen);
+        size_t number;
+        TR_TRY(tr_map_number(&self->seen, config->module_name, strlen(config->module_name), &number,
+                             err));
+        if (number < known) continue;
+        if (strcmp(config->backend, "accelerator") == 0)
+            TR_TRY(add_job(self, config, err));
+        else
+            others++;
+    }
+    if (others)
+        cli_say(
+            "note: %zu modules are for a processor or a GPU, which compiles them when it runs them",
+            others);
+    return TR_OK;
+}
+
+static void describe_job(void *context, size_t number, cJSON *job) {
+    const cJSON *member,
+        *made = TR_ITEMS(((const builder *)context)->job_list, const cJSON *)[number];
+    cJSON_ArrayForEach(member, made) {
+        cJSON_AddItemToObject(job, member->string, cJSON_Duplicate(member, true));
+    }
+}
+
+static tr_status take_result(void *context, size_t number, tr_status status, const cJSON *result,
+                             tr_error *err) {
+    builder *self = context;
+    const cJSON *note, *notes = tr_json_get(result, "notes"),
+                       *job = TR_ITEMS(self->job_list, const cJSON *)[number];
+    cJSON_ArrayForEach(note, notes) {
+        cli_say("note: %s", note->valuestring);
+    }
+    cJSON *row = cJSON_Duplicate(result, true);
+    cJSON_DeleteItemFromObject(row, "notes");
+    cJSON_DeleteItemFromObject(row, "failed");
+    cJSON_AddStringToObject(row, "folder", tr_json_get_text(job, "folder"));
+    if (status) {
+        cJSON_AddStringToObject(row, "module", tr_json_get_text(job, "module"));
+        cJSON_AddStringToObject(row, "workload", tr_json_get_text(job, "name"));
+        cli_say("error: %s: %s", tr_json_get_text(job, "module"),
+                tr_json_get_text(result, "error"));
+        self->failed = true;
+    }
+    const tr_status written = cli_report_append(&self->file, row, err);
+    cli_report_add(&self->report, row);
+    return written;
+}
+
+static tr_status build_all(builder *self, tr_error *err) {
+    const char *folder = self->args->text[OPT_FOLDER];
+    if (self->args->text[OPT_DEVICE])
+        return TR_FAIL(err, TR_ERR_INPUT, "modules are built without a device; leave -d out");
+    TR_TRY(cli_planned_read(self->args, true, &self->suite, err));
+    TR_TRY(list_modules(self, err));
+    TR_TRY(tr_folder_make(folder, err));
+    TR_TRY(tr_path_format(&self->file_path, err, "%s/compile_stats.csv", folder));
+    TR_TRY(cli_report_create(&self->file, self->file_path.text, err));
+    TR_TRY(cli_run_jobs(self->args,
+                        (tr_runner_options){.kind = &tr_module_job,
+                                            .job_count = TR_LENGTH(self->job_list, cJSON *),
+                                            .describe = describe_job,
+                                            .take = take_result,
+                                            .context = self},
+                        err));
+    return self->failed ? TR_FAIL(err, TR_ERR_MISMATCH, "%s", "") : TR_OK;
+}
+
+tr_status cli_compile_plan(const cli_args *args, tr_error *err) {
+    builder self = {.args = args,
+                    .jobs = cJSON_CreateArray(),
+                    .report = CLI_REPORT(args, columns),
+                    .file = CLI_REPORT(args, columns)};
+    const tr_status status = build_all(&self, err);
+    cli_report_finish(&self.report);
+    cli_report_finish(&self.file);
+    cJSON_Delete(self.jobs);
+    tr_buffer_free(&self.job_list);
+    tr_map_free(&self.seen);
+    tr_suite_free(&self.suite);
+    return status;
+}

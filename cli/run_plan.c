@@ -1,0 +1,77 @@
+#include "cli/run_plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/planned.h"
+#include "cli/run_setup.h"
+#include "tuner/suite/module.h"
+
+/* Run configs that differ only in their workloads share an open device, or a farm's workers. */
+typedef struct group {
+    struct group *next;
+    const tr_run_config *configs;
+    cli_args args;
+    cli_setup setup;
+} group;
+
+static bool go_together(const tr_run_config *a, const tr_run_config *b) {
+    return strcmp(a->uri, b->uri) == 0 && cJSON_Compare(a->compile_flags, b->compile_flags, true) &&
+           cJSON_Compare(a->run_flags, b->run_flags, true);
+}
+
+static tr_status choose_from_modules(group *self, const char *parent, tr_error *err) {
+    for (size_t i = 0; i < TR_LENGTH(self->setup.workloads, tr_workload); i++) {
+        tr_path folder;
+        TR_TRY(tr_path_format(&folder, err, "%s/%s", parent,
+                              tr_module_folder(self->configs[i].module_name).text));
+        TR_TRY(tr_module_choose(folder.text, &self->setup.choices[i], err));
+    }
+    return TR_OK;
+}
+
+static tr_status prepare(group *self, const cli_args *given, tr_error *err) {
+    const char *modules = given->text[OPT_MODULES];
+    TR_TRY(cli_planned_args(self->configs, given, &self->args, err));
+    if (!*self->args.devices[0])
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "the suite gives the device %.60s no uri; name one with -d",
+                       self->configs->device);
+    TR_TRY_AT(cli_setup_tasks(&self->args, &self->setup, err), err, "%.60s", self->configs->device);
+    TR_TRY(cli_setup_blank_choices(&self->setup, err));
+    if (modules && tr_target_is_accelerator(self->setup.targets))
+        return choose_from_modules(self, modules, err);
+    return cli_setup_choose(&self->args, &self->setup, err);
+}
+
+static tr_status make_groups(const tr_suite *suite, const cli_args *given, group **list,
+                             tr_error *err) {
+    for (size_t at = 0; at < tr_suite_length(suite); list = &(*list)->next) {
+        group *self = *list = calloc(1, sizeof *self);
+        if (!self) return TR_NO_MEMORY(err);
+        self->configs = tr_suite_at(suite, at);
+        for (; at < tr_suite_length(suite) && go_together(self->configs, tr_suite_at(suite, at));
+             at++)
+            tr_buffer_append(&self->setup.workloads, &tr_suite_at(suite, at)->workload,
+                             sizeof(tr_workload));
+        TR_TRY(tr_buffer_status(&self->setup.workloads, err));
+        TR_TRY(prepare(self, given, err));
+    }
+    return TR_OK;
+}
+
+tr_status cli_run_plan(cli_run_sheet *sheet, tr_error *err) {
+    tr_suite suite = {0};
+    group *groups = NULL;
+    tr_status status = cli_planned_read(sheet->args, false, &suite, err);
+    if (!status) status = cli_gate_open(&sheet->gate, err);
+    if (!status) status = make_groups(&suite, sheet->args, &groups, err);
+    for (group *each = groups, *next; each; each = next) {
+        if (!status) status = cli_run_setup(sheet, &each->args, &each->setup, each->configs, err);
+        next = each->next;
+        cli_setup_free(&each->setup);
+        free(each);
+    }
+    tr_suite_free(&suite);
+    return status;
+}

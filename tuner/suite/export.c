@@ -1,0 +1,257 @@
+#include "tuner/suite/export.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tuner/suite/pack.h"
+
+enum { MAX_SHARDS = 10000, MAX_PLAN_BYTES = 1 << 30 };
+
+/* It only serves to collect statistics if those are all its presets. */
+static bool is_run(const tr_run_config *config) {
+    const cJSON *preset;
+    cJSON_ArrayForEach(preset, config->presets) {
+        if (!tr_is_stats_preset(preset->valuestring)) return true;
+    }
+    return cJSON_GetArraySize(config->presets) == 0;
+}
+
+static void add_once(cJSON *list, const char *text) {
+    if (!tr_list_has(list, text)) cJSON_AddItemToArray(list, cJSON_CreateString(text));
+}
+
+static tr_status check_known(const char *what, const char *name, const cJSON *known,
+                             tr_error *err) {
+    if (tr_list_has(known, name)) return TR_OK;
+    tr_buffer names = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach(item, known) {
+        tr_buffer_list(&names, item->valuestring);
+    }
+    tr_error_set(err, "unknown %s \"%.60s\"; there are: %s", what, name,
+                 names.size ? names.data : "none");
+    tr_buffer_free(&names);
+    return TR_ERR_INPUT;
+}
+
+/* `scratch` keeps the list, which stays NULL without a text. */
+static tr_status read_filter(const char *what, const char *text, const cJSON *known,
+                             tr_suite *scratch, const cJSON **list, tr_error *err) {
+    const cJSON *item;
+    *list = text ? tr_suite_keep(scratch, tr_list_split(text)) : NULL;
+    cJSON_ArrayForEach(item, *list) {
+        TR_TRY(check_known(what, item->valuestring, known, err));
+    }
+    return TR_OK;
+}
+
+static bool passes(const cJSON *filter, const cJSON *presets) {
+    const cJSON *preset;
+    cJSON_ArrayForEach(preset, presets) {
+        if (tr_list_has(filter, preset->valuestring)) return true;
+    }
+    return !filter;
+}
+
+static tr_status read_shard_counts(char *text, const cJSON *devices, cJSON *counts, tr_error *err) {
+    for (char *item; (item = tr_text_split(&text, ','));) {
+        const char *name = tr_text_trim(tr_text_split(&item, '='));
+        int64_t count;
+        if (!item)
+            return TR_FAIL(err, TR_ERR_INPUT, "--shard_count takes NAME=N items, not \"%.60s\"",
+                           name);
+        if (strcmp(name, "default") != 0) TR_TRY(check_known("device", name, devices, err));
+        TR_TRY_AT(
+            tr_text_integer(tr_text_trim(item), "its shard count", 1, MAX_SHARDS, &count, err), err,
+            "%.60s", name);
+        cJSON_DeleteItemFromObjectCaseSensitive(counts, name);
+        tr_json_add_count(counts, name, (uint64_t)count);
+    }
+    return TR_OK;
+}
+
+static void add_device(const tr_suite *suite, size_t first, const cJSON *presets,
+                       const cJSON *counts, cJSON *plan) {
+    const tr_run_config *leader = tr_suite_at(suite, first);
+    const cJSON *own = tr_json_get(counts, leader->device),
+                *count = own ? own : tr_json_get(counts, "default");
+    const size_t shard_count = count ? (size_t)count->valuedouble : 1;
+    cJSON *device = cJSON_AddObjectToObject(plan, leader->device),
+          *host = cJSON_AddObjectToObject(device, "host_environment"),
+          *shards = cJSON_AddArrayToObject(device, "shards");
+    cJSON_AddStringToObject(host, "platform", leader->platform);
+    cJSON_AddStringToObject(host, "architecture", leader->architecture);
+    tr_buffer members = {0};
+    for (size_t i = first; i < tr_suite_length(suite); i++) {
+        const tr_run_config *config = tr_suite_at(suite, i);
+        if (strcmp(config->device, leader->device) == 0 && is_run(config) &&
+            passes(presets, config->presets))
+            tr_buffer_append(&members, &i, sizeof i);
+    }
+    for (size_t index = 0; index < shard_count; index++) {
+        tr_pack pack = {0};
+        cJSON *shard = cJSON_CreateObject();
+        for (size_t at = index; at < TR_LENGTH(members, size_t); at += shard_count)
+            tr_pack_add_run(&pack, tr_suite_at(suite, TR_ITEMS(members, size_t)[at]));
+        tr_json_add_count(shard, "index", index);
+        tr_pack_finish(&pack, "run_configs", shard);
+        cJSON_AddItemToArray(shards, shard);
+    }
+    tr_buffer_free(&members);
+}
+
+static tr_status plan_execution(const tr_suite *suite, const tr_export_request *request,
+                                tr_suite *scratch, cJSON **plan, tr_error *err) {
+    cJSON *all_presets = tr_suite_keep(scratch, cJSON_CreateArray()),
+          *all_devices = tr_suite_keep(scratch, cJSON_CreateArray()),
+          *counts = tr_suite_keep(scratch, cJSON_CreateObject());
+    const cJSON *preset, *presets, *devices;
+    for (size_t i = 0; i < tr_suite_length(suite); i++) {
+        add_once(all_devices, tr_suite_at(suite, i)->device);
+        cJSON_ArrayForEach(preset, tr_suite_at(suite, i)->presets) {
+            if (!tr_is_stats_preset(preset->valuestring))
+                add_once(all_presets, preset->valuestring);
+        }
+    }
+    TR_TRY(read_filter("execution preset", request->presets, all_presets, scratch, &presets, err));
+    TR_TRY(read_filter("device", request->devices, all_devices, scratch, &devices, err));
+    if (request->shard_counts)
+        TR_TRY(read_shard_counts(
+            cJSON_GetStringValue(tr_suite_keep(scratch, cJSON_CreateString(request->shard_counts))),
+            all_devices, counts, err));
+    *plan = cJSON_CreateObject();
+    for (size_t i = 0; i < tr_suite_length(suite); i++) {
+        const tr_run_config *config = tr_suite_at(suite, i);
+        if (is_run(config) && passes(presets, config->presets) &&
+            (!devices || tr_list_has(devices, config->device)) &&
+            !tr_json_get(*plan, config->device))
+            add_device(suite, i, presets, counts, *plan);
+    }
+    return TR_OK;
+}
+
+tr_status tr_export_execution(const tr_suite *suite, const tr_export_request *request, cJSON **plan,
+                              tr_error *err) {
+    tr_suite scratch = {0};
+    const tr_status status = plan_execution(suite, request, &scratch, plan, err);
+    tr_suite_free(&scratch);
+    return status;
+}
+
+static void add_twin_presets(const tr_run_config *config, cJSON *presets) {
+    const cJSON *preset;
+    cJSON_ArrayForEach(preset, config->presets) {
+        add_once(presets, tr_path_has_suffix(preset->valuestring, "-large") ? TR_LARGE_STATS_PRESET
+                                                                            : TR_STATS_PRESET);
+    }
+    if (cJSON_GetArraySize(config->presets) == 0) add_once(presets, TR_STATS_PRESET);
+}
+
+typedef struct {
+    const tr_run_config *config;
+    cJSON *presets;
+} twin;
+
+/* A processor's or a GPU's code is made where it runs, so only accelerators' modules have twins. */
+static tr_status find_twins(const tr_suite *suite, tr_suite *scratch, tr_map *names,
+                            tr_buffer *twins, tr_error *err) {
+    for (size_t i = 0; i < tr_suite_length(suite); i++) {
+        const tr_run_config *config = tr_suite_at(suite, i);
+        size_t number;
+        if (strcmp(config->backend, "accelerator") != 0) continue;
+        TR_TRY(
+            tr_map_number(names, config->module_name, strlen(config->module_name), &number, err));
+        twin *own = number < TR_LENGTH(*twins, twin) ? &TR_ITEMS(*twins, twin)[number]
+                                                     : tr_buffer_extend(twins, sizeof *own);
+        if (!own) return TR_NO_MEMORY(err);
+        if (!own->config) *own = (twin){config, tr_suite_keep(scratch, cJSON_CreateArray())};
+        add_twin_presets(config, own->presets);
+    }
+    return TR_OK;
+}
+
+tr_status tr_export_compilation(const tr_suite *suite, const tr_export_request *request,
+                                cJSON **plan, tr_error *err) {
+    tr_suite scratch = {0};
+    tr_map names = {0};
+    tr_buffer twins = {0};
+    tr_pack pack = {0};
+    const cJSON *presets,
+        *known = tr_suite_keep(&scratch, tr_list_split(TR_STATS_PRESET "," TR_LARGE_STATS_PRESET));
+    tr_status status =
+        read_filter("compilation preset", request->presets, known, &scratch, &presets, err);
+    if (!status) status = find_twins(suite, &scratch, &names, &twins, err);
+    for (size_t i = 0; !status && i < TR_LENGTH(twins, twin); i++) {
+        const twin *each = &TR_ITEMS(twins, twin)[i];
+        if (passes(presets, each->presets)) tr_pack_add_twin(&pack, each->config, each->presets);
+    }
+    if (!status) tr_pack_finish(&pack, "generation_configs", *plan = cJSON_CreateObject());
+    tr_buffer_free(&twins);
+    tr_map_free(&names);
+    tr_suite_free(&scratch);
+    return status;
+}
+
+static tr_status read_device(const tr_export_choice *choice, const cJSON *device, tr_suite *suite,
+                             tr_error *err) {
+    const cJSON *shard, *shards = tr_json_get(device, "shards");
+    bool found = !choice->has_shard;
+    if (!cJSON_IsArray(shards))
+        return TR_FAIL(err, TR_ERR_INPUT, "it is not what `tilerig export` writes");
+    cJSON_ArrayForEach(shard, shards) {
+        if (choice->has_shard && tr_json_get_count(shard, "index") != choice->shard) continue;
+        TR_TRY(tr_pack_read(shard, suite, err));
+        found = true;
+    }
+    return found ? TR_OK
+                 : TR_FAIL(err, TR_ERR_INPUT, "%.60s has the shards 0 to %d, not %" PRIu64,
+                           device->string, cJSON_GetArraySize(shards) - 1, choice->shard);
+}
+
+static tr_status read_plan(const tr_export_choice *choice, const cJSON *plan, tr_suite *suite,
+                           tr_error *err) {
+    if (!cJSON_IsObject(plan))
+        return TR_FAIL(err, TR_ERR_INPUT, "it is not what `tilerig export` writes");
+    if (cJSON_IsArray(tr_json_get(plan, "module_dir_paths"))) {
+        if (choice->takes_modules && !choice->device && !choice->has_shard)
+            return tr_pack_read(plan, suite, err);
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "it lists modules, not runs on devices; write one with `tilerig export execution`");
+    }
+    const cJSON *device;
+    cJSON *names = tr_suite_keep(suite, cJSON_CreateArray());
+    cJSON_ArrayForEach(device, plan) {
+        add_once(names, device->string);
+    }
+    if (choice->device) TR_TRY(check_known("device", choice->device, names, err));
+    if (choice->has_shard && !choice->device && cJSON_GetArraySize(names) != 1)
+        return TR_FAIL(err, TR_ERR_INPUT, "--shard needs --target-device");
+    cJSON_ArrayForEach(device, plan) {
+        if (!choice->device || strcmp(choice->device, device->string) == 0)
+            TR_TRY(read_device(choice, device, suite, err));
+    }
+    return TR_OK;
+}
+
+static int compare_positions(const void *a, const void *b) {
+    const uint64_t x = ((const tr_run_config *)a)->position,
+                   y = ((const tr_run_config *)b)->position;
+    return (x > y) - (x < y);
+}
+
+tr_status tr_export_read(const tr_export_choice *choice, tr_suite *suite, tr_error *err) {
+    tr_json_file file = {0};
+    const tr_status status = tr_json_file_read(&file, choice->path, MAX_PLAN_BYTES, err);
+    const cJSON *plan = tr_suite_keep(suite, file.root);
+    file.root = NULL;
+    tr_json_file_free(&file);
+    TR_TRY(status);
+    TR_TRY_AT(read_plan(choice, plan, suite, err), err, "%s", choice->path);
+    if (tr_suite_length(suite))
+        qsort(suite->configs.data, tr_suite_length(suite), sizeof(tr_run_config),
+              compare_positions);
+    return TR_OK;
+}

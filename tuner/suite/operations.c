@@ -1,0 +1,212 @@
+#include "tuner/suite/operations.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/random.h"
+#include "driver/backend/code_facts.h"
+
+typedef struct {
+    const cJSON *job;
+    cJSON *result;
+    tr_timed_operation operation;
+    int fd;
+    uint64_t times, failures;
+    tr_job_device where;
+    tr_device device;
+    tr_task task;
+    tr_problem problem;
+    tr_tensor output;
+    tr_buffer legal;
+    tr_random random;
+} timer;
+
+typedef tr_status observer(timer *self, const tr_config *config, tr_error *err);
+
+static tr_status observe_text(timer *self, const tr_config *config, tr_error *err) {
+    tr_buffer text = {0};
+    const tr_status status = tr_code_list(&self->task, config, &text, err);
+    tr_buffer_free(&text);
+    return status;
+}
+
+static tr_status observe_size(timer *self, const tr_config *config, tr_error *err) {
+    return tr_code_measure(&self->task, config, &(tr_code_size){0}, err);
+}
+
+static tr_status observe_model(timer *self, const tr_config *config, tr_error *err) {
+    return self->task.target.backend->estimate(&self->task, config, &(double){0}, err);
+}
+
+static tr_status observe_causes(timer *self, const tr_config *config, tr_error *err) {
+    return tr_code_explain(&self->task, config, &(tr_causes){0}, err);
+}
+
+static tr_status observe_guess(timer *self, const tr_config *config, tr_error *err) {
+    return self->task.target.backend->guess(&self->task, config, &(double){0}, err);
+}
+
+static tr_status observe_legality(timer *self, const tr_config *config, tr_error *err) {
+    return self->task.target.backend->check(&self->task, config, err);
+}
+
+static tr_status observe_runtime(timer *self, const tr_config *config, tr_error *err) {
+    TR_TRY(self->device.backend->build(self->device.self, config, err));
+    TR_TRY(self->device.backend->run(self->device.self, &self->output, &(tr_timing){0}, err));
+    return tr_problem_check(&self->problem, &self->output, err);
+}
+
+enum { OF_EVERY_DEVICE = 3 };
+static const struct {
+    const char *name;
+    observer *observe;
+} observations[] = {{"Legality", observe_legality}, {"Guess", observe_guess},
+                    {"Runtime", observe_runtime},   {"InstructionCount", observe_size},
+                    {"ModelCycles", observe_model}, {"CycleCauses", observe_causes},
+                    {"Disassembly", observe_text}};
+
+const char *tr_observation_at(const tr_target *target, size_t index) {
+    return index < (tr_target_is_accelerator(target) ? TR_COUNT(observations) : OF_EVERY_DEVICE)
+               ? observations[index].name
+               : NULL;
+}
+
+void tr_operation_describe(const tr_operation_shard *shard, cJSON *job) {
+    tr_job_add_device(job, shard->spec, NULL);
+    tr_json_add_count(job, "operation", shard->operation);
+    if (shard->observation) cJSON_AddStringToObject(job, "observation", shard->observation);
+    cJSON_AddStringToObject(job, "path", shard->path);
+    tr_json_add_count(job, "seed", shard->first_seed);
+    tr_json_add_count(job, "times", shard->times);
+    cJSON *runs = cJSON_AddArrayToObject(job, "workloads");
+    for (size_t first = 0, end = 0; first < shard->workload_count; first = end) {
+        while (end < shard->workload_count && shard->workloads[end] == shard->workloads[first])
+            end++;
+        cJSON *run = cJSON_CreateObject();
+        tr_job_add_workload(run, shard->workloads[first]);
+        tr_json_add_count(run, "count", end - first);
+        cJSON_AddItemToArray(runs, run);
+    }
+}
+
+/* A failed operation is counted, and leaves no line. */
+static tr_status write_time(timer *self, double seconds, tr_status outcome, const tr_error *why,
+                            tr_error *err) {
+    if (outcome == TR_ERR_LINK) return TR_FAIL(err, outcome, "%s", why->text);
+    if (outcome && self->failures++ == 0) cJSON_AddStringToObject(self->result, "fault", why->text);
+    if (outcome) return TR_OK;
+    const bool named = self->operation != TR_TIME_INIT && self->operation != TR_TIME_OBSERVATION;
+    char line[256];
+    const int length = snprintf(line, sizeof line, "%.8f%s%s\n", seconds, named ? " " : "",
+                                named ? self->task.workload.name : "");
+    return tr_file_write_all(self->fd, tr_json_get_text(self->job, "path"), line, (size_t)length,
+                             err);
+}
+
+static tr_status reset(timer *self, tr_error *err) {
+    tr_problem_free(&self->problem);
+    tr_tensor_free(&self->output);
+    TR_TRY(tr_problem_make(&self->task.workload, self->where.spec.seed, NULL, &self->problem, err));
+    self->output = self->problem.tensors[TR_OUTPUT];
+    TR_TRY(tr_tensor_allocate(&self->output, err));
+    return self->device.backend->load(self->device.self, &self->task, &self->problem, err);
+}
+
+static tr_config draw_config(timer *self) {
+    const uint64_t position = tr_random_next(&self->random) % TR_LENGTH(self->legal, uint64_t);
+    return tr_space_config(&self->task.space, TR_ITEMS(self->legal, uint64_t)[position]);
+}
+
+static tr_status step(timer *self, tr_error *err) {
+    const tr_config config = draw_config(self);
+    tr_trial trial;
+    tr_trial_run(&self->device, &self->task, &self->problem, &config, (tr_repeats){0},
+                 &self->output, &trial);
+    if (!trial.error_number) return TR_OK;
+    return TR_FAIL(err, trial.link_lost ? TR_ERR_LINK : TR_ERR_DEVICE, "%s: %s",
+                   self->task.workload.name, trial.error.text);
+}
+
+static tr_status observe(timer *self, tr_error *err) {
+    const tr_config config = draw_config(self);
+    for (size_t i = 0; i < TR_COUNT(observations); i++)
+        if (strcmp(observations[i].name, tr_json_get_text(self->job, "observation")) == 0)
+            return observations[i].observe(self, &config, err);
+    return TR_FAIL(err, TR_ERR_INPUT, "unknown observation");
+}
+
+static tr_status open_and_close(timer *self, tr_error *err) {
+    tr_device device = {0};
+    const tr_status status = tr_device_open(&self->where.spec, NULL, &device, err);
+    tr_device_close(&device);
+    return status;
+}
+
+static tr_status time_operation(timer *self, tr_error *err) {
+    static tr_status (*const operations[])(timer *, tr_error *) = {open_and_close, reset, step,
+                                                                   step, observe};
+    const uint64_t batch = self->operation == TR_TIME_BATCHED_STEP ? self->times : 1;
+    for (uint64_t done = 0; done < self->times; done += batch) {
+        tr_error why = {""};
+        tr_status outcome = TR_OK;
+        const double start = tr_clock_steady();
+        for (uint64_t i = 0; !outcome && i < batch; i++)
+            outcome = operations[self->operation](self, &why);
+        const double seconds = (tr_clock_steady() - start) / (double)batch;
+        for (uint64_t i = 0; i < batch; i++)
+            TR_TRY(write_time(self, seconds, outcome, &why, err));
+        if (outcome && self->device.self) TR_TRY(reset(self, err));
+    }
+    return TR_OK;
+}
+
+static tr_status time_workload(timer *self, const cJSON *run, uint64_t *seed, tr_error *err) {
+    const uint64_t count = tr_json_get_count(run, "count");
+    tr_error why;
+    TR_TRY(tr_job_read_task(run, &self->where.target, &self->task, err));
+    tr_buffer_truncate(&self->legal, 0);
+    tr_status outcome = tr_task_list_legal(&self->task, &self->legal, &why);
+    if (!outcome) outcome = reset(self, &why);
+    tr_error_locate(&why, outcome, "%s", self->task.workload.name);
+    for (uint64_t i = 0; i < count; i++) {
+        self->random = (tr_random){(*seed)++};
+        TR_TRY(outcome ? write_time(self, 0, outcome, &why, err) : time_operation(self, err));
+    }
+    return TR_OK;
+}
+
+static tr_status time_shard(timer *self, tr_error *err) {
+    TR_TRY(tr_job_read_device(self->job, &self->where, err));
+    if (self->operation == TR_TIME_INIT) return time_operation(self, err);
+    TR_TRY(tr_device_open(&self->where.spec, NULL, &self->device, err));
+    uint64_t seed = tr_json_get_count(self->job, "seed");
+    const cJSON *run, *runs = tr_json_get(self->job, "workloads");
+    cJSON_ArrayForEach(run, runs) {
+        TR_TRY(time_workload(self, run, &seed, err));
+    }
+    return TR_OK;
+}
+
+static tr_status run_shard(const cJSON *job, cJSON *result, tr_error *err) {
+    const char *path = tr_json_get_text(job, "path");
+    timer self = {job, result, (tr_timed_operation)tr_json_get_count(job, "operation"),
+                  open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+                  .times = tr_json_get_count(job, "times")};
+    if (self.fd < 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    const tr_status status = time_shard(&self, err);
+    tr_json_add_count(result, "failures", self.failures);
+    close(self.fd);
+    tr_device_close(&self.device);
+    tr_problem_free(&self.problem);
+    tr_tensor_free(&self.output);
+    tr_buffer_free(&self.legal);
+    return status;
+}
+
+const tr_job_kind tr_operation_job = {"operation", run_shard};

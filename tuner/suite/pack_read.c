@@ -1,0 +1,106 @@
+/* From a pack back to run configs. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "driver/workload/keys.h"
+#include "tuner/suite/pack.h"
+#include "tuner/suite/pack_types.h"
+
+typedef struct {
+    tr_map keys;
+    tr_buffer objects; /* Of const cJSON *, by the key's number. */
+} index_of_pack;
+
+static tr_status follow(index_of_pack *index, const char *type, const char *id,
+                        const cJSON **object, tr_error *err) {
+    char key[200];
+    size_t number;
+    snprintf(key, sizeof key, "%s:%s", type, id);
+    if (!tr_map_has(&index->keys, key, strlen(key)))
+        return TR_FAIL(err, TR_ERR_INPUT, "the object %s is missing", key);
+    TR_TRY(tr_map_number(&index->keys, key, strlen(key), &number, err));
+    *object = TR_ITEMS(index->objects, const cJSON *)[number];
+    return TR_OK;
+}
+
+static tr_status read_flags(const cJSON *object, const char *key, const cJSON **flags,
+                            tr_error *err) {
+    const cJSON *flag;
+    *flags = tr_json_get(object, key);
+    cJSON_ArrayForEach(flag, *flags) {
+        if (!cJSON_IsString(flag)) return TR_FAIL(err, TR_ERR_INPUT, "%s must be strings", key);
+    }
+    return TR_OK;
+}
+
+static tr_status read_module(index_of_pack *index, const char *id, tr_run_config *config,
+                             tr_error *err) {
+    const cJSON *module, *imported, *model, *compile;
+    TR_TRY(follow(index, TR_PACKED_GENERATION, id, &module, err));
+    TR_TRY(follow(index, TR_PACKED_IMPORTED, tr_json_get_text(module, "imported_model"), &imported,
+                  err));
+    TR_TRY(follow(index, TR_PACKED_MODEL, tr_json_get_text(imported, "model"), &model, err));
+    TR_TRY(follow(index, TR_PACKED_COMPILE, tr_json_get_text(module, "compile_config"), &compile,
+                  err));
+    const char *backend = tr_json_get_text(
+        cJSON_GetArrayItem(tr_json_get(compile, "compile_targets"), 0), "target_backend");
+    const char *shape = tr_json_get_text(model, "workload");
+    config->name = config->module_name = tr_json_get_text(module, "name");
+    config->backend = tr_text_same_name(backend, "accelerator") ? "accelerator" : backend;
+    if (!*shape)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "the module \"%.300s\" has no workload; give it one in the suite",
+                       config->name);
+    TR_TRY(tr_workload_parse(shape, &config->workload, err));
+    TR_TRY(tr_workload_set_name(&config->workload, tr_json_get_text(model, "name"), err));
+    return read_flags(module, "compile_flags", &config->compile_flags, err);
+}
+
+static tr_status read_run(index_of_pack *index, const char *id, tr_run_config *config,
+                          tr_error *err) {
+    const cJSON *run, *execution, *device;
+    TR_TRY(follow(index, TR_PACKED_RUN, id, &run, err));
+    TR_TRY(read_module(index, tr_json_get_text(run, "module_generation_config"), config, err));
+    TR_TRY(follow(index, TR_PACKED_EXECUTION, tr_json_get_text(run, "module_execution_config"),
+                  &execution, err));
+    TR_TRY(
+        follow(index, TR_PACKED_DEVICE, tr_json_get_text(run, "target_device_spec"), &device, err));
+    config->name = tr_json_get_text(run, "name");
+    config->position = tr_json_get_count(run, "position");
+    config->uri = tr_json_get_text(execution, "uri");
+    config->device = tr_json_get_text(device, "device_name");
+    return read_flags(run, "run_flags", &config->run_flags, err);
+}
+
+static tr_status read_roots(index_of_pack *index, const cJSON *pack, bool of_runs, tr_suite *suite,
+                            tr_error *err) {
+    const cJSON *item, *roots = tr_json_get(pack, "root_obj"),
+                       *objects = tr_json_get(pack, "keyed_obj_map");
+    if (!cJSON_IsArray(roots) || !cJSON_IsObject(objects))
+        return TR_FAIL(err, TR_ERR_INPUT, "it is not what `tilerig export` writes");
+    cJSON_ArrayForEach(item, objects) {
+        size_t number;
+        TR_TRY(tr_map_number(&index->keys, item->string, strlen(item->string), &number, err));
+        if (number == TR_LENGTH(index->objects, cJSON *))
+            tr_buffer_append(&index->objects, &item, sizeof(cJSON *));
+        TR_TRY(tr_buffer_status(&index->objects, err));
+    }
+    cJSON_ArrayForEach(item, roots) {
+        tr_run_config config = {.position = tr_suite_length(suite), .device = "", .uri = ""};
+        TR_TRY((of_runs ? read_run : read_module)(
+            index, cJSON_IsString(item) ? item->valuestring : "", &config, err));
+        tr_buffer_append(&suite->configs, &config, sizeof config);
+    }
+    return tr_buffer_status(&suite->configs, err);
+}
+
+tr_status tr_pack_read(const cJSON *owner, tr_suite *suite, tr_error *err) {
+    const cJSON *runs = tr_json_get(owner, "run_configs");
+    index_of_pack index = {0};
+    const tr_status status = read_roots(
+        &index, runs ? runs : tr_json_get(owner, "generation_configs"), runs != NULL, suite, err);
+    tr_map_free(&index.keys);
+    tr_buffer_free(&index.objects);
+    return status;
+}

@@ -1,0 +1,54 @@
+/* A suite: an ordered list of run configs, each a workload with options on a named device. */
+#pragma once
+
+#include "base/file.h"
+#include "base/json.h"
+#include "driver/workload/workload.h"
+
+#define TR_STATS_PRESET "comp-stats"
+#define TR_LARGE_STATS_PRESET "comp-stats-large"
+
+/** Its strings and lists belong to its suite. */
+typedef struct {
+    const char *name;
+    uint64_t position; /* In the whole suite. */
+    /* Its module, which run configs may share. */
+    const char *module_name;
+    tr_workload workload; /* Its `op` is NULL if the suite only names the module. */
+    const char *backend;  /* "accelerator", "cpu", "cuda" or "opencl". */
+    const char *device, *platform, *architecture;
+    const char *uri; /* For -d; "" if the suite does not say. */
+    /* Arrays of strings. Flags are tilerig's own, as "--hw=pynq". */
+    const cJSON *presets, *tags, *compile_flags, *run_flags;
+} tr_run_config;
+
+/** Start from {0}; call tr_suite_free whatever happens. */
+typedef struct {
+    tr_buffer configs; /* Of tr_run_config. */
+    cJSON *kept;       /* An array of all that they point into. */
+} tr_suite;
+
+static inline size_t tr_suite_length(const tr_suite *suite) {
+    return TR_LENGTH(suite->configs, tr_run_config);
+}
+
+static inline const tr_run_config *tr_suite_at(const tr_suite *suite, size_t index) {
+    return TR_ITEMS(suite->configs, tr_run_config) + index;
+}
+
+/** Returns `item`, which now lasts as long as the suite. */
+cJSON *tr_suite_keep(tr_suite *suite, cJSON *item);
+void tr_suite_free(tr_suite *suite);
+
+bool tr_list_has(const cJSON *strings, const char *text);
+/** Appends the strings with commas between them, and without leading dashes. */
+void tr_list_join(const cJSON *strings, tr_buffer *text);
+/** Splits at commas, drops empty pieces and trims the others. */
+cJSON *tr_list_split(const char *text);
+
+bool tr_is_stats_preset(const char *preset);
+/** "[BACKEND][FLAGS]" and "URI[FLAGS,TAGS]": the parts of the names that a suite does not give. */
+void tr_name_compile_config(const tr_run_config *config, tr_buffer *name);
+void tr_name_execution_config(const tr_run_config *config, tr_buffer *name);
+/** One harmless path component. */
+tr_path tr_module_folder(const char *module_name);

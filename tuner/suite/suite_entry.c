@@ -1,0 +1,280 @@
+#include "tuner/suite/suite_entry.h"
+
+#include <string.h>
+
+#include "driver/backend/device.h"
+#include "driver/workload/keys.h"
+#include "tuner/resolve/devices.h"
+#include "tuner/resolve/workloads.h"
+#include "tuner/suite/rows.h"
+
+enum { MAX_RUN_CONFIGS = 100000, TWIN_SUFFIX_BYTES = 16 };
+
+typedef enum { PLAIN, COMPILE_FLAG, RUN_FLAG } key_use;
+typedef enum { TEXT, SWITCH, PATH, NAME_OR_PATH } key_form;
+
+static const struct key {
+    const char *name;
+    key_use use;
+    key_form form;
+} known_keys[] = {{"workload", PLAIN, TEXT},
+                  {"device", PLAIN, TEXT},
+                  {"presets", PLAIN, TEXT},
+                  {"name", PLAIN, TEXT},
+                  {"module_name", PLAIN, TEXT},
+                  {"tags", PLAIN, TEXT},
+                  {"row", PLAIN, TEXT},
+                  {"uri", PLAIN, TEXT},
+                  {"platform", PLAIN, TEXT},
+                  {"architecture", PLAIN, TEXT},
+                  {"hw", COMPILE_FLAG, NAME_OR_PATH},
+                  {"portable", COMPILE_FLAG, SWITCH},
+                  {"index", COMPILE_FLAG, TEXT},
+                  {"knobs", COMPILE_FLAG, TEXT},
+                  {"log", COMPILE_FLAG, PATH},
+                  {"threads", COMPILE_FLAG, TEXT},
+                  {"seed", RUN_FLAG, TEXT},
+                  {"number", RUN_FLAG, TEXT},
+                  {"repeat", RUN_FLAG, TEXT},
+                  {"min-repeat-ms", RUN_FLAG, TEXT},
+                  {"back-pressure", RUN_FLAG, TEXT},
+                  {"rtl", RUN_FLAG, PATH}};
+
+const char *tr_suite_key_at(size_t index) {
+    return index < TR_COUNT(known_keys) ? known_keys[index].name : NULL;
+}
+
+/* Frees `text`. */
+static const char *keep_text(const tr_suite_builder *self, tr_buffer *text) {
+    const char *kept =
+        cJSON_GetStringValue(tr_suite_keep(self->suite, cJSON_CreateString(tr_buffer_text(text))));
+    tr_buffer_free(text);
+    return kept ? kept : "";
+}
+
+/* A list becomes "a,b", and an object "a=1,b=2". */
+static const char *text_of(const tr_suite_builder *self, const cJSON *value) {
+    tr_buffer text = {0};
+    const bool compound = cJSON_IsArray(value) || cJSON_IsObject(value);
+    for (const cJSON *item = compound ? value->child : value; item;
+         item = compound ? item->next : NULL) {
+        if (text.size) tr_buffer_printf(&text, ",");
+        if (cJSON_IsObject(value)) tr_buffer_printf(&text, "%s=", item->string);
+        tr_json_scalar_text(&text, item);
+    }
+    return keep_text(self, &text);
+}
+
+static const char *member_text(const tr_suite_builder *self, const cJSON *keys, const char *key) {
+    return text_of(self, tr_json_get(keys, key));
+}
+
+static const char *locate(const tr_suite_builder *self, const char *name, key_form form) {
+    const char *slash = self->path ? strrchr(self->path, '/') : NULL;
+    if (!slash || *name == '/' || form == TEXT) return name;
+    tr_buffer joined = {0};
+    tr_buffer_printf(&joined, "%.*s/%s", (int)(slash - self->path), self->path, name);
+    const char *path = keep_text(self, &joined);
+    return form == PATH || tr_path_is_file(path) ? path : name;
+}
+
+static tr_status make_flags(const tr_suite_builder *self, const cJSON *keys, key_use use,
+                            const cJSON **flags, tr_error *err) {
+    cJSON *list = tr_suite_keep(self->suite, cJSON_CreateArray());
+    *flags = list;
+    for (const struct key *key = known_keys; key < known_keys + TR_COUNT(known_keys); key++) {
+        if (key->use != use || !tr_json_get(keys, key->name)) continue;
+        if (key->form == SWITCH && tr_row_says(keys, key->name, false)) continue;
+        const char *value = member_text(self, keys, key->name);
+        if (key->form == SWITCH && !tr_row_says(keys, key->name, true))
+            return TR_FAIL(err, TR_ERR_INPUT, "%s must be true or false, not \"%.40s\"", key->name,
+                           value);
+        tr_buffer flag = {0};
+        tr_buffer_printf(&flag, "--%s", key->name);
+        if (key->form != SWITCH) tr_buffer_printf(&flag, "=%s", locate(self, value, key->form));
+        cJSON_AddItemToArray(list, cJSON_CreateString(tr_buffer_text(&flag)));
+        tr_buffer_free(&flag);
+    }
+    return TR_OK;
+}
+
+static const char *host_part(const cJSON *host, int part) {
+    return cJSON_GetStringValue(cJSON_GetArrayItem(host, part));
+}
+
+tr_status tr_suite_check_host(tr_suite_builder *builder, const char *device, const cJSON *keys,
+                              tr_error *err) {
+    if (!builder->hosts) builder->hosts = tr_suite_keep(builder->suite, cJSON_CreateObject());
+    const cJSON *known = tr_json_get(builder->hosts, device);
+    const char *parts[] = {member_text(builder, keys, "platform"),
+                           member_text(builder, keys, "architecture")};
+    if (!*parts[0]) parts[0] = known ? host_part(known, 0) : "linux";
+    if (!*parts[1]) parts[1] = known ? host_part(known, 1) : "x86_64";
+    if (!known) cJSON_AddItemToObject(builder->hosts, device, cJSON_CreateStringArray(parts, 2));
+    if (!known ||
+        (strcmp(parts[0], host_part(known, 0)) == 0 && strcmp(parts[1], host_part(known, 1)) == 0))
+        return TR_OK;
+    return TR_FAIL(
+        err, TR_ERR_INPUT,
+        "the device %.60s has two host environments: %.40s %.40s and %.40s %.40s; keep one", device,
+        host_part(known, 0), host_part(known, 1), parts[0], parts[1]);
+}
+
+/* What is behind a farm's key shows only when it runs. */
+static tr_status find_backend(const char *uri, const char **name, tr_error *err) {
+    const tr_backend *backend;
+    const char *key = tr_farm_key_of(uri);
+    *name = "accelerator";
+    if (key) return tr_farm_check_key(key, err);
+    TR_TRY(tr_backend_find(uri, &backend, err));
+    if (backend->name) *name = backend->name;
+    return TR_OK;
+}
+
+static tr_status unknown_device(const tr_suite_builder *self, const char *device, tr_error *err) {
+    tr_buffer names = {0};
+    const cJSON *host;
+    cJSON_ArrayForEach(host, self->hosts) {
+        tr_buffer_list(&names, host->string);
+    }
+    tr_error_set(err,
+                 "unknown device \"%.60s\"; the suite has: %s. List it with its host environment, "
+                 "or name one of -d's",
+                 device, names.size ? names.data : "none");
+    tr_buffer_free(&names);
+    return TR_ERR_INPUT;
+}
+
+static tr_status read_device(tr_suite_builder *self, const cJSON *keys, tr_run_config *config,
+                             tr_error *err) {
+    config->device = member_text(self, keys, "device");
+    config->uri = member_text(self, keys, "uri");
+    if (!*config->device) return TR_FAIL(err, TR_ERR_INPUT, "a run config needs a device");
+    if (*config->uri)
+        TR_TRY(find_backend(config->uri, &config->backend, err));
+    else if (find_backend(config->device, &config->backend, NULL) == TR_OK)
+        config->uri = config->device;
+    else if (!tr_json_get(self->hosts, config->device) && !tr_json_get(keys, "platform"))
+        return unknown_device(self, config->device, err);
+    TR_TRY(tr_suite_check_host(self, config->device, keys, err));
+    config->platform = host_part(tr_json_get(self->hosts, config->device), 0);
+    config->architecture = host_part(tr_json_get(self->hosts, config->device), 1);
+    return TR_OK;
+}
+
+static tr_status read_workloads(const tr_suite_builder *self, const cJSON *value,
+                                tr_buffer *workloads, tr_error *err) {
+    const cJSON *item;
+    if (cJSON_IsArray(value)) {
+        cJSON_ArrayForEach(item, value) {
+            TR_TRY(read_workloads(self, item, workloads, err));
+        }
+        return TR_OK;
+    }
+    if (!cJSON_IsObject(value))
+        return tr_resolve_workloads(locate(self, text_of(self, value), NAME_OR_PATH), self->notes,
+                                    workloads, err);
+    tr_draft draft = {0};
+    tr_workload workload;
+    cJSON_ArrayForEach(item, value) {
+        TR_TRY(tr_draft_set(&draft, item->string, text_of(self, item), err));
+    }
+    TR_TRY(tr_draft_finish(&draft, &workload, err));
+    tr_buffer_append(workloads, &workload, sizeof workload);
+    return tr_buffer_status(workloads, err);
+}
+
+static void name_config(const tr_suite_builder *self, tr_run_config *config) {
+    tr_buffer name = {0};
+    if (!*config->module_name) {
+        tr_buffer_printf(&name, "%s(%s) ", config->workload.name, config->workload.op->name);
+        tr_name_compile_config(config, &name);
+        config->module_name = keep_text(self, &name);
+    }
+    if (*config->name) return;
+    tr_buffer_printf(&name, "%s ", config->module_name);
+    tr_name_execution_config(config, &name);
+    tr_buffer_printf(&name, " with default @ %s", config->device);
+    config->name = keep_text(self, &name);
+}
+
+static bool share_module(const tr_run_config *a, const tr_run_config *b) {
+    const tr_workload *x = &a->workload, *y = &b->workload;
+    return strcmp(a->module_name, b->module_name) == 0 && strcmp(a->backend, b->backend) == 0 &&
+           cJSON_Compare(a->compile_flags, b->compile_flags, true) && x->op == y->op &&
+           (!x->op || strcmp(tr_workload_format(x).text, tr_workload_format(y).text) == 0);
+}
+
+static tr_status add_config(tr_suite_builder *self, tr_run_config config, tr_error *err) {
+    const size_t position = tr_suite_length(self->suite), folders = tr_map_count(&self->folders);
+    size_t number;
+    if (position == MAX_RUN_CONFIGS)
+        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d run configs", MAX_RUN_CONFIGS);
+    name_config(self, &config);
+    config.position = position;
+    TR_TRY(tr_map_number(&self->names, config.name, strlen(config.name), &number, err));
+    if (number != position)
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "two run configs are called \"%.300s\"; give one all the presets, or tags of its own",
+            config.name);
+    const tr_path folder = tr_module_folder(config.module_name);
+    if (strlen(folder.text) > NAME_MAX - TWIN_SUFFIX_BYTES)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "\"%.300s\" is too long for a folder; give a shorter module_name",
+                       config.module_name);
+    TR_TRY(tr_map_number(&self->folders, folder.text, strlen(folder.text), &number, err));
+    if (number == folders) tr_buffer_append(&self->folder_owners, &position, sizeof position);
+    tr_buffer_append(&self->suite->configs, &config, sizeof config);
+    TR_TRY(tr_buffer_status(&self->folder_owners, err));
+    TR_TRY(tr_buffer_status(&self->suite->configs, err));
+    if (share_module(&config,
+                     tr_suite_at(self->suite, TR_ITEMS(self->folder_owners, size_t)[number])))
+        return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "two modules that differ would share the folder %.300s; rename one",
+                   folder.text);
+}
+
+static tr_status add_each(tr_suite_builder *self, tr_run_config config, const tr_buffer *workloads,
+                          tr_error *err) {
+    const size_t count = TR_LENGTH(*workloads, tr_workload);
+    if (count == 0)
+        return *config.module_name ? add_config(self, config, err)
+                                   : TR_FAIL(err, TR_ERR_INPUT, "a run config needs a workload");
+    if (count > 1 && (*config.name || *config.module_name))
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "name and module_name belong to one workload, but %zu are named", count);
+    for (size_t i = 0; i < count; i++) {
+        config.workload = TR_ITEMS(*workloads, tr_workload)[i];
+        TR_TRY(add_config(self, config, err));
+    }
+    return TR_OK;
+}
+
+tr_status tr_suite_add(tr_suite_builder *builder, const cJSON *keys, tr_error *err) {
+    cJSON *tags = tr_suite_keep(builder->suite, tr_list_split(member_text(builder, keys, "tags")));
+    if (tr_json_get(keys, "row"))
+        cJSON_AddItemToArray(tags, cJSON_CreateString(member_text(builder, keys, "row")));
+    tr_run_config config = {
+        .name = member_text(builder, keys, "name"),
+        .module_name = member_text(builder, keys, "module_name"),
+        .presets =
+            tr_suite_keep(builder->suite, tr_list_split(member_text(builder, keys, "presets"))),
+        .tags = tags};
+    TR_TRY(read_device(builder, keys, &config, err));
+    TR_TRY(make_flags(builder, keys, COMPILE_FLAG, &config.compile_flags, err));
+    TR_TRY(make_flags(builder, keys, RUN_FLAG, &config.run_flags, err));
+    const cJSON *named = tr_json_get(keys, "workload");
+    tr_buffer workloads = {0};
+    tr_status status = named ? read_workloads(builder, named, &workloads, err) : TR_OK;
+    if (!status) status = add_each(builder, config, &workloads, err);
+    tr_buffer_free(&workloads);
+    return status;
+}
+
+void tr_suite_builder_free(tr_suite_builder *builder) {
+    tr_map_free(&builder->names);
+    tr_map_free(&builder->folders);
+    tr_buffer_free(&builder->folder_owners);
+}
