@@ -80,7 +80,7 @@ static void counts_a_trial_once_and_in_order_of_time(void **state) {
     assert_contains(section(page, "failures"),
                     "Wrong result<small>error 5</small></th><td>box</td><td class=\"n\">2<");
     assert_contains(section(page, "failures"), "Run timed out");
-    assert_contains(section(page, "roofline"), "another tool compiled them");
+    assert_contains(section(page, "roofline"), "the log is another tool");
     assert_contains(section(page, "inputs"), "<td class=\"n worse\">1<");
 }
 

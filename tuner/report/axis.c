@@ -21,7 +21,7 @@ static void tick_evenly(tr_plot_axis *axis, uint32_t wanted) {
     if (axis->scale == TR_SCALE_WHOLE) step = fmax(step, 1);
     /* A tick at the foot shows that a logarithmic axis does not start at 0. */
     const double foot = floor(axis->low / step) * step;
-    if (foot > axis->low / 2) axis->low = foot;
+    if (foot > 0.7 * axis->low) axis->low = foot;
     const double first = round(foot / step);
     for (uint32_t i = 0; i < TR_MOST_TICKS; i++)
         add_tick(axis, (first + i) * step);

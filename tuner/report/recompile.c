@@ -108,11 +108,11 @@ static const tr_hw *find_machine(const tr_buffer *machines, const char *fingerpr
 }
 
 static const char *obstacle(const tr_result *result, const tr_hw *hw) {
-    if (result->foreign) return "another tool compiled them";
+    if (result->foreign) return "the log is another tool's";
     if (!*result->shape || !*result->knobs || !*result->fingerprint)
-        return "their rows lack the shape, config or fingerprint";
+        return "the input lacks the shape, config or fingerprint";
     if (hw) return NULL;
-    return result->cycles > 0 ? "their hardware is no board's; name its config with --hw"
+    return result->cycles > 0 ? "the hardware is unknown; name its config with --hw"
                               : "the timing model is for accelerators only";
 }
 
