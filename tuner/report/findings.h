@@ -19,7 +19,8 @@ typedef struct {
     const char *name, *shape, *device, *fingerprint, *knobs, *error, *run_config, *path;
     double seconds, cycles, gops, change;
     bool failed, slower, predicted, simulated, portable, tuned, foreign;
-    size_t row, column; /* In the table of layers. */
+    size_t row, column;  /* In the table of layers. */
+    const char *variant; /* Its run config, if only that tells it from another; else empty. */
     tr_account account;
     const char *unexplained; /* Why it has no account or no timeline; NULL if it needs none. */
 } tr_result;

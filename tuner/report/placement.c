@@ -62,6 +62,7 @@ static tr_status find_column(placer *self, tr_result *result, tr_error *err) {
 
 static tr_status place(placer *self, tr_result result, tr_error *err) {
     tr_buffer *results = &self->findings->results;
+    result.variant = "";
     TR_TRY(find_column(self, &result, err));
     for (uintptr_t repeat = 0;; repeat++) {
         const uintptr_t layer[] = {(uintptr_t)result.name, (uintptr_t)result.shape, repeat};
@@ -71,7 +72,11 @@ static tr_status place(placer *self, tr_result result, tr_error *err) {
         TR_TRY(tr_map_number(&self->cells, cell, sizeof cell, &number, err));
         if (number >= TR_LENGTH(*results, tr_result)) break;
         tr_result *held = &TR_ITEMS(*results, tr_result)[number];
-        if (!says_the_same(held, &result)) continue;
+        if (!says_the_same(held, &result)) {
+            held->variant = held->run_config;
+            result.variant = result.run_config;
+            continue;
+        }
         if (isnan(held->change)) held->change = result.change;
         if (held->account.cycles == 0) held->account = result.account;
         return TR_OK;

@@ -60,8 +60,7 @@ static tr_status add_timeline(tr_findings *findings, const tr_result *result, co
                               double cycles, tr_error *err) {
     char title[512], traced_title[512];
     snprintf(traced_title, sizeof traced_title, "%s on %s", result->name, result->device);
-    snprintf(title, sizeof title, "%s on %s",
-             *result->run_config ? result->run_config : result->name,
+    snprintf(title, sizeof title, "%s on %s", *result->variant ? result->variant : result->name,
              tr_findings_column(findings, result->column)->title);
     tr_timeline timeline = {.title = tr_findings_intern(findings, title),
                             .cycles = cycles,

@@ -45,7 +45,7 @@ static void write_cell(const layer_table *table, size_t column, const tr_result 
         tr_html(html, "<small title=\"against the baseline\" class=\"%s\">%s%.1f%%</small>",
                 result->slower ? "worse" : "", result->change > 0 ? "+" : "−",
                 100 * fabs(result->change));
-    if (*result->run_config) tr_html(html, "<small>%s</small>", result->run_config);
+    if (*result->variant) tr_html(html, "<small>%s</small>", result->variant);
     tr_html(html, "</td><td class=\"n\">%s</td>", tr_figure_decimal(result->gops).text);
 }
 

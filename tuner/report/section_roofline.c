@@ -112,7 +112,7 @@ static void write_shares(const tr_findings *findings, const tr_result *result, t
     tr_html(html,
             "<tr><th>%s<small>%s</small></th><td>%s</td><td class=\"n\">%s</td>"
             "<td class=\"n\">%.1f%%</td><td class=\"widest\"><div class=\"bar stack\">",
-            result->name, result->run_config, tr_findings_column(findings, result->column)->title,
+            result->name, result->variant, tr_findings_column(findings, result->column)->title,
             tr_figure_count(account->cycles).text,
             100 * account->by_cause[TR_CAUSE_MULTIPLYING] / account->cycles);
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {

@@ -31,7 +31,7 @@ static void write_ratios(const char *name, const char *style, const tr_group *ro
     tr_html(html, "<tr class=\"%s\"><th>%s</th>", style, name);
     for (size_t i = 0; i < count; i++) {
         if (isfinite(ratios[i]))
-            tr_html(html, "<td class=\"n%s\">%.3f×</td>", ratios[i] == best ? " best" : "",
+            tr_html(html, "<td class=\"n%s\">%.3f×</td>", ratios[i] > best - 5e-4 ? " best" : "",
                     ratios[i]);
         else
             tr_html(html, "<td class=\"n faint\">–</td>");
