@@ -44,7 +44,7 @@ list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
-find_sources(digested_cpu driver/cpu/* driver/workload/phase.*)
+find_sources(digested_cpu driver/cpu/* driver/seismic/* driver/workload/phase.*)
 find_sources(digested_gpu driver/gpu/* driver/workload/phase.*)
 string(REPLACE ";" "," embedded_list "${embedded}")
 string(REPLACE ";" "," digested_list "${digested}")
@@ -78,6 +78,22 @@ if(NATS_FOUND)
   target_link_libraries(libtilerig PUBLIC PkgConfig::NATS)
   set_source_files_properties(tuner/farm/absent.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_NATS)
 endif()
+
+pkg_check_modules(FFTW IMPORTED_TARGET fftw3 fftw3f)
+if(FFTW_FOUND)
+  target_link_libraries(libtilerig PUBLIC PkgConfig::FFTW)
+  set_source_files_properties(driver/seismic/transforms.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_FFTW)
+endif()
+# These loops are left to the vectoriser, which errno and traps would stop.
+set(trace_options -O3 -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(options_256 -mavx2 -mfma)
+  set(options_512 -mavx512f -mfma -mprefer-vector-width=512)
+endif()
+foreach(bits 128 256 512)
+  set(options ${trace_options} ${options_${bits}})
+  set_source_files_properties(driver/seismic/kernels/bits_${bits}.c PROPERTIES COMPILE_OPTIONS "${options}")
+endforeach()
 
 # The emulator loads umockdev at run time, so only its headers are needed here.
 find_package(Threads REQUIRED)

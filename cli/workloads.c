@@ -34,7 +34,10 @@ static const cli_column columns[] = {{"name", "name", CELL_TEXT},
                                      KEY("clip_max"),
                                      KEY("bias"),
                                      KEY("bias_before_shift"),
-                                     {"macs", "MACs", CELL_COUNT}};
+                                     {"macs", "MACs", CELL_COUNT},
+                                     {"data_size", "size", CELL_TEXT},
+                                     {"dtype", "type", CELL_TEXT},
+                                     KEY("dt")};
 
 static tr_status gather(const cli_args *args, tr_buffer *workloads, tr_error *err) {
     tr_built_in_table table;

@@ -21,7 +21,10 @@ static bool describe(reader *self, const tr_record *record, tr_past_trial *trial
                              .seconds = record->error_number ? TR_FAILED_COST : record->seconds};
     if (trial->workload != self->other_hash) {
         tr_workload workload;
-        if (tr_workload_parse(record->workload, &workload, NULL)) return false;
+        /* Layers and attributes have different features. */
+        if (tr_workload_parse(record->workload, &workload, NULL) ||
+            !workload.op->attribute != !self->task->workload.op->attribute)
+            return false;
         tr_task_init(&self->other, &self->task->target, &workload);
         self->other_hash = trial->workload;
     }

@@ -62,6 +62,8 @@ static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_erro
 
 static void make_space(const tr_target *target, const tr_workload *workload, tr_space *space) {
     tr_layout layout;
+    *space = (tr_space){0};
+    if (workload->op->attribute) return;
     tr_layout_init(&layout, workload, &target->hw);
     tr_knobs_space(&layout, space);
     /* Our knobs come last, so every index that is left means what it did. */
@@ -70,6 +72,9 @@ static void make_space(const tr_target *target, const tr_workload *workload, tr_
 
 tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
                               tr_error *err) {
+    if (task->workload.op->attribute)
+        return TR_FAIL(err, TR_ERR_ILLEGAL,
+                       "an accelerator runs only int8 layers; use -d cpu, cuda or opencl");
     tr_layout_init(&tiled->layout, &task->workload, &task->target.hw);
     return tr_knobs_tiling(&tiled->layout, &task->space, config, task->target.portable,
                            &tiled->tiling, err);
@@ -95,6 +100,7 @@ static void keep_buildable(const tr_task *task, tr_buffer *indices, size_t first
 }
 
 static tr_status list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {
+    if (task->workload.op->attribute) return TR_OK;
     tr_layout layout;
     tr_layout_init(&layout, &task->workload, &task->target.hw);
     tr_space whole = {0};
@@ -122,6 +128,7 @@ static tr_status lower_bound(const tr_task *task, const tr_config *config, doubl
 /* The bound is loose where tensors are cut, and on a core whose queues are single registers. */
 static bool needs_shortlist(const tr_task *task) {
     enum { MANY_STEPS = 1 << 17 };
+    if (task->workload.op->attribute) return false;
     tr_layout layout;
     tr_layout_init(&layout, &task->workload, &task->target.hw);
     const uint64_t steps = task->workload.op->macs(&task->workload) /

@@ -4,6 +4,7 @@
 #include "driver/cpu/host.h"
 #include "driver/gpu/traits.h"
 #include "driver/port/port.h"
+#include "driver/seismic/engine.h"
 #include "driver/space/space.h"
 #include "driver/workload/problem.h"
 
@@ -54,6 +55,9 @@ enum { TR_MAX_FEATURES = 32 };
 struct tr_backend {
     /** The part of its devices' names before the colon. NULL for the accelerator: see the ports. */
     const char *name;
+    /* Of a back end that also has seismic attributes: see families.h. */
+    const tr_backend *layers;
+    const tr_attribute_engine *attributes;
     /** Appends a tr_device_entry for each device, or one that says why there is none. */
     void (*list_devices)(const tr_device_spec *spec, tr_buffer *entries);
     /** TR_ERR_INPUT for a malformed name, and another error if the device is missing. It leaves
@@ -68,8 +72,8 @@ struct tr_backend {
     tr_status (*guess)(const tr_task *task, const tr_config *config, double *seconds,
                        tr_error *err);
     /** Describes a legal config's code to a cost model, in terms that mean the same for every
-     * workload. Returns the count, which is always the same and at most TR_MAX_FEATURES. May be
-     * NULL. */
+     * workload. Returns the count, which is the same for all layers, and for all attributes, and at
+     * most TR_MAX_FEATURES. May be NULL. */
     uint32_t (*features)(const tr_task *task, const tr_config *config, float *values);
 
     /* The next three are NULL without an exact timing model. */

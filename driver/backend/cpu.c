@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/hash.h"
+#include "driver/backend/families.h"
 #include "driver/cpu/cost.h"
 #include "driver/cpu/engine.h"
 #include "driver/cpu/knobs.h"
@@ -143,10 +144,7 @@ static void close_cpu(void *device) {
     free(self);
 }
 
-const tr_backend tr_backend_cpu = {
-    .name = "cpu",
-    .list_devices = list_devices,
-    .describe = describe,
+static const tr_backend layers = {
     .space = make_space,
     .check = check,
     .list_legal = list_legal,
@@ -159,3 +157,10 @@ const tr_backend tr_backend_cpu = {
     .time_runs = time_runs,
     .close = close_cpu,
 };
+
+const tr_backend tr_backend_cpu = {.name = "cpu",
+                                   .layers = &layers,
+                                   .attributes = &tr_attributes_on_cpu,
+                                   .list_devices = list_devices,
+                                   .describe = describe,
+                                   TR_BY_FAMILY};

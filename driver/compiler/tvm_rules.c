@@ -37,6 +37,7 @@ static tr_status check_multiple(const char *what, uint32_t size, uint32_t unit, 
 
 tr_status tr_tvm_check_workload(const tr_workload *layer, const tr_hw *hw, tr_error *err) {
     const bool grouped = layer->groups > 1;
+    if (layer->op->attribute) return REFUSE("TVM has no VTA task for %s", layer->op->name);
     if (grouped && !layer->op->grouped_task)
         return REFUSE("TVM has no VTA task for %s with groups", layer->op->name);
     TR_TRY(check_multiple("batch", layer->batch, tr_hw_batch(hw), err));

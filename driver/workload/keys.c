@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "driver/workload/attributes.h"
 #include "driver/workload/operators.h"
+#include "driver/workload/volume_keys.h"
 
 enum { MAX_SIZE = 1 << 20, MAX_WINDOW = 1 << 12, MAX_ELEMENTS = 1 << 29 };
 
@@ -14,6 +16,9 @@ typedef enum {
     NAME,
     OP,
     TASK,
+    DATA_SIZE,
+    DTYPE,
+    DT,
     BATCH,
     IN_CHANNELS,
     OUT_CHANNELS,
@@ -55,6 +60,9 @@ static const struct {
     {"name", 0, 0, 0, NAME},
     {"op", 0, 0, 0, NAME},
     {"task", 0, 0, 0, NAME},
+    {"data_size", 0, 0, 0, NAME},
+    {"dtype", 0, 0, 0, NAME},
+    {"dt", 0, 0, 0, NAME},
     {"batch", 1, MAX_SIZE, 1, NAME},
     {"in_channels", 1, MAX_SIZE, 1, NAME},
     {"out_channels", 1, MAX_SIZE, 1, NAME},
@@ -101,6 +109,7 @@ const char *tr_key_find(const char *typed) {
 }
 
 const char *tr_key_suggest(const char *typed) {
+    if (tr_text_same_name(typed, "type")) return NULL; /* A usual column, and no slip for dtype. */
     const key_id key = find_key(typed, tr_text_near_name);
     return key < KEY_COUNT ? keys[key].name : NULL;
 }
@@ -141,6 +150,10 @@ tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_e
     draft->given[id] = true;
     if (id == NAME) return tr_workload_set_name(&draft->workload, value, err);
     if (id == OP || id == TASK) return set_operator(&draft->workload, value, err);
+    if (id == DATA_SIZE) return tr_volume_read_size(value, &draft->workload.volume, err);
+    if (id == DTYPE && tr_text_same_name(value, tr_dtype_name(TR_INT8))) return TR_OK;
+    if (id == DTYPE) return tr_volume_read_dtype(value, &draft->workload.volume, err);
+    if (id == DT) return tr_volume_read_interval(value, &draft->workload.volume, err);
     if (id == BIAS || id == BIAS_FIRST) {
         if (tr_text_same_name(value, "true") || tr_text_same_name(value, "yes")) value = "1";
         if (tr_text_same_name(value, "false") || tr_text_same_name(value, "no")) value = "0";
@@ -160,16 +173,23 @@ static uint32_t count_of(const tr_draft *draft, uint32_t key) {
 }
 
 static bool applies(const tr_operator *op, key_id key) {
+    if (op->attribute) return false;
     return key >= OUTPUT_PADDING && key < PAD ? op->transposed : key < GROUPS || op->spatial;
 }
 
 static tr_status check_keys(const tr_draft *draft, tr_error *err) {
     const tr_operator *op = draft->workload.op;
     if (!op) return TR_FAIL(err, TR_ERR_INPUT, "op is missing");
+    const bool is_float = draft->workload.volume.dtype != TR_INT8;
+    if (!op->attribute && (draft->given[DATA_SIZE] || draft->given[DT] || is_float))
+        return TR_FAIL(err, TR_ERR_INPUT, "%s is int8, and has no data_size or dt", op->name);
+    if (op->attribute && (!draft->given[DATA_SIZE] || (draft->given[DTYPE] && !is_float)))
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s needs a data_size such as 64-64-512, of float32 or float64", op->name);
     for (key_id key = BATCH; key < KEY_COUNT; key++) {
         const bool required = key == IN_CHANNELS || key == OUT_CHANNELS ||
                               (op->spatial && (key == HEIGHT || key == WIDTH));
-        if (required && !draft->given[key])
+        if (required && !op->attribute && !draft->given[key])
             return TR_FAIL(err, TR_ERR_INPUT, "%s needs %s", op->name, keys[key].name);
         if (!applies(op, key) && value_of(draft, key) != keys[key].usual)
             return TR_FAIL(err, TR_ERR_INPUT, "%s is %d, but does not apply to %s", keys[key].name,
@@ -229,6 +249,18 @@ static void make_name(tr_workload *layer) {
     tr_buffer_free(&name);
 }
 
+static tr_status check_tensors(const tr_workload *workload, tr_error *err) {
+    tr_tensor tensors[TR_ROLE_COUNT];
+    workload->op->describe(workload, tensors);
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
+        if (tr_tensor_count(&tensors[role]) > MAX_ELEMENTS ||
+            tr_tensor_count(&tensors[role]) > SIZE_MAX / tr_dtype_bytes(tensors[role].dtype))
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "a tensor of shape %s is larger than the limit of %d elements",
+                           tr_tensor_shape_text(&tensors[role]).text, MAX_ELEMENTS);
+    return TR_OK;
+}
+
 static tr_status check_sizes(const tr_workload *layer, tr_error *err) {
     if (layer->clip_min > layer->clip_max)
         return TR_FAIL(err, TR_ERR_INPUT, "clip_min %d is above clip_max %d", layer->clip_min,
@@ -237,18 +269,23 @@ static tr_status check_sizes(const tr_workload *layer, tr_error *err) {
         return TR_FAIL(err, TR_ERR_INPUT,
                        "groups %u must divide in_channels %u and out_channels %u", layer->groups,
                        layer->in_channels, layer->out_channels);
-    tr_tensor tensors[TR_ROLE_COUNT];
-    layer->op->describe(layer, tensors);
-    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
-        if (tr_tensor_count(&tensors[role]) > MAX_ELEMENTS)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "a tensor of shape %s is larger than the limit of %d elements",
-                           tr_tensor_shape_text(&tensors[role]).text, MAX_ELEMENTS);
-    return TR_OK;
+    return check_tensors(layer, err);
+}
+
+static tr_status finish_attribute(const tr_draft *draft, tr_workload *workload, tr_error *err) {
+    const tr_attribute attribute = draft->workload.op->attribute;
+    tr_volume volume = draft->workload.volume;
+    if (!draft->given[DTYPE]) volume.dtype = TR_FLOAT32;
+    if (!draft->given[DT] || !tr_attribute_uses_frequency(attribute))
+        volume.interval_ms = TR_USUAL_INTERVAL_MS;
+    *workload = tr_attribute_workload(attribute, volume);
+    if (*draft->workload.name) memcpy(workload->name, draft->workload.name, sizeof workload->name);
+    return check_tensors(workload, err);
 }
 
 tr_status tr_draft_finish(const tr_draft *draft, tr_workload *workload, tr_error *err) {
     TR_TRY(check_keys(draft, err));
+    if (draft->workload.op->attribute) return finish_attribute(draft, workload, err);
     *workload = draft->workload;
     workload->batch = count_of(draft, BATCH);
     workload->in_channels = count_of(draft, IN_CHANNELS);
@@ -325,9 +362,22 @@ static size_t list_pairs(const tr_workload *layer, pair pairs[KEY_COUNT]) {
     return count;
 }
 
+static tr_shape_text format_size(const tr_volume *volume) {
+    tr_shape_text size;
+    snprintf(size.text, sizeof size.text, "%u-%u-%u", volume->inlines, volume->crosslines,
+             volume->samples);
+    return size;
+}
+
 tr_workload_text tr_workload_format(const tr_workload *workload) {
     pair pairs[KEY_COUNT];
     tr_workload_text out;
+    const tr_volume *volume = &workload->volume;
+    if (workload->op->attribute) {
+        snprintf(out.text, sizeof out.text, "%s:data_size=%s,dtype=%s,dt=%.15g", workload->op->name,
+                 format_size(volume).text, tr_dtype_name(volume->dtype), volume->interval_ms);
+        return out;
+    }
     const size_t count = list_pairs(workload, pairs);
     size_t length = (size_t)snprintf(out.text, sizeof out.text, "%s", workload->op->name);
     for (size_t i = 0; i < count; i++)
@@ -341,6 +391,11 @@ cJSON *tr_workload_to_json(const tr_workload *workload) {
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, keys[NAME].name, workload->name);
     cJSON_AddStringToObject(row, keys[OP].name, workload->op->name);
+    if (workload->op->attribute) {
+        cJSON_AddStringToObject(row, keys[DATA_SIZE].name, format_size(&workload->volume).text);
+        cJSON_AddStringToObject(row, keys[DTYPE].name, tr_dtype_name(workload->volume.dtype));
+        cJSON_AddNumberToObject(row, keys[DT].name, workload->volume.interval_ms);
+    }
     const size_t count = list_pairs(workload, pairs);
     for (size_t i = 0; i < count; i++)
         cJSON_AddNumberToObject(row, keys[pairs[i].key].name, (double)pairs[i].value);

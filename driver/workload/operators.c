@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/buffer.h"
 #include "base/text.h"
+#include "driver/workload/attributes.h"
 #include "driver/workload/generate.h"
 #include "driver/workload/reference.h"
 
@@ -46,15 +47,21 @@ static const tr_operator operators[] = {
      INT8_LAYER},
 };
 
+/* NULL past the last. */
+static const tr_operator *operator_at(size_t index) {
+    if (index < TR_COUNT(operators)) return &operators[index];
+    const size_t attribute = TR_FFT + index - TR_COUNT(operators);
+    return attribute < TR_ATTRIBUTE_END ? &tr_attribute_operators[attribute] : NULL;
+}
+
 tr_status tr_operator_find(const char *name, const tr_operator **op, tr_error *err) {
-    for (*op = operators; *op < operators + TR_COUNT(operators); ++*op)
+    for (size_t i = 0; (*op = operator_at(i)); i++)
         if (tr_text_same_name(name, (*op)->name) || tr_text_same_name(name, (*op)->task) ||
             ((*op)->grouped_task && tr_text_same_name(name, (*op)->grouped_task)))
             return TR_OK;
-    *op = NULL;
     tr_buffer names = {0};
-    for (size_t i = 0; i < TR_COUNT(operators); i++)
-        tr_buffer_list(&names, operators[i].name);
+    for (size_t i = 0; operator_at(i); i++)
+        tr_buffer_list(&names, operator_at(i)->name);
     tr_error_set(err, "unknown operator \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
     tr_buffer_free(&names);
     return TR_ERR_INPUT;

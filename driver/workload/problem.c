@@ -6,7 +6,7 @@
 
 tr_status tr_problem_make(const tr_workload *workload, uint64_t seed, const char *const *files,
                           tr_problem *problem, tr_error *err) {
-    problem->workload = *workload;
+    *problem = (tr_problem){.workload = *workload};
     workload->op->describe(workload, problem->tensors);
     for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
         TR_TRY(tr_tensor_allocate(&problem->tensors[role], err));
@@ -17,6 +17,9 @@ tr_status tr_problem_make(const tr_workload *workload, uint64_t seed, const char
 }
 
 tr_status tr_problem_check(const tr_problem *problem, const tr_tensor *output, tr_error *err) {
+    const tr_workload *workload = &problem->workload;
+    if (workload->op->compare)
+        return workload->op->compare(workload, problem->tensors, output, err);
     const int8_t *wanted = problem->tensors[TR_OUTPUT].data, *got = output->data;
     const size_t count = tr_tensor_bytes(output);
     size_t wrong = 0, first = 0;
@@ -48,6 +51,6 @@ uint8_t tr_problem_poison(const tr_problem *problem) {
 }
 
 void tr_problem_free(tr_problem *problem) {
-    for (tr_role role = 0; role < TR_ROLE_COUNT; role++)
-        tr_tensor_free(&problem->tensors[role]);
+    for (size_t i = 0; i < TR_COUNT(problem->tensors); i++)
+        tr_tensor_free(&problem->tensors[i]);
 }

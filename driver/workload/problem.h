@@ -5,7 +5,7 @@
 
 typedef struct {
     tr_workload workload;
-    tr_tensor tensors[TR_ROLE_COUNT]; /* The output is the reference's. */
+    tr_tensor tensors[TR_TOLERANCE + 1]; /* The output is the reference's. */
 } tr_problem;
 
 /** `files` is NULL, or names a .npy file or NULL for each role before TR_OUTPUT; the rest is

@@ -5,6 +5,17 @@
 
 #include "base/arith.h"
 
+const char *tr_dtype_name(tr_dtype dtype) {
+    static const char *const names[] = {"int8",    "int32",     "float32",
+                                        "float64", "complex64", "complex128"};
+    return names[dtype];
+}
+
+size_t tr_dtype_bytes(tr_dtype dtype) {
+    static const uint8_t bytes[] = {1, 4, 4, 8, 8, 16};
+    return bytes[dtype];
+}
+
 uint64_t tr_tensor_count(const tr_tensor *tensor) {
     uint64_t count = 1;
     for (uint32_t axis = 0; axis < tensor->rank; axis++)
@@ -12,8 +23,12 @@ uint64_t tr_tensor_count(const tr_tensor *tensor) {
     return count;
 }
 
+uint64_t tr_tensor_value_count(const tr_tensor *tensor) {
+    return tr_mul(tr_tensor_count(tensor), tensor->dtype >= TR_COMPLEX64 ? 2 : 1);
+}
+
 size_t tr_tensor_bytes(const tr_tensor *tensor) {
-    return (size_t)tr_tensor_count(tensor) * (tensor->dtype == TR_INT32 ? sizeof(int32_t) : 1);
+    return (size_t)tr_tensor_count(tensor) * tr_dtype_bytes(tensor->dtype);
 }
 
 tr_status tr_tensor_allocate(tr_tensor *tensor, tr_error *err) {

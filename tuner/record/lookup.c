@@ -63,6 +63,11 @@ static tr_status visit(void *context, const tr_log_line *line, tr_error *err) {
         return TR_OK;
     for (tr_lookup *lookup = self->lookups; lookup < self->lookups + self->count; lookup++) {
         const tr_workload *wanted = &lookup->task->workload;
+        if (wanted->op->attribute || logged.workload.op->attribute) {
+            if (strcmp(tr_workload_format(wanted).text, record->workload) == 0)
+                consider(lookup, line);
+            continue;
+        }
         const bool unexplained = !lookup->found && !*lookup->refusal.text && !record->error_number;
         const char *near_miss = unexplained ? tr_vta_task_near_miss(&logged, wanted) : NULL;
         if (near_miss)

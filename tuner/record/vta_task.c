@@ -19,15 +19,29 @@ static cJSON *list_of(const uint32_t *numbers, size_t count) {
 #define LIST(...) \
     list_of((const uint32_t[]){__VA_ARGS__}, TR_COUNT(((const uint32_t[]){__VA_ARGS__})))
 
-static cJSON *tensor_of(cJSON *shape) {
+static cJSON *typed_tensor(cJSON *shape, tr_dtype dtype) {
     cJSON *tensor = cJSON_CreateArray();
     cJSON_AddItemToArray(tensor, cJSON_CreateString("TENSOR"));
     cJSON_AddItemToArray(tensor, shape);
-    cJSON_AddItemToArray(tensor, cJSON_CreateString("int8"));
+    cJSON_AddItemToArray(tensor, cJSON_CreateString(tr_dtype_name(dtype)));
     return tensor;
 }
 
+static cJSON *tensor_of(cJSON *shape) {
+    return typed_tensor(shape, TR_INT8);
+}
+
+static cJSON *volume_args(const tr_volume *volume) {
+    cJSON *args = cJSON_CreateArray();
+    cJSON_AddItemToArray(
+        args,
+        typed_tensor(LIST(volume->inlines, volume->crosslines, volume->samples), volume->dtype));
+    cJSON_AddItemToArray(args, tr_json_float(volume->interval_ms));
+    return args;
+}
+
 cJSON *tr_vta_args(const tr_workload *workload, const tr_hw *hw) {
+    if (workload->op->attribute) return volume_args(&workload->volume);
     tr_layout packed;
     tr_layout_init(&packed, workload, hw);
     const tr_axis *h = &workload->axes[TR_HEIGHT], *w = &workload->axes[TR_WIDTH];

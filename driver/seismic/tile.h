@@ -1,0 +1,21 @@
+/* Computes a seismic attribute on one tile of a volume, in up to three stages: from traces to
+ * amplitude and phase, then D of those, then D again. Between them lie rings of inlines. */
+#pragma once
+
+#include "driver/seismic/schedule.h"
+#include "driver/seismic/trace_kernels.h"
+#include "driver/seismic/transforms.h"
+
+typedef struct {
+    tr_attribute attribute;
+    tr_volume volume;
+    tr_attribute_schedule schedule;
+    const tr_trace_kernels *kernels;
+    tr_transforms transforms;
+    tr_volumes volumes;
+} tr_attribute_job;
+
+/** A multiple of 64. */
+size_t tr_tile_workspace_bytes(const tr_attribute_job *job);
+/** The workspace is this thread's own, aligned to 64 bytes, and starts as zeros. */
+void tr_tile_compute(const tr_attribute_job *job, size_t number, void *workspace);

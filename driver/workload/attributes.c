@@ -1,0 +1,109 @@
+#include "driver/workload/attributes.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/arith.h"
+#include "base/random.h"
+#include "driver/workload/attribute_reference.h"
+
+uint32_t tr_attribute_halo(tr_attribute attribute) {
+    if (attribute == TR_AMPLITUDE_ACCELERATION || attribute == TR_FREQUENCY_CHANGE) return 2;
+    return tr_attribute_uses_frequency(attribute) || tr_attribute_uses_change(attribute);
+}
+
+bool tr_attribute_uses_frequency(tr_attribute attribute) {
+    return attribute == TR_INST_FREQUENCY || attribute == TR_DOMINANT_FREQUENCY ||
+           attribute == TR_FREQUENCY_CHANGE || attribute == TR_SWEETNESS ||
+           attribute == TR_QUALITY_FACTOR || attribute == TR_RESPONSE_FREQUENCY;
+}
+
+bool tr_attribute_uses_change(tr_attribute attribute) {
+    return attribute == TR_RELATIVE_AMPLITUDE_CHANGE || attribute == TR_AMPLITUDE_ACCELERATION ||
+           attribute == TR_INST_BANDWIDTH || attribute == TR_DOMINANT_FREQUENCY ||
+           attribute == TR_QUALITY_FACTOR;
+}
+
+static void describe(const tr_workload *workload, tr_tensor *tensors) {
+    const tr_volume *volume = &workload->volume;
+    const tr_attribute attribute = workload->op->attribute;
+    const tr_tensor real = {
+        volume->dtype, 3, {volume->inlines, volume->crosslines, volume->samples}, NULL};
+    const tr_dtype complex_type = volume->dtype == TR_FLOAT32 ? TR_COMPLEX64 : TR_COMPLEX128;
+    tensors[TR_INPUT] = tensors[TR_OUTPUT] = real;
+    tensors[TR_WEIGHTS] = tensors[TR_BIAS] = (tr_tensor){0};
+    if (attribute == TR_IFFT) tensors[TR_INPUT].dtype = complex_type;
+    if (attribute <= TR_HILBERT) tensors[TR_OUTPUT].dtype = complex_type;
+}
+
+/* Dipping, band-limited reflections under noise. Traces differ in gain and one is dead, as in a
+ * survey, so that a trace that leaks into its neighbour shows. */
+static void generate(const tr_workload *workload, uint64_t seed, tr_tensor *tensors) {
+    const double ringing = 1.3, damping = 0.72, noise = 0.3, loudness = 1000;
+    const tr_volume *volume = &workload->volume;
+    const uint64_t traces = tr_tensor_value_count(&tensors[TR_INPUT]) / volume->samples;
+    tr_random random = {seed};
+    for (uint64_t trace = 0; trace < traces; trace++) {
+        tr_random layers = {seed + 1};
+        for (uint64_t dip = (trace / volume->crosslines + trace % volume->crosslines) / 2 % 16;
+             dip > 0; dip--)
+            tr_random_next(&layers);
+        const double gain =
+            traces > 2 && trace == traces / 2 ? 0 : loudness * (0.5 + tr_random_unit(&random));
+        double last = 0, before = 0;
+        for (uint64_t t = 0; t < volume->samples; t++) {
+            const double next = tr_random_unit(&layers) - 0.5 +
+                                noise * (tr_random_unit(&random) - 0.5) + ringing * last -
+                                damping * before;
+            before = last;
+            last = next;
+            tr_tensor_set_real(&tensors[TR_INPUT], (size_t)(trace * volume->samples + t),
+                               gain * next);
+        }
+    }
+}
+
+/* Nominal: those of the radix-2 transforms alone. */
+static uint64_t count_macs(const tr_workload *workload) {
+    const uint64_t stages = (uint64_t)ceil(log2(TR_MAX(workload->volume.samples, 2)));
+    return tr_mul3(tr_volume_count(&workload->volume), 2 * stages,
+                   workload->op->attribute <= TR_IFFT ? 1 : 2);
+}
+
+#define ATTRIBUTE(id, text)                      \
+    [id] = {.name = (text),                      \
+            .task = text ".seismic",             \
+            .attribute = (id),                   \
+            .describe = describe,                \
+            .generate = generate,                \
+            .reference = tr_attribute_reference, \
+            .compare = tr_attribute_compare,     \
+            .macs = count_macs}
+
+const tr_operator tr_attribute_operators[TR_ATTRIBUTE_END] = {
+    ATTRIBUTE(TR_FFT, "fft"),
+    ATTRIBUTE(TR_IFFT, "ifft"),
+    ATTRIBUTE(TR_HILBERT, "hilbert"),
+    ATTRIBUTE(TR_ENVELOPE, "envelope"),
+    ATTRIBUTE(TR_INST_PHASE, "inst-phase"),
+    ATTRIBUTE(TR_COS_INST_PHASE, "cos-inst-phase"),
+    ATTRIBUTE(TR_RELATIVE_AMPLITUDE_CHANGE, "relative-amplitude-change"),
+    ATTRIBUTE(TR_AMPLITUDE_ACCELERATION, "amplitude-acceleration"),
+    ATTRIBUTE(TR_INST_FREQUENCY, "inst-frequency"),
+    ATTRIBUTE(TR_INST_BANDWIDTH, "inst-bandwidth"),
+    ATTRIBUTE(TR_DOMINANT_FREQUENCY, "dominant-frequency"),
+    ATTRIBUTE(TR_FREQUENCY_CHANGE, "frequency-change"),
+    ATTRIBUTE(TR_SWEETNESS, "sweetness"),
+    ATTRIBUTE(TR_QUALITY_FACTOR, "quality-factor"),
+    ATTRIBUTE(TR_RESPONSE_PHASE, "response-phase"),
+    ATTRIBUTE(TR_RESPONSE_FREQUENCY, "response-frequency"),
+    ATTRIBUTE(TR_RESPONSE_AMPLITUDE, "response-amplitude"),
+    ATTRIBUTE(TR_APPARENT_POLARITY, "apparent-polarity"),
+};
+
+tr_workload tr_attribute_workload(tr_attribute attribute, tr_volume volume) {
+    tr_workload workload = {.op = &tr_attribute_operators[attribute], .volume = volume};
+    snprintf(workload.name, sizeof workload.name, "%s_%ux%ux%u_%s", workload.op->name,
+             volume.inlines, volume.crosslines, volume.samples, tr_dtype_name(volume.dtype));
+    return workload;
+}
