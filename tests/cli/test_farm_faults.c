@@ -173,6 +173,19 @@ static void an_unplugged_board_leaves_no_record(void **state) {
     assert_contains(read_text("tuner.log"), "the board was unplugged");
 }
 
+static void a_refused_job_fails_one_row_of_run_but_leaves_no_record(void **state) {
+    (void)state;
+    open_farm(1, "refuse=128");
+    const char *rows =
+        tilerig(1, "run " SMALL " dense:in_channels=32,out_channels=32 -d farm:k --json --junit j")
+            .out;
+    assert_contains(text_at(rows, 0, "error"), "no room for the tensors");
+    require(!number_at(rows, 0, "correct") && number_at(rows, 1, "correct"));
+    assert_contains(read_text("j"), "tests=\"2\" failures=\"1\"");
+    assert_contains(tilerig(1, TUNE).err, "no room for the tensors");
+    assert_int_equal(count_in_file("log.trials", "\n"), 0);
+}
+
 int main(void) {
     ADD(a_worker_is_killed_in_a_trial);
     ADD(a_worker_is_told_to_stop_in_a_trial);
@@ -184,5 +197,6 @@ int main(void) {
     ADD_ROWS(a_deadly_job_becomes_a_failed_record, deadly_jobs);
     ADD(a_hang_costs_one_trial);
     ADD(an_unplugged_board_leaves_no_record);
+    ADD(a_refused_job_fails_one_row_of_run_but_leaves_no_record);
     return run_farm_tests();
 }

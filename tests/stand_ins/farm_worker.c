@@ -2,6 +2,7 @@
  *
  *   sleep=MS     each trial takes so much longer
  *   load=MS      and so does each change of tensors
+ *   refuse=COUNT the tensors of a layer with so many output channels cannot be loaded
  *   crash=INDEX  that config kills the device's process
  *   slay=INDEX   that config kills the whole worker
  *   hang=INDEX   that config never ends
@@ -49,6 +50,8 @@ static void record(const char *path, uint64_t index) {
 
 static tr_status load(void *self, const tr_task *task, const tr_problem *problem, tr_error *err) {
     loaded = task;
+    if (task->workload.out_channels == habit("refuse="))
+        return TR_FAIL(err, TR_ERR_SYSTEM, "no room for the tensors");
     if (!is_self_test()) {
         record("loads", 0);
         sleep_ms(habit("load="));

@@ -129,11 +129,16 @@ static tr_status hear(farm_pool *self, const cJSON *event, tr_trial *trial, bool
     const char *worker = tr_json_get_text(event, "worker"), *why = tr_json_get_text(event, "error");
     FOR_EACH_ERRAND(self) {
         if (errand->serial != serial) continue;
-        if (tr_card_says(event, "event", "refused"))
-            return TR_FAIL(
-                err,
-                tr_json_get_count(event, "status") == TR_ERR_INPUT ? TR_ERR_INPUT : TR_ERR_DEVICE,
-                "the worker %.160s cannot run %s: %s", worker, errand->job.workload.name, why);
+        if (tr_card_says(event, "event", "refused")) {
+            *trial = (tr_trial){.error_number = TR_TRIAL_UNKNOWN};
+            tr_error_set(&trial->error, "the worker %.160s cannot run %s: %s", worker,
+                         errand->job.workload.name, why);
+            finish(self, errand, trial, finished);
+            return TR_FAIL(err,
+                           tr_json_get_count(event, "status") == TR_ERR_INPUT ? TR_ERR_INPUT
+                                                                              : TR_ERR_DEVICE,
+                           "%s", trial->error.text);
+        }
         if (tr_card_says(event, "event", "done")) {
             tr_trial_from_json(tr_json_get(event, "trial"), trial);
             tr_error_locate(&trial->error, trial->error_number ? TR_ERR_DEVICE : TR_OK, "%.160s",

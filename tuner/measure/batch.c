@@ -25,8 +25,9 @@ tr_status tr_batch_await(tr_batch *batch, size_t tag, tr_trial *trial, tr_error 
             TR_TRY(tr_pool_submit(batch->pool,
                                   &TR_ITEMS(batch->entries, entry)[batch->submitted++].job, err));
         if (wanted->finished) break;
-        bool finished;
-        TR_TRY(tr_pool_wait(batch->pool, trial, &finished, err));
+        bool finished = false;
+        const tr_status status = tr_pool_wait(batch->pool, trial, &finished, err);
+        if (status && !finished) return status;
         if (!finished) continue;
         entry *arrived = find(batch, trial->tag);
         arrived->trial = *trial;

@@ -13,6 +13,7 @@ typedef struct {
 
 /** Each job needs a tag of its own. */
 tr_status tr_batch_add(tr_batch *batch, const tr_job *job, tr_error *err);
-/** Waits for the trial of the job with this tag, and keeps the pool full meanwhile. */
+/** Waits for the trial of the job with this tag, and keeps the pool full meanwhile. A job that a
+ * farm refuses gives a failed trial. */
 tr_status tr_batch_await(tr_batch *batch, size_t tag, tr_trial *trial, tr_error *err);
 void tr_batch_close(tr_batch *batch);

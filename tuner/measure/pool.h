@@ -36,7 +36,7 @@ static inline tr_status tr_pool_submit(tr_pool *pool, const tr_job *job, tr_erro
 /** Waits a moment for a trial; `*finished` says whether one came. Each job gives exactly one. A
  * worker that crashes or overruns gives a failed trial. The job of a device that is lost goes to
  * another. An error means that workers cannot even start a job, or, if it is TR_ERR_LINK, that no
- * device is left. */
+ * device is left. If it comes with a trial, a farm has refused that one job and can go on. */
 static inline tr_status tr_pool_wait(tr_pool *pool, tr_trial *trial, bool *finished,
                                      tr_error *err) {
     enum { MOMENT_MS = 100 };
