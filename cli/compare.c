@@ -144,6 +144,15 @@ static tr_status add_each(comparison *self, const char *list,
     return status;
 }
 
+static tr_status add_given(comparison *self, cli_option option,
+                           tr_status (*add)(comparison *, const char *, tr_error *),
+                           tr_error *err) {
+    const cli_given *given;
+    for (size_t i = 0; (given = cli_nth(&self->args, option, i)); i++)
+        TR_TRY(add_each(self, given->text, add, err));
+    return TR_OK;
+}
+
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const tr_workload *)a)->name, ((const tr_workload *)b)->name);
 }
@@ -164,13 +173,15 @@ static tr_status prepare(comparison *self, tr_error *err) {
     if (args->device_count > 1) return TR_FAIL(err, TR_ERR_INPUT, "compare takes one -d");
     if (!args->operand_count && !text[OPT_BENCHMARK])
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig compare %s", cli_compare.usage);
-    TR_TRY(add_each(self, text[OPT_SEARCH] ? text[OPT_SEARCH] : "random,hillclimb,genetic",
-                    add_search, err));
+    TR_TRY(add_given(self, OPT_SEARCH, add_search, err));
+    if (!text[OPT_SEARCH]) TR_TRY(add_each(self, "random,hillclimb,genetic", add_search, err));
     if (text[OPT_OBJECTIVE])
         TR_TRY(tr_objective_find(text[OPT_OBJECTIVE], &self->common.objective, err));
-    if (text[OPT_BENCHMARK]) TR_TRY(add_each(self, text[OPT_BENCHMARK], add_benchmark, err));
+    TR_TRY(add_given(self, OPT_BENCHMARK, add_benchmark, err));
     TR_TRY(cli_setup_tasks(args, &self->setup, err));
-    qsort(self->setup.workloads.data, count_workloads(self), sizeof(tr_workload), compare_names);
+    if (count_workloads(self) > 1)
+        qsort(self->setup.workloads.data, count_workloads(self), sizeof(tr_workload),
+              compare_names);
     for (size_t i = 0; i < count_strategies(self); i++) {
         self->common.strategy = TR_ITEMS(self->strategies, const tr_strategy *)[i];
         TR_TRY(tr_contest_check(&self->common, self->setup.targets, err));

@@ -50,6 +50,15 @@ static void a_whole_space_gives_its_best(void **state) {
     assert_contains(read_text("logs/gcc_autotuning/latest/results.csv"), "\ngrid,'=1+1,");
 }
 
+static void repeated_lists_add_up(void **state) {
+    (void)state;
+    assert_string_equal(
+        tilerig(0, "compare --benchmark lstm.dense.1 --benchmark lstm.dense.4 --search random "
+                   "--search grid --budget 2 --csv")
+            .out,
+        tilerig(0, "compare lstm --search random,grid --budget 2 --csv").out);
+}
+
 /* The first job outlasts the others, whose rows wait behind it. */
 static void an_interrupted_comparison_keeps_its_finished_rows(void **state) {
     (void)state;
@@ -167,6 +176,7 @@ static void log_folders_are_unique_across_processes(void **state) {
 int main(void) {
     ADD(compare_gives_one_file_at_any_j);
     ADD(a_whole_space_gives_its_best);
+    ADD(repeated_lists_add_up);
     ADD(an_interrupted_comparison_keeps_its_finished_rows);
     ADD(bad_choices_are_refused_before_any_work);
     ADD(opbench_writes_shards_and_sums_them_up);
