@@ -196,7 +196,16 @@ static void ids_are_sha256_of_numbered_parts(void **state) {
                         "ff4c05a76e5a3356f37267cac1af6119ef9a4ecd36118b2c0ef127c5a7ac00c4");
 }
 
+static void a_number_with_a_point_names_the_same_run_config(void **state) {
+    (void)state;
+    write_text("plain.csv", "workload,device,index,seed\nlstm.dense.1,sim,1,7\n");
+    write_text("point.csv", "workload,device,index,seed\nlstm.dense.1,sim,1.0,7.0\n");
+    assert_string_equal(tilerig(0, "export execution --suite point.csv").out,
+                        tilerig(0, "export execution --suite plain.csv").out);
+}
+
 int main(void) {
+    ADD(a_number_with_a_point_names_the_same_run_config);
     ADD(the_real_catalogue_gives_the_real_shards);
     ADD(filters_and_shards);
     ADD(a_table_is_the_same_suite_and_files_are_beside_it);

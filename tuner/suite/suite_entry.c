@@ -1,7 +1,9 @@
 #include "tuner/suite/suite_entry.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "driver/backend/device.h"
 #include "driver/workload/keys.h"
 #include "tuner/resolve/devices.h"
@@ -91,7 +93,12 @@ static tr_status make_flags(const tr_suite_builder *self, const cJSON *keys, key
                            value);
         tr_buffer flag = {0};
         tr_buffer_printf(&flag, "--%s", key->name);
-        if (key->form != SWITCH) tr_buffer_printf(&flag, "=%s", locate(self, value, key->form));
+        /* Flags go into names, so the 7.0 of a column with gaps must stay the same run config. */
+        int64_t whole;
+        if (key->form == TEXT && !tr_text_integer(value, key->name, 0, INT64_MAX, &whole, NULL))
+            tr_buffer_printf(&flag, "=%" PRId64, whole);
+        else if (key->form != SWITCH)
+            tr_buffer_printf(&flag, "=%s", locate(self, value, key->form));
         cJSON_AddItemToArray(list, cJSON_CreateString(tr_buffer_text(&flag)));
         tr_buffer_free(&flag);
     }
