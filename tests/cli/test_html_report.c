@@ -182,6 +182,13 @@ static void reads_other_peoples_logs(void **state) {
     assert_contains(section(page, "curves"), "<svg");
 }
 
+static void an_empty_shard_is_only_noted(void **state) {
+    (void)state;
+    write_text("shard0", "workload,device,seconds\na,cpu,1\n");
+    write_text("shard1", "");
+    assert_contains(tilerig(0, "report shard0 shard1 -o page.html").err, "note: shard1 is empty");
+}
+
 static const struct refusal {
     const char *name, *text, *words, *message;
 } refusals[] = {
@@ -228,6 +235,7 @@ int main(void) {
     ADD(other_hardware_needs_its_config_or_an_explanation);
     ADD(says_what_it_leaves_out);
     ADD(reads_other_peoples_logs);
+    ADD(an_empty_shard_is_only_noted);
     ADD_ROWS(refuses, refusals);
     return run_added_tests();
 }

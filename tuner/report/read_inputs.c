@@ -131,6 +131,11 @@ static tr_status read_path(reader *self, const char *path, bool named, tr_error 
                      : TR_OK;
     const bool is_folder = S_ISDIR(about.st_mode);
     if (!named && !is_folder && !S_ISREG(about.st_mode)) return TR_OK;
+    /* An empty shard prints nothing, and a pick without a success writes nothing. */
+    if (named && S_ISREG(about.st_mode) && about.st_size == 0) {
+        tr_note(self->request->notes, "%s is empty", path);
+        return TR_OK;
+    }
     const uint64_t inode[] = {about.st_dev, about.st_ino};
     const size_t usable_before = self->usable;
     if (tr_map_has(&self->visited, inode, sizeof inode)) {
