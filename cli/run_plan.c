@@ -37,7 +37,8 @@ static tr_status prepare(group *self, const cli_args *given, tr_error *err) {
         return TR_FAIL(err, TR_ERR_INPUT,
                        "the suite gives the device %.60s no uri; name one with -d",
                        self->configs->device);
-    TR_TRY_AT(cli_setup_tasks(&self->args, &self->setup, err), err, "%.60s", self->configs->device);
+    TR_TRY_AT(cli_setup_tasks(&self->args, &self->setup, err), err, "the plan's device %.60s",
+              self->configs->device);
     TR_TRY(cli_setup_blank_choices(&self->setup, err));
     if (modules && tr_target_is_accelerator(self->setup.targets))
         return choose_from_modules(self, modules, err);
