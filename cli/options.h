@@ -114,7 +114,6 @@ typedef bool cli_option_set[OPT_COUNT];
 
 enum { CLI_MAX_DEVICES = 64 };
 
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the table relies on this order.
 typedef struct {
     const char *name;
     char letter;
