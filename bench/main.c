@@ -80,12 +80,12 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         tr_status (*run)(tr_error *err);
-    } sections[] = {{"cycles", bench_cycles},  {"simulators", bench_simulators},
-                    {"model", bench_model},    {"tuning", bench_tuning},
-                    {"search", bench_search},  {"cpu", bench_cpu},
-                    {"gpu", bench_gpu},        {"farm", bench_farm},
-                    {"report", bench_report},  {"sweep", bench_sweep},
-                    {"records", bench_records}};
+    } sections[] = {{"cycles", bench_cycles},   {"simulators", bench_simulators},
+                    {"model", bench_model},     {"tuning", bench_tuning},
+                    {"search", bench_search},   {"cpu", bench_cpu},
+                    {"gpu", bench_gpu},         {"farm", bench_farm},
+                    {"seismic", bench_seismic}, {"report", bench_report},
+                    {"sweep", bench_sweep},     {"records", bench_records}};
     uint32_t ran = 0;
     for (size_t i = 0; i < TR_COUNT(sections); i++) {
         bool wanted = argc == 1;
