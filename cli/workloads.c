@@ -74,7 +74,9 @@ const cli_command cli_workloads = {
     "  batch, groups (1); kernel, stride, dilation (1); pad, output_padding (0), each also with "
     "_h, _w\n"
     "  pad_top, pad_left, pad_bottom, pad_right; shift (8), clip_min (0), clip_max (127)\n"
-    "  bias (1 for conv2d, else 0), bias_before_shift (0)",
+    "  bias (1 for conv2d, else 0), bias_before_shift (0)\n"
+    "  for seismic attributes such as envelope: data_size (as 64-64-512), dtype (float32), dt (4 "
+    "ms)",
     .example = "resnet-18 --csv",
     .max_operands = SIZE_MAX,
     .run = list};

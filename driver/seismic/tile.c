@@ -100,7 +100,16 @@ static tr_analytic_trace weigh(const tile *self, const void *x, const void *h) {
     return (tr_analytic_trace){x, h, ldexp(1, -TR_MAX(TR_MIN(ilogb(peak), most), -most))};
 }
 
-static void find_hilbert(const tile *self, const tr_analytic_trace traces[2]) {
+/* A transform leaves the memory bus idle, so what comes next is fetched meanwhile. */
+static void prefetch(const tile *self, const void *start, size_t traces) {
+    enum { LINE_BYTES = 64, MOST_BYTES = 8192 };
+    const size_t bytes = TR_MIN(traces * self->n * self->value_bytes, (size_t)MOST_BYTES);
+    for (size_t at = 0; at < bytes; at += LINE_BYTES)
+        __builtin_prefetch((const uint8_t *)start + at, 0, 2);
+}
+
+static void find_hilbert(const tile *self, const tr_analytic_trace traces[2], size_t i, size_t j,
+                         size_t count) {
     const tr_transforms *transforms = &self->job->transforms;
     const void *zeros = single(self, ZEROS), *x[2];
     void *signal = single(self, SIGNAL), *spectrum = single(self, SPECTRUM);
@@ -113,7 +122,10 @@ static void find_hilbert(const tile *self, const tr_analytic_trace traces[2]) {
         self->kernels->scale(self->n, x[0], scales[0], signal);
     else
         self->kernels->interleave(self->n, x[0], scales[0], x[1], scales[1], signal);
+    if (!self->job->schedule.halo) prefetch(self, output(self, 0, i, j), count);
     tr_transform_forward(transforms, signal, spectrum);
+    if (j + 2 * count <= self->job->volume.crosslines)
+        prefetch(self, input(self, 0, i, j + count), count);
     self->kernels->rotate(self->n, transforms->is_real ? self->n / 2 + 1 : self->n, spectrum);
     tr_transform_backward(transforms, spectrum,
                           transforms->is_real ? single(self, FIRST_H) : signal);
@@ -163,7 +175,7 @@ static void analyse_inline(const tile *self, size_t i) {
         tr_analytic_trace traces[2] = {[1].h = single(self, ZEROS)};
         for (size_t k = 0; k < count; k++)
             traces[k] = weigh(self, input(self, 0, i, j + k), single(self, FIRST_H + k));
-        find_hilbert(self, traces);
+        find_hilbert(self, traces, i, j, count);
         for (size_t k = 0; k < count; k++)
             (job->schedule.halo ? keep_trace : finish_trace)(self, traces[k], i, j + k);
     }

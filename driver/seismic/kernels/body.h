@@ -2,13 +2,17 @@
  * for each precision, with BITS an integer type of the same size, NAME adding a suffix to a name,
  * and MATH the suffix of libm's functions. */
 
+static inline BITS NAME(bits_of)(REAL value) {
+    BITS bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 static double NAME(peak)(size_t n, const void *restrict x) {
     const BITS sign = (BITS)1 << (8 * sizeof(BITS) - 1);
     BITS most = 0; /* Magnitudes order like their bits, and NaN lies above all. */
     for (size_t t = 0; t < n; t++) {
-        BITS bits;
-        memcpy(&bits, (const REAL *)x + t, sizeof bits);
-        bits &= ~sign;
+        const BITS bits = NAME(bits_of)(IN(x)) & ~sign;
         most = bits > most ? bits : most;
     }
     REAL peak;
@@ -169,24 +173,32 @@ static void NAME(polarity)(size_t n, const void *restrict amplitude, const void 
     EACH_SAMPLE = IN(amplitude) * (IN(x) > 0 ? 1 : IN(x) < 0 ? -1 : (REAL)0);
 }
 
-/* Lobes are a few samples long, so a branch on each trough would be mispredicted often. Forwards,
- * each sample gets the value at its lobe's peak so far; backwards, that of the lobe's last sample.
- */
+static inline BITS NAME(trough_mask)(const REAL *sizes, size_t n, size_t t) {
+    return -(BITS)((sizes[t] < sizes[t - (t > 0)]) & (sizes[t] < sizes[t + (t + 1 < n)]));
+}
+
+/* Lobes are a few samples long, so branches would often be mispredicted, and masks choose in their
+ * place. Forwards, each sample gets the value at its lobe's peak so far; backwards, that of the
+ * lobe's last sample. */
 static void NAME(respond)(size_t n, const void *restrict amplitude, const void *restrict values,
                           void *restrict out) {
     const REAL *sizes = amplitude;
     REAL *result = out;
-    size_t peak = 0;
-    for (size_t t = 0; t < n; t++) {
-        const bool trough = (sizes[t] < sizes[t - (t > 0)]) & (sizes[t] < sizes[t + (t + 1 < n)]);
-        peak = trough | (sizes[t] > sizes[peak]) ? t : peak;
-        result[t] = NAME(no_nan)(((const REAL *)values)[peak]);
+    BITS highest = 0, chosen = NAME(bits_of)(*(const REAL *)values);
+    const size_t searched = isnan(*sizes) ? 0 : n; /* A spoilt trace is one lobe. */
+    for (size_t t = 0; t < searched; t++) {
+        const BITS size = NAME(bits_of)(sizes[t]), trough = NAME(trough_mask)(sizes, n, t);
+        const BITS is_peak = trough | -(BITS)(size > highest);
+        highest = (size & is_peak) | (highest & ~is_peak);
+        chosen = (NAME(bits_of)(IN(values)) & is_peak) | (chosen & ~is_peak);
+        memcpy(result + t, &chosen, sizeof chosen);
     }
-    for (size_t t = n - 1, last = t; t > 0; t--) {
-        const bool trough = (sizes[t] < sizes[t - 1]) & (sizes[t] < sizes[t + (t + 1 < n)]);
-        last = trough ? t - 1 : last;
-        result[t - 1] = result[last];
+    for (size_t t = n; t-- > 0;) {
+        const BITS ends = t + 1 < n ? NAME(trough_mask)(sizes, n, t + 1) : 0;
+        chosen = (NAME(bits_of)(result[t]) & ends) | (chosen & ~ends);
+        memcpy(result + t, &chosen, sizeof chosen);
     }
+    EACH_SAMPLE = NAME(no_nan)(result[t]);
 }
 
 static const tr_trace_kernels NAME(kernels) = {NAME(peak),
