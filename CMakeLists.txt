@@ -39,13 +39,14 @@ endfunction()
 
 find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h)
 find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv driver/workload/tables/*.csv tuner/suite/shipped.json
-             driver/gpu/kernels/* tuner/report/style.css driver/vector_add/*.cl)
+             driver/gpu/kernels/* tuner/report/style.css driver/vector_add/*.cl
+             driver/seismic_gpu/kernels/*)
 list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h)
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              driver/compiler/*)
 find_sources(digested_cpu driver/cpu/* driver/seismic/* driver/workload/phase.*)
-find_sources(digested_gpu driver/gpu/* driver/workload/phase.*)
+find_sources(digested_gpu driver/gpu/* driver/seismic_gpu/* driver/workload/phase.*)
 string(REPLACE ";" "," embedded_list "${embedded}")
 string(REPLACE ";" "," digested_list "${digested}")
 string(REPLACE ";" "," cpu_list "${digested_cpu}")
@@ -110,6 +111,13 @@ find_path(OPENCL_INCLUDE_DIR CL/cl.h)
 if(OPENCL_INCLUDE_DIR)
   target_include_directories(libtilerig SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
   set_source_files_properties(driver/gpu/opencl.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_OPENCL)
+endif()
+find_path(VKFFT_INCLUDE_DIR vkFFT.h)
+if(OPENCL_INCLUDE_DIR AND VKFFT_INCLUDE_DIR)
+  target_include_directories(libtilerig SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  # Its 30,000 lines only write kernels, and would take minutes to optimise or instrument.
+  set_source_files_properties(driver/seismic_gpu/vkfft.c PROPERTIES
+                              COMPILE_DEFINITIONS TILERIG_HAVE_VKFFT COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 endif()
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h)
 if(XGBOOST_INCLUDE_DIR)

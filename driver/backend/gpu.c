@@ -6,9 +6,11 @@
 #include "base/embedded.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "driver/backend/families.h"
 #include "driver/gpu/cost.h"
 #include "driver/gpu/engine.h"
 #include "driver/gpu/knobs.h"
+#include "driver/seismic_gpu/engine.h"
 
 _Static_assert((int)TR_GPU_FEATURE_COUNT <= (int)TR_MAX_FEATURES, "the features fit");
 
@@ -179,11 +181,23 @@ static void list_opencl(const tr_device_spec *spec, tr_buffer *entries) {
     list_devices(&opencl, entries);
 }
 
-#define SHARED_FUNCTIONS                                                                  \
-    .describe = describe, .space = make_space, .check = check, .list_legal = list_legal,  \
-    .guess = guess, .features = features, .open = open_gpu, .load = load, .build = build, \
-    .run = run, .time_runs = time_runs, .close = close_gpu
+static const tr_backend layers = {
+    .space = make_space,
+    .check = check,
+    .list_legal = list_legal,
+    .guess = guess,
+    .features = features,
+    .open = open_gpu,
+    .load = load,
+    .build = build,
+    .run = run,
+    .time_runs = time_runs,
+    .close = close_gpu,
+};
 
-const tr_backend tr_backend_cuda = {.name = "cuda", .list_devices = list_cuda, SHARED_FUNCTIONS};
+#define SHARED_MEMBERS \
+    .layers = &layers, .attributes = &tr_attributes_on_gpu, .describe = describe, TR_BY_FAMILY
+
+const tr_backend tr_backend_cuda = {.name = "cuda", .list_devices = list_cuda, SHARED_MEMBERS};
 const tr_backend tr_backend_opencl = {
-    .name = "opencl", .list_devices = list_opencl, SHARED_FUNCTIONS};
+    .name = "opencl", .list_devices = list_opencl, SHARED_MEMBERS};

@@ -52,6 +52,7 @@ static cJSON *gpu_to_json(const tr_gpu_traits *traits) {
     tr_json_add_count(object, "memory_bytes", traits->memory_bytes);
     tr_json_add_count(object, "buffer_bytes", traits->buffer_bytes);
     cJSON_AddBoolToObject(object, "is_processor", traits->is_processor);
+    cJSON_AddBoolToObject(object, "lacks_double", traits->lacks_double);
     return object;
 }
 
@@ -123,6 +124,7 @@ static tr_status read_gpu(const cJSON *object, tr_gpu_traits *traits, tr_error *
     traits->memory_bytes = tr_json_get_count(object, "memory_bytes");
     traits->buffer_bytes = tr_json_get_count(object, "buffer_bytes");
     traits->is_processor = cJSON_IsTrue(tr_json_get(object, "is_processor"));
+    traits->lacks_double = cJSON_IsTrue(tr_json_get(object, "lacks_double"));
     TR_TRY(read_count(object, "architecture", 0, UINT32_MAX, &traits->architecture, err));
     TR_TRY(read_count(object, "units", 1, UINT32_MAX, &traits->units, err));
     TR_TRY(read_count(object, "clock_mhz", 0, UINT32_MAX, &traits->clock_mhz, err));

@@ -1,6 +1,7 @@
 /* The CUDA driver API. Everything runs on the default stream of the device's primary context. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/library.h"
 #include "driver/gpu/nvrtc.h"
@@ -31,7 +32,7 @@
     X(cuModuleGetFunction, void **, void *, const char *)                                 \
     X(cuFuncSetAttribute, void *, int, int)                                               \
     X(cuLaunchKernel, void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-      unsigned, void *, void **, void **)                                                 \
+      unsigned, void *, const void **, void **)                                           \
     X(cuEventCreate, void **, unsigned)                                                   \
     X(cuEventDestroy_v2, void *)                                                          \
     X(cuEventRecord, void *, void *)                                                      \
@@ -55,7 +56,7 @@ typedef struct {
     tr_nvrtc *compiler;
     int device;
     uint32_t architecture, buffer_count;
-    void *context, *module, *function, *events[2];
+    void *context, *module, *functions[TR_GPU_MAX_KERNELS], *events[2];
     uint64_t buffers[TR_GPU_MAX_BUFFERS];
     tr_gpu_kernel kernel; /* Without its texts. */
 } cuda;
@@ -195,41 +196,72 @@ static tr_status fill(void *device, uint32_t buffer, uint8_t byte, size_t size, 
     return CALL(cuMemsetD8_v2, self->buffers[buffer], byte, size);
 }
 
-static tr_status build(void *device, const tr_gpu_kernel *kernel, tr_error *err) {
+static tr_status compile(void *device, const char *source, const char *const *names, uint32_t count,
+                         uint32_t threads, tr_error *err) {
     cuda *self = device;
     TR_TRY(enter(self, err));
     if (self->module) self->cuModuleUnload(self->module);
-    self->module = self->function = NULL;
-    self->kernel =
-        (tr_gpu_kernel){NULL, NULL, kernel->groups, kernel->threads, kernel->local_bytes};
+    self->module = NULL;
+    memset(self->functions, 0, sizeof self->functions);
+    self->kernel = (tr_gpu_kernel){.threads = threads};
     tr_buffer image = {0};
-    tr_status status = tr_nvrtc_compile(self->compiler, kernel->source, self->architecture,
+    tr_status status = tr_nvrtc_compile(self->compiler, source, self->architecture,
                                         self->architecture == capability(self), &image, err);
     if (!status) status = CALL(cuModuleLoadData, &self->module, image.data);
     tr_buffer_free(&image);
-    TR_TRY(status);
-    TR_TRY(CALL(cuModuleGetFunction, &self->function, self->module, kernel->name));
-    return CALL(cuFuncSetAttribute, self->function, FUNCTION_DYNAMIC_SHARED_BYTES,
+    for (uint32_t i = 0; !status && i < count; i++)
+        status = CALL(cuModuleGetFunction, &self->functions[i], self->module, names[i]);
+    return status;
+}
+
+static tr_status build(void *device, const tr_gpu_kernel *kernel, tr_error *err) {
+    cuda *self = device;
+    TR_TRY(compile(self, kernel->source, &kernel->name, 1, kernel->threads, err));
+    self->kernel.groups = kernel->groups;
+    self->kernel.local_bytes = kernel->local_bytes;
+    return CALL(cuFuncSetAttribute, self->functions[0], FUNCTION_DYNAMIC_SHARED_BYTES,
                 (int)kernel->local_bytes);
 }
 
-static tr_status launch(void *device, uint32_t count, double *seconds, tr_error *err) {
-    cuda *self = device;
-    const tr_gpu_kernel *kernel = &self->kernel;
-    void *arguments[TR_GPU_MAX_BUFFERS];
-    for (uint32_t i = 0; i < TR_GPU_MAX_BUFFERS; i++)
+static tr_status start_kernel(void *device, uint32_t kernel, uint32_t groups, const void *value,
+                              size_t size, tr_error *err) {
+    const cuda *self = device;
+    const void *arguments[TR_GPU_MAX_BUFFERS + 1];
+    (void)size;
+    for (uint32_t i = 0; i < self->buffer_count; i++)
         arguments[i] = &self->buffers[i];
+    arguments[self->buffer_count] = value;
+    return CALL(cuLaunchKernel, self->functions[kernel], groups, 1, 1, self->kernel.threads, 1, 1,
+                self->kernel.local_bytes, NULL, arguments, NULL);
+}
+
+static tr_status time_work(void *device, tr_gpu_work *work, void *context, uint32_t count,
+                           double *seconds, tr_error *err) {
+    const cuda *self = device;
     TR_TRY(enter(self, err));
     TR_TRY(CALL(cuEventRecord, self->events[0], NULL));
     for (uint32_t i = 0; i < count; i++)
-        TR_TRY(CALL(cuLaunchKernel, self->function, kernel->groups, 1, 1, kernel->threads, 1, 1,
-                    kernel->local_bytes, NULL, arguments, NULL));
+        TR_TRY(work(context, err));
     TR_TRY(CALL(cuEventRecord, self->events[1], NULL));
     TR_TRY(CALL(cuEventSynchronize, self->events[1]));
     float milliseconds;
     TR_TRY(CALL(cuEventElapsedTime, &milliseconds, self->events[0], self->events[1]));
     *seconds = milliseconds / 1000.0;
     return TR_OK;
+}
+
+static tr_status start_built(void *device, tr_error *err) {
+    return start_kernel(device, 0, ((const cuda *)device)->kernel.groups, NULL, 0, err);
+}
+
+static tr_status launch(void *device, uint32_t count, double *seconds, tr_error *err) {
+    return time_work(device, start_built, device, count, seconds, err);
+}
+
+static tr_gpu_handles handles(void *device, uint32_t buffer) {
+    tr_gpu_handles native = {0};
+    memcpy(&native.buffer, &((const cuda *)device)->buffers[buffer], sizeof native.buffer);
+    return native;
 }
 
 static void close_device(void *device) {
@@ -254,4 +286,8 @@ const tr_gpu_runtime tr_gpu_cuda = {.list = list,
                                     .fill = fill,
                                     .build = build,
                                     .launch = launch,
-                                    .close = close_device};
+                                    .close = close_device,
+                                    .compile = compile,
+                                    .start = start_kernel,
+                                    .time = time_work,
+                                    .handles = handles};

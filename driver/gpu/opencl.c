@@ -14,31 +14,32 @@
 #include "base/arith.h"
 #include "base/library.h"
 
-#define FUNCTIONS(X)             \
-    X(clGetPlatformIDs)          \
-    X(clGetPlatformInfo)         \
-    X(clGetDeviceIDs)            \
-    X(clGetDeviceInfo)           \
-    X(clCreateContext)           \
-    X(clReleaseContext)          \
-    X(clCreateCommandQueue)      \
-    X(clReleaseCommandQueue)     \
-    X(clCreateBuffer)            \
-    X(clReleaseMemObject)        \
-    X(clEnqueueWriteBuffer)      \
-    X(clEnqueueReadBuffer)       \
-    X(clEnqueueFillBuffer)       \
-    X(clCreateProgramWithSource) \
-    X(clBuildProgram)            \
-    X(clGetProgramBuildInfo)     \
-    X(clReleaseProgram)          \
-    X(clCreateKernel)            \
-    X(clGetKernelWorkGroupInfo)  \
-    X(clReleaseKernel)           \
-    X(clSetKernelArg)            \
-    X(clEnqueueNDRangeKernel)    \
-    X(clWaitForEvents)           \
-    X(clGetEventProfilingInfo)   \
+#define FUNCTIONS(X)               \
+    X(clGetPlatformIDs)            \
+    X(clGetPlatformInfo)           \
+    X(clGetDeviceIDs)              \
+    X(clGetDeviceInfo)             \
+    X(clCreateContext)             \
+    X(clReleaseContext)            \
+    X(clCreateCommandQueue)        \
+    X(clReleaseCommandQueue)       \
+    X(clCreateBuffer)              \
+    X(clReleaseMemObject)          \
+    X(clEnqueueWriteBuffer)        \
+    X(clEnqueueReadBuffer)         \
+    X(clEnqueueFillBuffer)         \
+    X(clCreateProgramWithSource)   \
+    X(clBuildProgram)              \
+    X(clGetProgramBuildInfo)       \
+    X(clReleaseProgram)            \
+    X(clCreateKernel)              \
+    X(clGetKernelWorkGroupInfo)    \
+    X(clReleaseKernel)             \
+    X(clSetKernelArg)              \
+    X(clEnqueueNDRangeKernel)      \
+    X(clEnqueueMarkerWithWaitList) \
+    X(clWaitForEvents)             \
+    X(clGetEventProfilingInfo)     \
     X(clReleaseEvent)
 
 /* Beyond 256 work-items, whether a kernel can start shows only once it is compiled. */
@@ -52,7 +53,7 @@ typedef struct {
     cl_context context;
     cl_command_queue queue;
     cl_program program;
-    cl_kernel kernel;
+    cl_kernel kernels[TR_GPU_MAX_KERNELS];
     cl_mem buffers[TR_GPU_MAX_BUFFERS];
     size_t all_threads, group_threads;
 } opencl;
@@ -131,6 +132,8 @@ static tr_status describe(const opencl *self, tr_gpu_traits *traits, tr_error *e
     TR_TRY(ASK(CL_DEVICE_LOCAL_MEM_SIZE, local_bytes));
     TR_TRY(ASK(CL_DEVICE_GLOBAL_MEM_SIZE, traits->memory_bytes));
     TR_TRY(ASK(CL_DEVICE_MAX_MEM_ALLOC_SIZE, traits->buffer_bytes));
+    cl_device_fp_config doubles;
+    traits->lacks_double = ASK(CL_DEVICE_DOUBLE_FP_CONFIG, doubles) || doubles == 0;
     traits->is_processor = kind & CL_DEVICE_TYPE_CPU;
     traits->group_threads = (uint32_t)TR_MIN(TR_MIN(threads, extents[0]), SAFE_GROUP_THREADS);
     traits->group_registers = UINT32_MAX; /* OpenCL does not say. */
@@ -159,6 +162,8 @@ static tr_status open_device(const tr_gpu_traits *device, void **opened, tr_erro
     cl_int created;
     if (!self) return TR_NO_MEMORY(err);
     TR_TRY(start(self, err));
+    if (device->number >= self->device_count)
+        return TR_FAIL(err, TR_ERR_DEVICE, "there is no OpenCL device %u", device->number);
     self->device = self->devices[device->number];
     TR_TRY(CREATE(self->context, clCreateContext, NULL, 1, &self->device, NULL, NULL));
     return CREATE(self->queue, clCreateCommandQueue, self->context, self->device,
@@ -200,10 +205,11 @@ static tr_status fill(void *device, uint32_t buffer, uint8_t byte, size_t size, 
                 NULL);
 }
 
-static void free_kernel(opencl *self) {
-    if (self->kernel) self->clReleaseKernel(self->kernel);
+static void free_kernels(opencl *self) {
+    for (size_t i = 0; i < TR_COUNT(self->kernels); i++)
+        if (self->kernels[i]) self->clReleaseKernel(self->kernels[i]);
     if (self->program) self->clReleaseProgram(self->program);
-    self->kernel = NULL;
+    memset(self->kernels, 0, sizeof self->kernels);
     self->program = NULL;
 }
 
@@ -218,23 +224,48 @@ static tr_status explain_failure(const opencl *self, tr_error *err) {
     return status;
 }
 
-static tr_status build(void *device, const tr_gpu_kernel *kernel, tr_error *err) {
+static tr_status compile(void *device, const char *source, const char *const *names, uint32_t count,
+                         uint32_t threads, tr_error *err) {
     opencl *self = device;
-    const char *source = kernel->source;
     cl_int created;
-    free_kernel(self);
+    free_kernels(self);
     TR_TRY(CREATE(self->program, clCreateProgramWithSource, self->context, 1, &source, NULL));
     if (self->clBuildProgram(self->program, 1, &self->device, "-w -cl-std=CL1.2", NULL, NULL))
         return explain_failure(self, err);
-    TR_TRY(CREATE(self->kernel, clCreateKernel, self->program, kernel->name));
-    size_t most_threads;
-    TR_TRY(CALL(clGetKernelWorkGroupInfo, self->kernel, self->device, CL_KERNEL_WORK_GROUP_SIZE,
-                sizeof most_threads, &most_threads, NULL));
-    if (most_threads < kernel->threads)
-        return TR_FAIL(err, TR_ERR_ILLEGAL, "as compiled, it has room for %zu of its %u threads",
-                       most_threads, kernel->threads);
-    self->group_threads = kernel->threads;
-    self->all_threads = (size_t)kernel->groups * kernel->threads;
+    for (uint32_t i = 0; i < count; i++) {
+        TR_TRY(CREATE(self->kernels[i], clCreateKernel, self->program, names[i]));
+        size_t most_threads;
+        TR_TRY(CALL(clGetKernelWorkGroupInfo, self->kernels[i], self->device,
+                    CL_KERNEL_WORK_GROUP_SIZE, sizeof most_threads, &most_threads, NULL));
+        if (most_threads < threads)
+            return TR_FAIL(err, TR_ERR_ILLEGAL,
+                           "as compiled, it has room for %zu of its %u threads", most_threads,
+                           threads);
+    }
+    self->group_threads = threads;
+    return TR_OK;
+}
+
+static tr_status build(void *device, const tr_gpu_kernel *kernel, tr_error *err) {
+    ((opencl *)device)->all_threads = (size_t)kernel->groups * kernel->threads;
+    return compile(device, kernel->source, &kernel->name, 1, kernel->threads, err);
+}
+
+static tr_status pass_buffers(const opencl *self, cl_kernel kernel, tr_error *err) {
+    for (uint32_t i = 0; i < self->buffer_count; i++)
+        TR_TRY(CALL(clSetKernelArg, kernel, i, sizeof(cl_mem), &self->buffers[i]));
+    return TR_OK;
+}
+
+/* Waits for the last event, which may be the first, and counts from that one's start. */
+static tr_status time_between(const opencl *self, cl_event first, cl_event last, double *seconds,
+                              tr_error *err) {
+    cl_ulong begin, end;
+    TR_TRY(CALL(clWaitForEvents, first == last ? 1 : 2, (const cl_event[]){first, last}));
+    TR_TRY(CALL(clGetEventProfilingInfo, first, CL_PROFILING_COMMAND_START, sizeof begin, &begin,
+                NULL));
+    TR_TRY(CALL(clGetEventProfilingInfo, last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    *seconds = (double)(end - begin) / 1e9;
     return TR_OK;
 }
 
@@ -243,24 +274,17 @@ static tr_status time_launches(const opencl *self, uint32_t count, cl_event *eve
                                double *seconds, tr_error *err) {
     cl_event *last = &events[count > 1];
     for (uint32_t i = 0; i < count; i++)
-        TR_TRY(CALL(clEnqueueNDRangeKernel, self->queue, self->kernel, 1, NULL, &self->all_threads,
-                    &self->group_threads, 0, NULL,
+        TR_TRY(CALL(clEnqueueNDRangeKernel, self->queue, *self->kernels, 1, NULL,
+                    &self->all_threads, &self->group_threads, 0, NULL,
                     i == 0           ? events
                     : i == count - 1 ? last
                                      : NULL));
-    cl_ulong begin, end;
-    TR_TRY(CALL(clWaitForEvents, count > 1 ? 2 : 1, events));
-    TR_TRY(CALL(clGetEventProfilingInfo, *events, CL_PROFILING_COMMAND_START, sizeof begin, &begin,
-                NULL));
-    TR_TRY(CALL(clGetEventProfilingInfo, *last, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
-    *seconds = (double)(end - begin) / 1e9;
-    return TR_OK;
+    return time_between(self, *events, *last, seconds, err);
 }
 
 static tr_status launch(void *device, uint32_t count, double *seconds, tr_error *err) {
     const opencl *self = device;
-    for (uint32_t i = 0; i < self->buffer_count; i++)
-        TR_TRY(CALL(clSetKernelArg, self->kernel, i, sizeof(cl_mem), &self->buffers[i]));
+    TR_TRY(pass_buffers(self, *self->kernels, err));
     cl_event events[2] = {0};
     const tr_status status = time_launches(self, count, events, seconds, err);
     for (size_t i = 0; i < TR_COUNT(events); i++)
@@ -268,9 +292,38 @@ static tr_status launch(void *device, uint32_t count, double *seconds, tr_error 
     return status;
 }
 
+static tr_status start_kernel(void *device, uint32_t kernel, uint32_t groups, const void *value,
+                              size_t size, tr_error *err) {
+    const opencl *self = device;
+    const size_t all_threads = groups * self->group_threads;
+    TR_TRY(pass_buffers(self, self->kernels[kernel], err));
+    TR_TRY(CALL(clSetKernelArg, self->kernels[kernel], self->buffer_count, size, value));
+    return CALL(clEnqueueNDRangeKernel, self->queue, self->kernels[kernel], 1, NULL, &all_threads,
+                &self->group_threads, 0, NULL, NULL);
+}
+
+static tr_status time_work(void *device, tr_gpu_work *work, void *context, uint32_t count,
+                           double *seconds, tr_error *err) {
+    const opencl *self = device;
+    cl_event events[2] = {0};
+    tr_status status = CALL(clEnqueueMarkerWithWaitList, self->queue, 0, NULL, &events[0]);
+    for (uint32_t i = 0; !status && i < count; i++)
+        status = work(context, err);
+    if (!status) status = CALL(clEnqueueMarkerWithWaitList, self->queue, 0, NULL, &events[1]);
+    if (!status) status = time_between(self, events[0], events[1], seconds, err);
+    for (size_t i = 0; i < TR_COUNT(events); i++)
+        if (events[i]) self->clReleaseEvent(events[i]);
+    return status;
+}
+
+static tr_gpu_handles handles(void *device, uint32_t buffer) {
+    const opencl *self = device;
+    return (tr_gpu_handles){self->device, self->context, self->queue, self->buffers[buffer]};
+}
+
 static void close_device(void *device) {
     opencl *self = device;
-    free_kernel(self);
+    free_kernels(self);
     free_buffers(self);
     if (self->queue) self->clReleaseCommandQueue(self->queue);
     if (self->context) self->clReleaseContext(self->context);
@@ -285,7 +338,11 @@ const tr_gpu_runtime tr_gpu_opencl = {.list = list,
                                       .fill = fill,
                                       .build = build,
                                       .launch = launch,
-                                      .close = close_device};
+                                      .close = close_device,
+                                      .compile = compile,
+                                      .start = start_kernel,
+                                      .time = time_work,
+                                      .handles = handles};
 
 #else
 
@@ -294,6 +351,11 @@ static tr_status list(tr_buffer *devices, tr_error *err) {
     return TR_FAIL(err, TR_ERR_DEVICE, "this build lacks OpenCL (package opencl-c-headers)");
 }
 
-const tr_gpu_runtime tr_gpu_opencl = {.list = list};
+static tr_status open_device(const tr_gpu_traits *device, void **opened, tr_error *err) {
+    (void)device, (void)opened;
+    return list(NULL, err);
+}
+
+const tr_gpu_runtime tr_gpu_opencl = {.list = list, .open = open_device};
 
 #endif

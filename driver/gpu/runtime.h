@@ -4,13 +4,22 @@
 #include "base/buffer.h"
 #include "driver/gpu/traits.h"
 
-enum { TR_GPU_MAX_BUFFERS = 8 };
+enum { TR_GPU_MAX_BUFFERS = 12, TR_GPU_MAX_KERNELS = 8 };
 
 /** Its arguments are the buffers, in order. */
 typedef struct {
     const char *source, *name;
     uint32_t groups, threads, local_bytes;
 } tr_gpu_kernel;
+
+/** For a library that works on the same device. CUDA has only the buffer's address here, and its
+ * context is the current one. */
+typedef struct {
+    void *device, *context, *queue, *buffer;
+} tr_gpu_handles;
+
+/** Queues work on the device. */
+typedef tr_status tr_gpu_work(void *context, tr_error *err);
 
 typedef struct {
     /** Appends a tr_gpu_traits for each device. TR_ERR_DEVICE, with one line on what is missing,
@@ -30,6 +39,20 @@ typedef struct {
     /** Runs it `count` times, and gives the time between the device's events around them. */
     tr_status (*launch)(void *self, uint32_t count, double *seconds, tr_error *err);
     void (*close)(void *self);
+
+    /* The rest is for work of several kernels. */
+
+    /** Like `build`, for a program whose kernels all have groups of `threads`. */
+    tr_status (*compile)(void *self, const char *source, const char *const *names, uint32_t count,
+                         uint32_t threads, tr_error *err);
+    /** Queues one of them, from within `time`. Its arguments are the buffers, and then a struct by
+     * value. */
+    tr_status (*start)(void *self, uint32_t kernel, uint32_t groups, const void *value, size_t size,
+                       tr_error *err);
+    /** Calls `work` `count` times, and gives the time between the device's events around that. */
+    tr_status (*time)(void *self, tr_gpu_work *work, void *context, uint32_t count, double *seconds,
+                      tr_error *err);
+    tr_gpu_handles (*handles)(void *self, uint32_t buffer);
 } tr_gpu_runtime;
 
 extern const tr_gpu_runtime tr_gpu_cuda, tr_gpu_opencl;

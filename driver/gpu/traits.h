@@ -16,5 +16,5 @@ typedef struct {
     uint32_t group_threads;    /* The limits of one work-group. */
     uint32_t group_registers, group_local_bytes;
     uint64_t memory_bytes, buffer_bytes;
-    bool is_processor;
+    bool is_processor, lacks_double;
 } tr_gpu_traits;

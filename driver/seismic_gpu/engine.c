@@ -1,0 +1,177 @@
+/* The traces go through the transforms a tile at a time. What needs neighbours follows in passes
+ * over the whole volume. */
+#include "driver/seismic_gpu/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arith.h"
+#include "driver/seismic_gpu/fft.h"
+#include "driver/seismic_gpu/source.h"
+
+_Static_assert((int)TR_SEISMIC_BUFFER_COUNT <= (int)TR_GPU_MAX_BUFFERS, "the buffers fit");
+
+typedef enum { PACK, TURN, UNPACK, DIFFERENTIATE, DERIVE, RESPOND, KERNEL_COUNT } kernel;
+static const char *const kernel_names[KERNEL_COUNT] = {"pack",          "turn",   "unpack",
+                                                       "differentiate", "derive", "respond"};
+
+typedef struct {
+    tr_attribute_device traits;
+    const tr_gpu_runtime *runtime;
+    const tr_gpu_fft *fft;
+    void *device, *plan;
+    tr_buffer source; /* Of the program that is compiled. */
+    tr_gpu_fft_shape planned;
+    tr_seismic_gpu_schedule schedule;
+    tr_seismic_job job;
+    bool is_built;
+} engine;
+
+static tr_status open_engine(const tr_attribute_device *device, void **opened, tr_error *err) {
+    engine *self = *opened = calloc(1, sizeof *self);
+    if (!self) return TR_NO_MEMORY(err);
+    self->traits = *device;
+    self->runtime = device->gpu.architecture ? &tr_gpu_cuda : &tr_gpu_opencl;
+    self->fft = device->gpu.architecture ? &tr_gpu_cufft : &tr_gpu_vkfft;
+    return self->runtime->open(&device->gpu, &self->device, err);
+}
+
+static tr_status allocate(const engine *self, tr_error *err) {
+    size_t sizes[TR_SEISMIC_BUFFER_COUNT];
+    for (size_t i = 0; i < TR_COUNT(sizes); i++)
+        sizes[i] = (size_t)TR_MAX(self->schedule.bytes[i], 1);
+    return self->runtime->allocate(self->device, sizes, TR_COUNT(sizes), err);
+}
+
+/* For a processor, compiling takes seconds, so there one program serves all shapes. */
+static tr_status compile(engine *self, bool is_double, tr_error *err) {
+    tr_buffer source = {0};
+    tr_seismic_gpu_source(is_double, self->schedule.threads,
+                          self->traits.gpu.is_processor ? NULL : &self->job, &source);
+    tr_status status = tr_buffer_status(&source, err);
+    if (!status && strcmp(tr_buffer_text(&source), tr_buffer_text(&self->source)) != 0)
+        status = self->runtime->compile(self->device, source.data, kernel_names, KERNEL_COUNT,
+                                        self->schedule.threads, err);
+    tr_buffer_free(&self->source);
+    self->source = source;
+    if (status) tr_buffer_free(&self->source);
+    return status;
+}
+
+static void drop_plan(engine *self) {
+    if (self->plan) self->fft->free(self->plan);
+    self->plan = NULL;
+}
+
+static tr_status plan(engine *self, tr_gpu_fft_shape shape, tr_error *err) {
+    if (self->plan && shape.length == self->planned.length && shape.rows == self->planned.rows &&
+        shape.is_double == self->planned.is_double)
+        return TR_OK;
+    const tr_gpu_handles handles = self->runtime->handles(self->device, TR_SEISMIC_SIGNAL);
+    drop_plan(self);
+    self->planned = shape;
+    if (shape.length == 1) return TR_OK; /* One sample is its own transform. */
+    const tr_status status = self->fft->plan(&handles, &shape, &self->plan, err);
+    if (status) drop_plan(self);
+    return status;
+}
+
+static tr_status build(void *opened, const tr_workload *workload, const tr_space *space,
+                       const tr_config *config, tr_error *err) {
+    engine *self = opened;
+    const bool is_double = workload->volume.dtype == TR_FLOAT64;
+    self->is_built = false;
+    self->schedule = tr_seismic_gpu_schedule_of(&self->traits, workload, space, config);
+    self->job = tr_seismic_job_of(workload, &self->schedule);
+    TR_TRY(allocate(self, err));
+    TR_TRY(compile(self, is_double, err));
+    TR_TRY(plan(self, (tr_gpu_fft_shape){self->job.samples, self->schedule.tile_rows, is_double},
+                err));
+    self->is_built = true;
+    return TR_OK;
+}
+
+static tr_status start(const engine *self, kernel which, uint64_t threads,
+                       const tr_seismic_job *job, tr_error *err) {
+    return self->runtime->start(self->device, which,
+                                (uint32_t)tr_ceil_div(threads, self->schedule.threads), job,
+                                sizeof *job, err);
+}
+
+static tr_status start_on_samples(const engine *self, kernel which, uint64_t traces,
+                                  const tr_seismic_job *job, tr_error *err) {
+    return start(self, which, tr_ceil_div(traces * job->samples, job->per_thread), job, err);
+}
+
+static tr_status start_transform(const engine *self, tr_error *err) {
+    const tr_gpu_handles handles = self->runtime->handles(self->device, TR_SEISMIC_SIGNAL);
+    return self->plan ? self->fft->start(self->plan, &handles, err) : TR_OK;
+}
+
+static tr_status start_tile(const engine *self, const tr_seismic_job *job, tr_error *err) {
+    TR_TRY(start(self, PACK, (uint64_t)job->rows * self->schedule.threads, job, err));
+    TR_TRY(start_transform(self, err));
+    if (job->attribute > TR_IFFT) {
+        TR_TRY(start_on_samples(self, TURN, job->rows, job, err));
+        TR_TRY(start_transform(self, err));
+    }
+    return start_on_samples(self, UNPACK, job->rows, job, err);
+}
+
+static tr_status start_all(void *opened, tr_error *err) {
+    const engine *self = opened;
+    const tr_seismic_gpu_schedule *schedule = &self->schedule;
+    tr_seismic_job job = self->job;
+    for (; job.first_row < schedule->rows; job.first_row += job.rows) {
+        job.rows = TR_MIN(schedule->tile_rows, schedule->rows - job.first_row);
+        TR_TRY(start_tile(self, &job, err));
+    }
+    const uint64_t traces = (uint64_t)job.inlines * job.crosslines,
+                   strips = job.inlines * tr_ceil_div(job.crosslines, job.per_thread);
+    for (job.again = 0; job.again < schedule->halo; job.again++) {
+        if (!job.fused) TR_TRY(start_on_samples(self, DIFFERENTIATE, traces, &job, err));
+        TR_TRY(start(self, DERIVE, strips * job.samples, &job, err));
+    }
+    if (job.attribute < TR_RESPONSE_PHASE) return TR_OK;
+    return start_on_samples(self, RESPOND, traces, &job, err);
+}
+
+static tr_status time_runs(void *opened, uint32_t count, double *seconds, tr_error *err) {
+    const engine *self = opened;
+    if (!self->is_built) return TR_FAIL(err, TR_ERR_INPUT, "no attribute is built");
+    TR_TRY(self->runtime->time(self->device, start_all, opened, count, seconds, err));
+    *seconds /= TR_MAX(count, 1);
+    return TR_OK;
+}
+
+static tr_status apply(void *opened, const tr_volumes *volumes, bool poisoned, tr_error *err) {
+    const engine *self = opened;
+    const tr_gpu_runtime *runtime = self->runtime;
+    const uint64_t *bytes = self->schedule.bytes;
+    if (!self->is_built) return TR_FAIL(err, TR_ERR_INPUT, "no attribute is built");
+    for (uint32_t i = TR_SEISMIC_OUTPUT; poisoned && i < TR_SEISMIC_BUFFER_COUNT; i++)
+        if (bytes[i]) TR_TRY(runtime->fill(self->device, i, UINT8_MAX, (size_t)bytes[i], err));
+    for (uint32_t part = 0, i = TR_SEISMIC_INPUT; part < 2 && bytes[i]; part++, i++)
+        TR_TRY(runtime->write(self->device, i, 0, volumes->input[part], (size_t)bytes[i], err));
+    TR_TRY(time_runs(opened, 1, &(double){0}, err));
+    for (uint32_t part = 0, i = TR_SEISMIC_OUTPUT; part < 2 && bytes[i]; part++, i++)
+        TR_TRY(runtime->read(self->device, i, 0, volumes->output[part], (size_t)bytes[i], err));
+    return TR_OK;
+}
+
+static void close_engine(void *opened) {
+    engine *self = opened;
+    drop_plan(self);
+    if (self->device) self->runtime->close(self->device);
+    tr_buffer_free(&self->source);
+    free(self);
+}
+
+const tr_attribute_engine tr_attributes_on_gpu = {.space = tr_seismic_gpu_space,
+                                                  .check = tr_seismic_gpu_check,
+                                                  .guess = tr_seismic_gpu_guess,
+                                                  .open = open_engine,
+                                                  .build = build,
+                                                  .apply = apply,
+                                                  .time = time_runs,
+                                                  .close = close_engine};

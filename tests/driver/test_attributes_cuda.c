@@ -1,0 +1,7 @@
+#include "tests/support/attribute_tests.h"
+#include "tests/support/check.h"
+
+int main(void) {
+    add_attribute_tests("cuda", 6);
+    return run_added_tests();
+}
