@@ -54,10 +54,9 @@ tr_sha256_digits tr_sha256(const void *bytes, size_t size) {
     const size_t padded = (size + LENGTH_BYTES) / BLOCK * BLOCK + BLOCK;
     for (size_t at = 0; at < padded; at++) {
         const size_t after = padded - 1 - at;
-        const uint8_t byte = at < size              ? ((const uint8_t *)bytes)[at]
-                             : at == size           ? 0x80
-                             : after < LENGTH_BYTES ? (uint8_t)((uint64_t)size * 8 >> 8 * after)
-                                                    : 0;
+        uint32_t byte = at < size ? ((const uint8_t *)bytes)[at] : 0;
+        if (at == size) byte = 0x80;
+        if (after < LENGTH_BYTES) byte = (uint32_t)((uint64_t)size * 8 >> 8 * after) & UINT8_MAX;
         words[at % BLOCK / 4] = words[at % BLOCK / 4] << 8 | byte;
         if (at % BLOCK == BLOCK - 1) compress(state, keys, words);
     }

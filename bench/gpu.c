@@ -24,7 +24,8 @@ typedef struct {
 /* Leaves the tuned config built and checked. */
 static tr_status enter_ours(race *self, const tr_device_spec *spec, tr_lookup *lookup,
                             const char *folder, tr_error *err) {
-    static const char *const tune[] = {PROGRAM, "tune", LAYER, "-d", "cuda", "--log", "gpu.log", NULL};
+    static const char *const tune[] = {PROGRAM, "tune",  LAYER,     "-d",
+                                       "cuda",  "--log", "gpu.log", NULL};
     tr_device *device = &self->device;
     tr_path log;
     tr_timing timing;

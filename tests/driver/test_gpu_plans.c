@@ -101,7 +101,7 @@ static const char *compile(const tr_nvrtc *compiler, const struct target *target
 static void compiles(void **state) {
     static const char *const layers[] = {
         "dense:batch=200,in_channels=512,out_channels=300",
- "conv2d:height=9,width=9,in_channels=8,out_channels=8,groups=8,kernel=3",
+        "conv2d:height=9,width=9,in_channels=8,out_channels=8,groups=8,kernel=3",
         "conv2d:height=9,width=9,in_channels=10,out_channels=64,groups=2,kernel=3,stride=2,pad=1",
         "conv2d_transpose:height=8,width=8,in_channels=24,out_channels=40,kernel=3,stride=2,pad=1"};
     const struct target *target = *state;
