@@ -62,6 +62,7 @@ add_custom_command(
   VERBATIM)
 
 find_sources(library_sources base/*.c isa/*.c sim/*.c driver/*.c tuner/*.c)
+list(FILTER library_sources EXCLUDE REGEX ^driver/module/template/)
 pkg_check_modules(NATS IMPORTED_TARGET libnats>=3.4)
 if(NOT NATS_FOUND)
   message(WARNING "No farm: libnats is missing (package libnats-dev)")
@@ -129,6 +130,7 @@ find_sources(cli_sources cli/*.c)
 add_executable(tilerig ${cli_sources})
 target_compile_options(tilerig PRIVATE ${strict_warnings})
 target_link_libraries(tilerig PRIVATE libtilerig)
+include(cmake/module_templates.cmake)
 
 # The default machine's model goes beside the program, so that a first run need not Verilate.
 find_program(VERILATOR verilator)

@@ -43,6 +43,28 @@ static int wait_for(pid_t pid) {
     return ending;
 }
 
+static void describe_ending(int how, tr_error *ending) {
+    if (WIFSIGNALED(how))
+        tr_error_set(ending, "signal %d, %s", WTERMSIG(how), strsignal(WTERMSIG(how)));
+    else
+        tr_error_set(ending, "exit status %d", WEXITSTATUS(how));
+}
+
+tr_status tr_process_run_logged(const char *const argv[], const char *stdout_path,
+                                const char *stderr_path, tr_error *err) {
+    const int flags = O_WRONLY | O_CREAT | O_EXCL;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, stdout_path, flags, 0666);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, stderr_path, flags, 0666);
+    pid_t pid = 0;
+    TR_TRY(spawn(argv, &actions, false, &pid, err));
+    const int how = wait_for(pid);
+    if (how == 0) return TR_OK;
+    describe_ending(how, err);
+    return TR_ERR_SYSTEM;
+}
+
 tr_status tr_process_run(const char *const argv[], const char *folder, tr_buffer *output,
                          bool *succeeded, tr_error *err) {
     int ends[2];
@@ -85,10 +107,6 @@ void tr_process_stop(tr_process *process, tr_error *ending) {
     if (process->pid == 0) return;
     kill(-process->pid, SIGKILL);
     close(process->channel);
-    const int how = wait_for(process->pid);
-    if (WIFSIGNALED(how))
-        tr_error_set(ending, "signal %d, %s", WTERMSIG(how), strsignal(WTERMSIG(how)));
-    else
-        tr_error_set(ending, "exit status %d", WEXITSTATUS(how));
+    describe_ending(wait_for(process->pid), ending);
     process->pid = 0;
 }

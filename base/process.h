@@ -12,6 +12,11 @@ tr_status tr_process_own_path(tr_path *path, tr_error *err);
 tr_status tr_process_run(const char *const argv[], const char *folder, tr_buffer *output,
                          bool *succeeded, tr_error *err);
 
+/** Runs `argv` with its two outputs going to new files. TR_ERR_SYSTEM, with how it ended, unless it
+ * succeeds. */
+tr_status tr_process_run_logged(const char *const argv[], const char *stdout_path,
+                                const char *stderr_path, tr_error *err);
+
 /** The descriptor on which a child of tr_process_start finds its parent. */
 enum { TR_CHILD_CHANNEL = 3 };
 

@@ -22,5 +22,7 @@ extern const cli_command cli_export_execution, cli_export_compilation, cli_merge
     cli_opbench_init, cli_opbench_reset, cli_opbench_step, cli_opbench_observations,
     cli_opbench_run, cli_opbench_info, cli_info;
 
+extern const cli_command cli_experiment_new, cli_experiment_build, cli_experiment_run;
+
 /** The hidden command with which tune starts its workers. */
 #define CLI_WORKER_COMMAND "worker"

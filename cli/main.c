@@ -7,6 +7,7 @@
 #include "cli/clashes.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/experiment.h"
 #include "cli/signals.h"
 #include "cli/study.h"
 #include "tuner/measure/worker.h"
@@ -43,6 +44,9 @@ static const cli_command *const commands[] = {&cli_tune,
                                               &cli_opbench_observations,
                                               &cli_opbench_run,
                                               &cli_opbench_info,
+                                              &cli_experiment_new,
+                                              &cli_experiment_build,
+                                              &cli_experiment_run,
                                               &cli_info};
 
 static void print_summary(const cli_command *command, FILE *to) {
@@ -124,6 +128,9 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
         cli_serve_jobs();
         return TR_OK;
     }
+    if (strcmp(name, CLI_BUILDER_COMMAND) == 0 && count == 2)
+        return cli_build_module(words[1], err);
+    if (strcmp(name, CLI_TIMER_COMMAND) == 0 && count == 2) return cli_time_module(words[1], err);
     if (strcmp(name, "--version") == 0) {
         puts("tilerig " TILERIG_VERSION);
         return TR_OK;

@@ -131,6 +131,8 @@ static size_t format_cell(tr_buffer *text, const cli_column *column, const cJSON
         tr_buffer_printf(text, "%s", cli_format_count((uint64_t)number).text);
     else if (column->cell == CELL_MILLISECONDS)
         tr_buffer_printf(text, "%.4f", number * 1000);
+    else if (column->cell == CELL_SCIENTIFIC)
+        tr_buffer_printf(text, "%.1e", number);
     else if (column->cell == CELL_PERCENT)
         tr_buffer_printf(text, "%.1f%%", number * 100);
     else

@@ -10,6 +10,7 @@ typedef enum {
     CELL_MILLISECONDS,
     CELL_DECIMAL,
     CELL_FINE,
+    CELL_SCIENTIFIC,
     CELL_PERCENT
 } cli_cell;
 

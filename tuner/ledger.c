@@ -79,7 +79,12 @@ static tr_status scan(const tr_ledger *self, const char *path, tr_log_scan how, 
 tr_status tr_ledger_open(tr_ledger *ledger, tr_error *err) {
     const char *path = ledger->logs->trials.text;
     TR_TRY(tr_task_list_legal(ledger->task, &ledger->legal, err));
-    const size_t count = TR_LENGTH(ledger->legal, uint64_t);
+    size_t count = TR_LENGTH(ledger->legal, uint64_t);
+    while (ledger->index_limit && count > 0 &&
+           TR_ITEMS(ledger->legal, uint64_t)[count - 1] >= ledger->index_limit)
+        count--;
+    if (count == 0) return TR_FAIL(err, TR_ERR_ILLEGAL, "no config of the template is legal");
+    tr_buffer_truncate(&ledger->legal, count * sizeof(uint64_t));
     ledger->state->legal = count;
     ledger->costs = calloc(count, sizeof *ledger->costs);
     if (!ledger->costs) return TR_NO_MEMORY(err);

@@ -21,6 +21,7 @@ typedef struct {
     const tr_log_pair *logs;
     const tr_notes *notes; /* Told of failed trials. */
     double timeout_seconds;
+    uint64_t index_limit; /* As in tr_tune_options. */
     tr_tune_state *state;
 
     tr_buffer legal;

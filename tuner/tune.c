@@ -74,6 +74,23 @@ static tr_status measure(session *self, tr_error *err) {
     }
 }
 
+/* The legal indices rise, so the default's position is 0. */
+static bool keeps_default(const session *self) {
+    return self->options->keeps_default && TR_ITEMS(self->ledger.legal, uint64_t)[0] == 0;
+}
+
+static tr_status measure_default(session *self, tr_error *err) {
+    if (!keeps_default(self) || self->ledger.costs[0] != TR_UNTRIED_COST) return TR_OK;
+    const tr_job job = make_job(self, 0);
+    TR_TRY(tr_pool_submit(self->pool, &job, err));
+    tr_trial trial;
+    for (bool finished = false; !finished;) {
+        if (self->options->interrupted && *self->options->interrupted) return TR_ERR_INTERRUPTED;
+        TR_TRY(tr_pool_wait(self->pool, &trial, &finished, err));
+    }
+    return tr_ledger_add(&self->ledger, &trial, err);
+}
+
 static tr_status search(session *self, tr_error *err) {
     const tr_tune_options *options = self->options;
     const tr_strategy *strategy = options->strategy;
@@ -85,6 +102,7 @@ static tr_status search(session *self, tr_error *err) {
     self->state->planned = TR_MIN(limit, self->state->legal);
     if (strategy->learns_from_past && self->state->resumed < self->state->planned)
         TR_TRY(tr_history_read(ledger->logs->trials.text, ledger->task, &self->past, err));
+    TR_TRY(measure_default(self, err));
     tr_search_input input = tr_task_search_input(ledger->task, &ledger->legal);
     input.seed = options->seed;
     input.trials = options->trials;
@@ -128,6 +146,9 @@ static tr_status confirm(session *self, tr_error *err) {
             return TR_OK;
         }
         rematch.count = held;
+        const bool default_enters =
+            keeps_default(self) && ledger->costs[0] > 0 && !(held && rematch.leaders->index == 0);
+        if (default_enters) rematch.leaders[rematch.count++].index = 0;
         for (double limit = 0;
              rematch.count < TR_MAX_LEADERS && add_leader(ledger, &rematch, &limit);)
             continue;
@@ -161,6 +182,7 @@ tr_status tr_tune(const tr_task *task, tr_pool *pool, const tr_log_pair *logs,
                                .logs = logs,
                                .notes = options->notes,
                                .timeout_seconds = options->timeout_seconds,
+                               .index_limit = options->index_limit,
                                .state = state},
                     .pool = pool,
                     .options = options,

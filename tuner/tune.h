@@ -11,6 +11,8 @@ typedef struct {
     const tr_strategy *strategy;
     uint64_t trials;         /* Resumed ones count. 0: the strategy's default. */
     uint64_t early_stopping; /* Stop after this many trials without a new best. 0: never. */
+    uint64_t index_limit;    /* Only configs below it count. 0: all. */
+    bool keeps_default;      /* Index 0 is measured first, and takes part in the rematch. */
     uint64_t seed;
     tr_repeats repeats;
     double timeout_seconds;                   /* For one trial. */

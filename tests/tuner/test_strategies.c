@@ -11,7 +11,8 @@ static const struct row {
     const tr_strategy *strategy;
 } rows[] = {{"hillclimb", &tr_strategy_hillclimb},
             {"genetic", &tr_strategy_genetic},
-            {"xgb", &tr_strategy_xgb}};
+            {"xgb", &tr_strategy_xgb},
+            {"evolution", &tr_strategy_evolution}};
 
 static tr_space space;
 static uint64_t legal[SIZE];

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/arith.h"
+
 #include "driver/backend/device.h"
 
 tr_status tr_explored_init(tr_explored *explored, const tr_search_input *input, tr_error *err) {
@@ -111,4 +113,30 @@ void tr_explored_mutate(tr_explored *explored, tr_point *point) {
     const uint32_t choices = space->knobs[k].count;
     point->choices[k] =
         (point->choices[k] + 1 + tr_random_below(&explored->random, choices - 1)) % choices;
+}
+
+/* The faster of two at random. */
+static tr_point pick_parent(tr_explored *explored, const size_t *population, uint32_t size) {
+    const uint32_t one = tr_random_below(&explored->random, size),
+                   other = tr_random_below(&explored->random, size);
+    return tr_explored_point(explored, population[TR_MIN(one, other)]);
+}
+
+/* A population that has grown alike gives only known children, so mutations then pile up. */
+size_t tr_explored_breed(tr_explored *explored, const size_t *population, uint32_t size) {
+    enum { ATTEMPTS = 256, ATTEMPTS_A_MUTATION = 32 };
+    const double mutation_chance = 0.4;
+    for (uint32_t attempt = 0; size > 1 && attempt < ATTEMPTS; attempt++) {
+        tr_point child = pick_parent(explored, population, size);
+        const tr_point mate = pick_parent(explored, population, size);
+        for (uint32_t k = 0; k < TR_MAX_KNOBS; k++)
+            if (tr_random_below(&explored->random, 2)) child.choices[k] = mate.choices[k];
+        for (uint32_t i = 0; i < attempt / ATTEMPTS_A_MUTATION; i++)
+            tr_explored_mutate(explored, &child);
+        if (tr_random_unit(&explored->random) < mutation_chance)
+            tr_explored_mutate(explored, &child);
+        const size_t position = tr_explored_position(explored, &child);
+        if (tr_explored_is_open(explored, position)) return position;
+    }
+    return TR_NO_PROPOSAL;
 }

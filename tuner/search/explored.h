@@ -41,3 +41,6 @@ tr_point tr_explored_point(const tr_explored *explored, size_t position);
 size_t tr_explored_position(const tr_explored *explored, const tr_point *point);
 /** Gives a random knob that has a choice another one. */
 void tr_explored_mutate(tr_explored *explored, tr_point *point);
+/** An open position from crossover and mutation among `population`, which has the fittest first;
+ * TR_NO_PROPOSAL if none turns up. */
+size_t tr_explored_breed(tr_explored *explored, const size_t *population, uint32_t size);

@@ -5,9 +5,7 @@
 #include "base/arith.h"
 #include "tuner/search/explored.h"
 
-enum { USUAL_POPULATION = 16, ATTEMPTS = 256, ATTEMPTS_A_MUTATION = 32 };
-
-static const double mutation_chance = 0.4;
+enum { USUAL_POPULATION = 16 };
 
 typedef struct {
     tr_explored explored;
@@ -36,31 +34,10 @@ static size_t population_size(const tr_explored *explored) {
     return asked ? TR_MIN(asked, TR_MAX_POPULATION) : USUAL_POPULATION;
 }
 
-/* The faster of two at random. */
-static tr_point pick_parent(tr_explored *explored, const size_t *population, uint32_t size) {
-    const uint32_t one = tr_random_below(&explored->random, size),
-                   other = tr_random_below(&explored->random, size);
-    return tr_explored_point(explored, population[TR_MIN(one, other)]);
-}
-
-/* A population that has grown alike gives only known children, so mutations then pile up. */
 static size_t breed(tr_explored *explored) {
     size_t population[TR_MAX_POPULATION];
-    const uint32_t size =
-        (uint32_t)tr_explored_leaders(explored, population, population_size(explored));
-    for (uint32_t attempt = 0; size > 1 && attempt < ATTEMPTS; attempt++) {
-        tr_point child = pick_parent(explored, population, size);
-        const tr_point mate = pick_parent(explored, population, size);
-        for (uint32_t k = 0; k < TR_MAX_KNOBS; k++)
-            if (tr_random_below(&explored->random, 2)) child.choices[k] = mate.choices[k];
-        for (uint32_t i = 0; i < attempt / ATTEMPTS_A_MUTATION; i++)
-            tr_explored_mutate(explored, &child);
-        if (tr_random_unit(&explored->random) < mutation_chance)
-            tr_explored_mutate(explored, &child);
-        const size_t position = tr_explored_position(explored, &child);
-        if (tr_explored_is_open(explored, position)) return position;
-    }
-    return TR_NO_PROPOSAL;
+    const size_t size = tr_explored_leaders(explored, population, population_size(explored));
+    return tr_explored_breed(explored, population, (uint32_t)size);
 }
 
 static tr_status propose(void *search, size_t *position, tr_error *err) {

@@ -1,0 +1,83 @@
+#include "tuner/experiment/builder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tuner/measure/local_pool.h"
+
+/* A large volume then runs once for a cost, and a small one often enough to be timed. */
+static const tr_repeats repeats = {.number = 1, .repeat = 3, .min_repeat_ms = 10};
+
+static const tr_strategy *choose_strategy(const tr_module_job *job, const tr_target *target,
+                                          const tr_notes *notes) {
+    if (job->scheduler == TR_SCHEDULER_AUTOTVM) return tr_strategy_default(target, notes);
+    tr_error lack;
+    if (tr_strategy_evolution.probe(&lack) == TR_OK) return &tr_strategy_evolution;
+    tr_note(notes, "%s; the search breeds without a cost model", lack.text);
+    return &tr_strategy_genetic;
+}
+
+static tr_status search(const tr_module_job *job, const tr_device_spec *spec,
+                        const tr_builder_tools *tools, tr_built_module *built, tr_error *err) {
+    const tr_task *task = &built->task;
+    const bool is_ansor = job->scheduler == TR_SCHEDULER_ANSOR;
+    tr_log_pair logs;
+    TR_TRY(tr_module_job_path(job, ".", ".best", &logs.best, err));
+    TR_TRY(tr_module_job_path(job, is_ansor ? "logs/" : ".", "_log.json", &logs.trials, err));
+    const tr_tune_options options = {.strategy = choose_strategy(job, &task->target, tools->notes),
+                                     .trials = job->trials,
+                                     .index_limit =
+                                         is_ansor ? 0 : tr_space_upstream_size(&task->space),
+                                     .keeps_default = true,
+                                     .seed = job->seed,
+                                     .repeats = repeats,
+                                     .timeout_seconds = (double)job->timeout_seconds,
+                                     .interrupted = tools->interrupted,
+                                     .notes = tools->notes};
+    const tr_local_pool_options workers = {tools->worker_command, spec, 1, 1, tools->notes};
+    tr_pool *pool;
+    TR_TRY(tr_local_pool_open(&workers, &pool, err));
+    const tr_status status = tr_tune(task, pool, &logs, &options, &built->search, err);
+    tr_pool_close(pool);
+    remove(logs.best.text);
+    if (!is_ansor) remove(logs.trials.text);
+    if (status == TR_ERR_INTERRUPTED) tr_error_set(err, "interrupted");
+    TR_TRY(status);
+    if (!built->search.has_best) return TR_FAIL(err, TR_ERR_DEVICE, "no config worked");
+    built->config = tr_space_config(&task->space, built->search.best.index);
+    return TR_OK;
+}
+
+static tr_status write_checked(const tr_module_job *job, tr_module_template template,
+                               tr_built_module *built, tr_error *err) {
+    tr_path draft, path;
+    TR_TRY(tr_module_job_path(job, ".", ".unchecked", &draft, err));
+    TR_TRY(tr_module_job_path(job, "", ".so", &path, err));
+    TR_TRY(tr_module_write(template, &built->task, &built->config, draft.text, err));
+    tr_module module;
+    tr_status status = tr_module_load(draft.text, &job->workload, &module, err);
+    if (!status)
+        status = tr_module_validate(&module, &(tr_module_trial){.seed = job->seed}, &built->figures,
+                                    err);
+    tr_module_release(&module);
+    if (!status && rename(draft.text, path.text) != 0)
+        status = TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", path.text, strerror(errno));
+    if (status) remove(draft.text);
+    return status;
+}
+
+tr_status tr_module_build(const tr_module_job *job, const tr_builder_tools *tools,
+                          tr_built_module *built, tr_error *err) {
+    const tr_device_spec spec = {
+        .uri = job->device, .hw = tr_hw_default(), .threads = job->threads, .seed = job->seed};
+    tr_target target;
+    *built = (tr_built_module){0};
+    TR_TRY(tr_target_describe(&spec, &target, err));
+    if (!target.backend->attributes)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s has no seismic attributes", job->device);
+    tr_task_init(&built->task, &target, &job->workload);
+    built->config = tr_space_config(&built->task.space, 0);
+    if (job->scheduler != TR_SCHEDULER_DEFAULT) TR_TRY(search(job, &spec, tools, built, err));
+    return write_checked(job, tools->template, built, err);
+}

@@ -1,0 +1,84 @@
+#include "tuner/experiment/module_job.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "driver/workload/attributes.h"
+#include "driver/workload/keys.h"
+
+tr_status tr_module_job_path(const tr_module_job *job, const char *within, const char *suffix,
+                             tr_path *path, tr_error *err) {
+    return tr_path_format(path, err, "%s/%s%s_%s%s", job->build.text, within,
+                          job->workload.op->name, tr_arch_name(job->arch), suffix);
+}
+
+char *tr_module_job_format(const tr_module_job *job) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, "build", job->build.text);
+    cJSON_AddStringToObject(object, "workload", tr_workload_format(&job->workload).text);
+    cJSON_AddStringToObject(object, "device", job->device);
+    tr_json_add_count(object, "arch", job->arch);
+    tr_json_add_count(object, "seed", job->seed);
+    tr_json_add_count(object, "timeout", job->timeout_seconds);
+    tr_json_add_count(object, "threads", job->threads);
+    tr_json_add_count(object, "scheduler", job->scheduler);
+    tr_json_add_count(object, "trials", job->trials);
+    tr_json_add_count(object, "repeat", job->repeat);
+    char *word = cJSON_PrintUnformatted(object);
+    cJSON_Delete(object);
+    return word;
+}
+
+tr_status tr_module_job_parse(const char *word, tr_module_job *job, tr_error *err) {
+    cJSON *object = cJSON_Parse(word);
+    *job = (tr_module_job){.arch = tr_json_get_count(object, "arch") ? TR_ARCH_GPU : TR_ARCH_CPU,
+                           .seed = tr_json_get_count(object, "seed"),
+                           .timeout_seconds = tr_json_get_count(object, "timeout"),
+                           .threads = (uint32_t)tr_json_get_count(object, "threads"),
+                           .scheduler = (tr_scheduler)tr_json_get_count(object, "scheduler"),
+                           .trials = tr_json_get_count(object, "trials"),
+                           .repeat = (uint32_t)tr_json_get_count(object, "repeat")};
+    snprintf(job->device, sizeof job->device, "%s", tr_json_get_text(object, "device"));
+    tr_status status = tr_path_format(&job->build, err, "%s", tr_json_get_text(object, "build"));
+    if (!status)
+        status = tr_workload_parse(tr_json_get_text(object, "workload"), &job->workload, err);
+    if (!status && !job->workload.op->attribute)
+        status = TR_FAIL(err, TR_ERR_INPUT, "only seismic attributes have modules");
+    cJSON_Delete(object);
+    return status;
+}
+
+static void add_once(tr_buffer *attributes, tr_attribute attribute) {
+    for (size_t i = 0; i < TR_LENGTH(*attributes, tr_attribute); i++)
+        if (TR_ITEMS(*attributes, tr_attribute)[i] == attribute) return;
+    tr_buffer_append(attributes, &attribute, sizeof attribute);
+}
+
+static tr_status add_named(const char *name, tr_buffer *attributes, tr_error *err) {
+    tr_buffer names = {0};
+    bool found = false;
+    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++) {
+        const char *known = tr_attribute_operators[attribute].name;
+        tr_buffer_list(&names, known);
+        if (!tr_text_same_name(name, known) && !tr_text_same_name(name, "all")) continue;
+        add_once(attributes, attribute);
+        found = true;
+    }
+    if (!found)
+        tr_error_set(err, "unknown operator \"%.60s\"; there are: all, %s", name,
+                     tr_buffer_text(&names));
+    tr_buffer_free(&names);
+    return found ? TR_OK : TR_ERR_INPUT;
+}
+
+tr_status tr_read_operators(const char *list, tr_buffer *attributes, tr_error *err) {
+    static const char usual[] = "envelope,inst-phase,cos-inst-phase,relative-amplitude-change,"
+                                "amplitude-acceleration,inst-bandwidth";
+    tr_buffer copy = {0};
+    tr_buffer_printf(&copy, "%s", list ? list : usual);
+    tr_status status = tr_buffer_status(&copy, err);
+    for (char *rest = copy.data, *name; !status && (name = tr_text_split(&rest, ','));)
+        status = add_named(tr_text_trim(name), attributes, err);
+    tr_buffer_free(&copy);
+    return status ? status : tr_buffer_status(attributes, err);
+}

@@ -1,0 +1,32 @@
+/* One module to build or to time, as it is handed to a process of its own. */
+#pragma once
+
+#include "tuner/experiment/scope.h"
+
+/** The values are the codes in spec strings. */
+typedef enum { TR_SCHEDULER_DEFAULT, TR_SCHEDULER_ANSOR, TR_SCHEDULER_AUTOTVM } tr_scheduler;
+
+typedef struct {
+    tr_path build; /* The BuildNN folder. */
+    tr_workload workload;
+    tr_arch arch;
+    uint64_t seed, timeout_seconds;
+    /* To build. */
+    char device[32];
+    uint32_t threads;
+    tr_scheduler scheduler;
+    uint64_t trials;
+    /* To time. */
+    uint32_t repeat;
+} tr_module_job;
+
+/** BUILD/OPERATOR_ARCH, then `suffix`. `within` is "" or "logs/". */
+tr_status tr_module_job_path(const tr_module_job *job, const char *within, const char *suffix,
+                             tr_path *path, tr_error *err);
+/** One word for a command line; NULL without memory. Free it with cJSON_free. */
+char *tr_module_job_format(const tr_module_job *job);
+tr_status tr_module_job_parse(const char *word, tr_module_job *job, tr_error *err);
+
+/** Appends each distinct tr_attribute of a list with commas, or of "all". NULL gives the usual six.
+ */
+tr_status tr_read_operators(const char *list, tr_buffer *attributes, tr_error *err);

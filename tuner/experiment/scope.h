@@ -1,0 +1,36 @@
+/* A scope: the machine, the shape and the type of one experiment, under its id in an index. */
+#pragma once
+
+#include "driver/workload/workload.h"
+#include "tuner/experiment/index_file.h"
+
+typedef enum { TR_ARCH_CPU, TR_ARCH_GPU, TR_ARCH_COUNT } tr_arch;
+
+/** As in file names: "cpu" or "gpu". */
+static inline const char *tr_arch_name(tr_arch arch) {
+    return arch == TR_ARCH_CPU ? "cpu" : "gpu";
+}
+
+typedef struct {
+    char id[NAME_MAX + 1];
+    tr_volume volume;
+    bool has[TR_ARCH_COUNT];
+    tr_path modules, results; /* Its folders, below the working directory. */
+} tr_scope;
+
+static inline tr_series tr_scope_builds(const tr_scope *scope) {
+    return (tr_series){scope->modules.text, "Build", ""};
+}
+
+static inline tr_series tr_scope_runs(const tr_scope *scope) {
+    return (tr_series){scope->results.text, "Run", ".csv"};
+}
+
+/** `path` is NULL for the usual index of either dialect, and `id` for its last scope. */
+tr_status tr_scope_read(const char *path, const char *id, tr_scope *scope, tr_error *err);
+/** Appends a scope for this machine, in the index's dialect, and makes its folders. `path` is as
+ * above, and `tag` may be NULL. It leaves `has` unset. */
+tr_status tr_scope_create(const char *path, const tr_volume *volume, const char *tag,
+                          tr_scope *scope, tr_error *err);
+/** Makes the folder that a file is to be in. */
+tr_status tr_experiment_make_parent(const char *path, tr_error *err);
