@@ -73,7 +73,7 @@ static void build_module(build *self, const tr_module_job *job) {
     cJSON_AddStringToObject(row, "arch", tr_arch_name(job->arch));
     cJSON_AddStringToObject(row, "device", job->device);
     cJSON_AddBoolToObject(row, "built", built);
-    cJSON_AddItemToObject(row, "build_seconds", tr_json_float(tr_clock_steady() - start));
+    cJSON_AddNumberToObject(row, "build_seconds", tr_clock_steady() - start);
     cJSON_AddStringToObject(row, built ? "module" : "error", built ? module.text : cause.text);
     cli_report_add(&self->report, row);
     if (built) return;

@@ -41,7 +41,7 @@ static cJSON *run_timer(const timing_run *self, const tr_module_job *job) {
     cJSON *row = NULL;
     for (char *rest = output.data, *line; (line = tr_text_split(&rest, '\n'));) {
         cJSON *parsed =
-            succeeded && *line == '{' ? tr_json_line_parse(line, strlen(line), true) : NULL;
+            succeeded && *line == '{' ? tr_json_line_parse(line, strlen(line), false) : NULL;
         if (parsed) {
             cJSON_Delete(row);
             row = parsed;

@@ -8,7 +8,9 @@ set(template_folder ${PROJECT_BINARY_DIR}/templates)
 
 foreach(arch cpu gpu)
   set(template ${arch}_template)
-  add_library(${template} MODULE driver/module/template/entry.c driver/module/template/${arch}.c)
+  add_library(${template} MODULE driver/module/template/entry.c driver/module/template/${arch}.c
+              driver/workload/attributes.c)
+  target_compile_definitions(${template} PRIVATE TILERIG_IN_MODULE)
   set_target_properties(${template} PROPERTIES PREFIX "" OUTPUT_NAME ${arch} C_VISIBILITY_PRESET hidden
                         LIBRARY_OUTPUT_DIRECTORY ${template_folder}$<0:> SKIP_BUILD_RPATH ON)
   target_include_directories(${template} PRIVATE $<TARGET_PROPERTY:libtilerig,INCLUDE_DIRECTORIES>)

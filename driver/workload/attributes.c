@@ -70,14 +70,21 @@ static uint64_t count_macs(const tr_workload *workload) {
                    workload->op->attribute <= TR_IFFT ? 1 : 2);
 }
 
-#define ATTRIBUTE(id, text)                      \
-    [id] = {.name = (text),                      \
-            .task = text ".seismic",             \
-            .attribute = (id),                   \
-            .describe = describe,                \
-            .generate = generate,                \
-            .reference = tr_attribute_reference, \
-            .compare = tr_attribute_compare,     \
+/* A module checks nothing, and the reference would bring OpenBLAS into it. */
+#ifdef TILERIG_IN_MODULE
+#define REFERENCE NULL
+#else
+#define REFERENCE tr_attribute_reference
+#endif
+
+#define ATTRIBUTE(id, text)                  \
+    [id] = {.name = (text),                  \
+            .task = text ".seismic",         \
+            .attribute = (id),               \
+            .describe = describe,            \
+            .generate = generate,            \
+            .reference = REFERENCE,          \
+            .compare = tr_attribute_compare, \
             .macs = count_macs}
 
 const tr_operator tr_attribute_operators[TR_ATTRIBUTE_END] = {

@@ -31,20 +31,20 @@ static tr_status describe_module(const tr_module_descriptor *descriptor, tr_targ
 
 static void add_figures(cJSON *row, const tr_error_figures *figures) {
     if (figures->count == 0) return;
-    cJSON_AddItemToObject(row, "mean_error", tr_json_float(figures->mean));
-    cJSON_AddItemToObject(row, "std_error", tr_json_float(tr_error_deviation(figures)));
-    cJSON_AddItemToObject(row, "max_error", tr_json_float(figures->largest));
-    cJSON_AddItemToObject(row, "max_relative_error", tr_json_float(figures->largest_relative));
+    cJSON_AddNumberToObject(row, "mean_error", figures->mean);
+    cJSON_AddNumberToObject(row, "std_error", tr_error_deviation(figures));
+    cJSON_AddNumberToObject(row, "max_error", figures->largest);
+    cJSON_AddNumberToObject(row, "max_relative_error", figures->largest_relative);
 }
 
 static void add_timings(cJSON *row, const double *seconds, uint32_t count) {
     cJSON *timings = cJSON_AddArrayToObject(row, "timings");
     double fastest = INFINITY;
     for (uint32_t i = 0; i < count; i++) {
-        cJSON_AddItemToArray(timings, tr_json_float(seconds[i]));
+        cJSON_AddItemToArray(timings, cJSON_CreateNumber(seconds[i]));
         fastest = fmin(fastest, seconds[i]);
     }
-    cJSON_AddItemToObject(row, "seconds", tr_json_float(fastest));
+    cJSON_AddNumberToObject(row, "seconds", fastest);
 }
 
 tr_status tr_timing_measure(const tr_module_job *job, void (*calling)(const void *job, bool begins),
