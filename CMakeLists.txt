@@ -97,6 +97,21 @@ foreach(bits 128 256 512)
   set_source_files_properties(driver/seismic/kernels/bits_${bits}.c PROPERTIES COMPILE_OPTIONS "${options}")
 endforeach()
 
+find_path(SEGYIO_INCLUDE_DIR segyio/segy.h)
+find_library(SEGYIO_LIBRARY segyio)
+if(SEGYIO_INCLUDE_DIR AND SEGYIO_LIBRARY)
+  target_include_directories(libtilerig SYSTEM PRIVATE ${SEGYIO_INCLUDE_DIR})
+  target_link_libraries(libtilerig PUBLIC ${SEGYIO_LIBRARY})
+  set_source_files_properties(driver/volume/segy_input.c driver/volume/segy_volume.c
+                              PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_SEGYIO)
+endif()
+pkg_check_modules(PNG IMPORTED_TARGET libpng>=1.6.29)
+if(PNG_FOUND)
+  target_link_libraries(libtilerig PUBLIC ${PNG_LINK_LIBRARIES})
+  set_source_files_properties(driver/volume/picture.c PROPERTIES COMPILE_DEFINITIONS TILERIG_HAVE_PNG
+                              INCLUDE_DIRECTORIES "${PNG_INCLUDE_DIRS}")
+endif()
+
 # The emulator loads umockdev at run time, so only its headers are needed here.
 find_package(Threads REQUIRED)
 target_link_libraries(libtilerig PUBLIC Threads::Threads)

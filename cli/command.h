@@ -16,7 +16,7 @@ typedef struct {
 extern const cli_command cli_tune, cli_run, cli_workloads, cli_space, cli_devices, cli_compile,
     cli_exec, cli_check, cli_disasm, cli_asm, cli_board_list, cli_board_test, cli_board_build,
     cli_board_flash, cli_board_emulate, cli_record, cli_farm_serve, cli_farm_status,
-    cli_html_report, cli_sweep;
+    cli_html_report, cli_sweep, cli_attribute;
 
 extern const cli_command cli_export_execution, cli_export_compilation, cli_merge, cli_compare,
     cli_opbench_init, cli_opbench_reset, cli_opbench_step, cli_opbench_observations,

@@ -18,6 +18,17 @@ const volatile sig_atomic_t *cli_catch_signals(void) {
     return &caught;
 }
 
+const volatile sig_atomic_t *cli_catch_every_signal(void) {
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, on_hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &on_hangup) == 0 && on_hangup.sa_handler != SIG_IGN) /* nohup. */
+        sigaction(SIGHUP, &action, NULL);
+    return &caught;
+}
+
 void cli_resend_signal(void) {
-    if (caught) raise(caught);
+    if (!caught) return;
+    signal(caught, SIG_DFL);
+    raise(caught);
 }

@@ -1,91 +1,28 @@
 #include "driver/workload/npy.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/arith.h"
 #include "base/file.h"
-
-static const char magic[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof magic - 1, MAX_HEADER_BYTES = 4096, HEADER_ALIGNMENT = 64 };
+#include "driver/workload/npy_header.h"
 
 #define MAX_FILE_BYTES (UINT64_C(1) << 31)
 
-typedef struct {
-    char header[MAX_HEADER_BYTES + 1];
-    const uint8_t *values;
-    size_t value_bytes, available;
-    bool is_signed, big_endian, fortran_order;
-} array;
-
-static tr_status split(const tr_buffer *file, array *out, tr_error *err) {
-    const uint8_t *bytes = TR_ITEMS(*file, const uint8_t);
-    if (file->size < MAGIC_BYTES + 6 || memcmp(bytes, magic, MAGIC_BYTES) != 0)
-        return TR_FAIL(err, TR_ERR_INPUT, "not a .npy file; write it with numpy.save");
-    const uint8_t version = bytes[MAGIC_BYTES];
-    if (version < 1 || version > 3)
-        return TR_FAIL(err, TR_ERR_INPUT, ".npy version %u is not supported", version);
-    const size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + 2 + length_bytes;
-    uint32_t length = 0;
-    memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
-    if (length > MAX_HEADER_BYTES || length > file->size - start)
-        return TR_FAIL(err, TR_ERR_INPUT, "the header of %u bytes is too long or cut off", length);
-    memcpy(out->header, bytes + start, length);
-    out->header[length] = '\0';
-    out->values = bytes + start + length;
-    out->available = file->size - start - length;
-    return TR_OK;
+static tr_status check_type(const tr_npy_header *header, const tr_tensor *wanted, tr_error *err) {
+    const bool wants_integers = wanted->dtype < TR_FLOAT32;
+    if (wants_integers ? header->type.kind != 'f'
+                       : header->parts == 1 || wanted->dtype >= TR_COMPLEX64)
+        return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "it holds %s values, but must hold %s", header->type_text,
+                   wants_integers ? "integers" : "real numbers");
 }
 
-/* The header is a Python dictionary. */
-static tr_status find_value(const array *from, const char *key, const char **value, tr_error *err) {
-    const char *found = strstr(from->header, key);
-    found = found ? strchr(found, ':') : NULL;
-    if (!found) return TR_FAIL(err, TR_ERR_INPUT, "the header has no %s", key);
-    *value = found + 1 + strspn(found + 1, " ");
-    return TR_OK;
-}
-
-static tr_status read_type(array *into, tr_error *err) {
-    const char *type, *order;
-    TR_TRY(find_value(into, "descr", &type, err));
-    TR_TRY(find_value(into, "fortran_order", &order, err));
-    if (strlen(type) < 5 || !strchr("<>|=", type[1]) || !strchr("iu", type[2]) ||
-        !strchr("1248", type[3]) || type[4] != type[0])
-        return TR_FAIL(err, TR_ERR_INPUT, "it holds %.*s values, but must hold integers",
-                       (int)TR_MIN(strcspn(type, ","), 16), type);
-    into->big_endian = type[1] == '>';
-    into->is_signed = type[2] == 'i';
-    into->value_bytes = (size_t)(type[3] - '0');
-    into->fortran_order = strncmp(order, "True", 4) == 0;
-    return TR_OK;
-}
-
-static tr_status check_shape(const array *from, const tr_tensor *wanted, tr_error *err) {
-    const char *shape;
-    TR_TRY(find_value(from, "shape", &shape, err));
-    bool same = *shape == '(';
-    const char *at = shape + same;
-    for (uint32_t axis = 0; same && axis < wanted->rank; axis++) {
-        char *end;
-        same = strtoull(at, &end, 10) == wanted->shape[axis];
-        at = end + strspn(end, "L, ");
-    }
-    if (same && *at == ')') return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT, "its shape is %.*s, but the workload needs %s",
-                   (int)TR_MIN(strcspn(shape, ")") + 1, 80), shape,
-                   tr_tensor_shape_text(wanted).text);
-}
-
-/* An unsigned value past INT64_MAX sticks there; it is out of range either way. */
-static int64_t value_at(const array *from, size_t index) {
-    const uint8_t *bytes = from->values + index * from->value_bytes;
-    const size_t top = from->big_endian ? 0 : from->value_bytes - 1;
-    uint64_t bits = from->is_signed && bytes[top] >= 0x80 ? UINT64_MAX : 0;
-    for (size_t i = 0; i < from->value_bytes; i++)
-        bits = bits << 8 | bytes[from->big_endian ? i : top - i];
-    return (int64_t)(from->is_signed ? bits : TR_MIN(bits, (uint64_t)INT64_MAX));
+static tr_status check_shape(const tr_npy_header *header, const tr_tensor *wanted, tr_error *err) {
+    bool same = header->rank == wanted->rank;
+    for (uint32_t axis = 0; same && axis < wanted->rank; axis++)
+        same = header->shape[axis] == wanted->shape[axis];
+    if (same) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "its shape is %s, but the workload needs %s",
+                   header->shape_text, tr_tensor_shape_text(wanted).text);
 }
 
 static size_t fortran_index(const tr_tensor *tensor, size_t c_index) {
@@ -95,25 +32,36 @@ static size_t fortran_index(const tr_tensor *tensor, size_t c_index) {
     return index;
 }
 
-static tr_status parse(const tr_buffer *file, tr_tensor *tensor, tr_error *err) {
-    array from;
-    TR_TRY(split(file, &from, err));
-    TR_TRY(read_type(&from, err));
-    TR_TRY(check_shape(&from, tensor, err));
-    const uint64_t count = tr_tensor_count(tensor);
-    if (from.available != count * from.value_bytes)
-        return TR_FAIL(err, TR_ERR_INPUT, "it has %zu bytes of data, but its shape needs %" PRIu64,
-                       from.available, count * from.value_bytes);
+static tr_status set_integer(tr_tensor *tensor, size_t index, int64_t value, tr_error *err) {
     const bool wide = tensor->dtype == TR_INT32;
+    if (value != (wide ? (int32_t)value : (int8_t)value))
+        return TR_FAIL(err, TR_ERR_INPUT, "element %zu is %" PRId64 ", which does not fit %s",
+                       index, value, tr_dtype_name(tensor->dtype));
+    if (wide)
+        ((int32_t *)tensor->data)[index] = (int32_t)value;
+    else
+        ((int8_t *)tensor->data)[index] = (int8_t)value;
+    return TR_OK;
+}
+
+static tr_status parse(const tr_buffer *file, tr_tensor *tensor, tr_error *err) {
+    tr_npy_header header;
+    TR_TRY(tr_npy_parse_header(file->data, file->size, &header, err));
+    TR_TRY(check_type(&header, tensor, err));
+    TR_TRY(check_shape(&header, tensor, err));
+    TR_TRY(tr_npy_check_size(&header, file->size, err));
+    const size_t count = (size_t)header.count, element_bytes = header.parts * header.type.bytes;
     for (size_t i = 0; i < count; i++) {
-        const int64_t value = value_at(&from, from.fortran_order ? fortran_index(tensor, i) : i);
-        if (value != (wide ? (int32_t)value : (int8_t)value))
-            return TR_FAIL(err, TR_ERR_INPUT, "element %zu is %" PRId64 ", which does not fit %s",
-                           i, value, wide ? "int32" : "int8");
-        if (wide)
-            ((int32_t *)tensor->data)[i] = (int32_t)value;
-        else
-            ((int8_t *)tensor->data)[i] = (int8_t)value;
+        const char *element = file->data + header.data_start +
+                              (header.fortran_order ? fortran_index(tensor, i) : i) * element_bytes;
+        if (tensor->dtype < TR_FLOAT32) {
+            TR_TRY(set_integer(tensor, i, tr_number_integer(header.type, element), err));
+            continue;
+        }
+        double parts[2] = {0};
+        tr_numbers_to_real(header.type, element, 1, header.parts, TR_FLOAT64, parts, 1);
+        tr_tensor_set_real(tensor, i, parts[0]);
+        if (tensor->dtype >= TR_COMPLEX64) tr_tensor_set_real(tensor, count + i, parts[1]);
     }
     return TR_OK;
 }
@@ -130,13 +78,18 @@ tr_status tr_npy_read(const char *path, tr_tensor *tensor, tr_error *err) {
 }
 
 tr_status tr_npy_write(const char *path, const tr_tensor *tensor, tr_error *err) {
-    enum { DATA_START = 2 * HEADER_ALIGNMENT, HEADER_BYTES = DATA_START - MAGIC_BYTES - 4 };
+    const size_t bytes = tr_tensor_bytes(tensor);
     tr_buffer file = {0};
-    tr_buffer_printf(&file, "%s%c%c%c%c{'descr': '%s', 'fortran_order': False, 'shape': %s, }",
-                     magic, 1, 0, HEADER_BYTES, 0, tensor->dtype == TR_INT32 ? "<i4" : "|i1",
-                     tr_tensor_shape_text(tensor).text);
-    tr_buffer_printf(&file, "%*s\n", DATA_START - 1 - (int)file.size, "");
-    tr_buffer_append(&file, tensor->data, tr_tensor_bytes(tensor));
+    tr_npy_format_header(tensor, &file);
+    if (tensor->dtype < TR_COMPLEX64) {
+        tr_buffer_append(&file, tensor->data, bytes);
+    } else {
+        void *values = tr_buffer_extend(&file, bytes);
+        if (values)
+            tr_numbers_interleave(tensor->data, (const char *)tensor->data + bytes / 2,
+                                  tr_dtype_bytes(tensor->dtype) / 2,
+                                  (size_t)tr_tensor_count(tensor), values);
+    }
     tr_status status = tr_buffer_status(&file, err);
     if (!status) status = tr_file_replace(path, file.data, file.size, err);
     tr_buffer_free(&file);

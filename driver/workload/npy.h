@@ -3,7 +3,8 @@
 
 #include "driver/workload/tensor.h"
 
-/** Fills `tensor`, which is allocated and says which shape and type are wanted. The file may hold
- * any integer type whose values fit, in either byte order and in C or Fortran order. */
+/** Fills `tensor`, which is allocated and says which shape and type are wanted. For integers, the
+ * file may hold any integer type whose values fit; for real numbers, any but a complex type. Either
+ * byte order, and C or Fortran order. */
 tr_status tr_npy_read(const char *path, tr_tensor *tensor, tr_error *err);
 tr_status tr_npy_write(const char *path, const tr_tensor *tensor, tr_error *err);

@@ -1,0 +1,27 @@
+/* Cuts a volume into slabs that fit a budget. All have one shape, so one build serves them all:
+ * at the volume's edge a slab reaches further inwards. */
+#pragma once
+
+#include "driver/volume/file.h"
+
+typedef struct {
+    uint32_t lines;  /* Of the volume. */
+    uint32_t own;    /* Those that a slab gives results for. */
+    uint32_t margin; /* Those that it needs on each side of them. */
+    uint32_t held;
+} tr_cut;
+
+typedef struct {
+    tr_cut cuts[TR_LINE_AXES];
+    bool by_crossline;
+    uint64_t count;
+    tr_workload workload; /* Of one slab. */
+} tr_slab_plan;
+
+/** `budget` is the bytes of a slab's input and output together. With `by_crossline`, slabs of whole
+ * crosslines are preferred to those of whole inlines. */
+tr_status tr_slabs_plan(const tr_workload *whole, uint64_t budget, bool by_crossline,
+                        tr_slab_plan *plan, tr_error *err);
+/** Where the `nth` slab lies, and the box in it whose results are right. */
+void tr_slabs_place(const tr_slab_plan *plan, uint64_t nth, tr_span held[TR_LINE_AXES],
+                    tr_span own[TR_LINE_AXES]);
