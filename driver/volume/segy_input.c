@@ -10,9 +10,9 @@
 
 /* By SEG-Y revision 2's format code. */
 static const tr_number_type sample_types[] = {
-    [1] = {'f', 4, true},  [2] = {'i', 4, true},  [3] = {'i', 2, true}, [5] = {'f', 4, true},
-    [6] = {'f', 8, true},  [8] = {'i', 1, true},  [9] = {'i', 8, true}, [10] = {'u', 4, true},
-    [11] = {'u', 2, true}, [12] = {'u', 8, true}, [16] = {'u', 1, true}};
+    [1] = {4, 'f', true},  [2] = {4, 'i', true},  [3] = {2, 'i', true}, [5] = {4, 'f', true},
+    [6] = {8, 'f', true},  [8] = {1, 'i', true},  [9] = {8, 'i', true}, [10] = {4, 'u', true},
+    [11] = {2, 'u', true}, [12] = {8, 'u', true}, [16] = {1, 'u', true}};
 
 static uint16_t binary_field(const tr_segy_input *self, int field) {
     int32_t value = 0;
@@ -162,7 +162,7 @@ tr_status tr_segy_read(const tr_volume_input *input, const tr_slab *slab, tr_err
                                 self->trace_bytes) ||
                  (converts && segy_to_native(self->format, slab->samples, self->trace)))
             return cannot_read(input, trace, err);
-        tr_numbers_to_real(converts ? (tr_number_type){'f', sizeof(float), false} : self->type,
+        tr_numbers_to_real(converts ? (tr_number_type){sizeof(float), 'f', false} : self->type,
                            self->trace, 1, slab->samples, slab->dtype, tr_slab_trace(slab, 0, i, j),
                            1);
     }

@@ -48,11 +48,12 @@ static tr_status make_file_headers(const tr_volume_output *output, char *binary,
                        "this volume as .npy",
                        INT32_MAX, INT16_MAX);
     self->interval_us = (int32_t)interval_us;
-    const char *const cards[CARDS] = {"Written by tilerig " TILERIG_VERSION, output->workload->name,
+    const char *const cards[CARDS] = {("Written by tilerig " TILERIG_VERSION),
+                                      output->workload->name,
                                       "Inline at byte 189, crossline at byte 193, both from 1",
                                       [CARDS - 2] = "SEG Y REV1", "END TEXTUAL HEADER"};
     char text[SEGY_TEXT_HEADER_SIZE + 1];
-    for (uint8_t card = 0; card < CARDS; card++)
+    for (int card = 0; card < CARDS; card++)
         snprintf(text + card * CARD_BYTES, CARD_BYTES + 1, "C%2d %-76.76s", card + 1,
                  cards[card] ? cards[card] : "");
     segy_set_bfield(binary, SEGY_BIN_INTERVAL, self->interval_us);
@@ -109,7 +110,7 @@ static tr_status write_trace(const tr_volume_output *output, const tr_slab *slab
         TR_TRY(tr_segy_trace_header(output->input, trace, header, err));
     else
         make_trace_header(self, trace, (int32_t)i, (int32_t)j, (int32_t)slab->samples, header);
-    tr_numbers_to_real((tr_number_type){'f', (uint32_t)tr_dtype_bytes(slab->dtype), false},
+    tr_numbers_to_real((tr_number_type){(uint32_t)tr_dtype_bytes(slab->dtype), 'f', false},
                        tr_slab_trace(slab, 0, i, j), 1, slab->samples, TR_FLOAT32, self->samples,
                        1);
     const int bytes = (int)(slab->samples * sizeof(float));

@@ -41,7 +41,7 @@ static tr_status read_type(const char *text, tr_npy_header *into, tr_error *err)
         char *end;
         into->parts = type[2] == 'c' ? 2 : 1;
         const unsigned long bytes = strtoul(type + 3, &end, 10);
-        into->type = (tr_number_type){type[2], (uint32_t)bytes / into->parts, type[1] == '>'};
+        into->type = (tr_number_type){(uint32_t)bytes / into->parts, type[2], type[1] == '>'};
         if (type[2] == 'c') into->type.kind = 'f';
         if (type[2] == 'b') into->type.kind = 'u';
         if (*end == type[0] && bytes % into->parts == 0 &&
