@@ -1,0 +1,51 @@
+/* Which configs of the GPU engine are legal, on made-up devices. */
+#include "driver/seismic_gpu/engine.h"
+#include "tests/support/check.h"
+
+#define MIB(count) ((uint64_t)(count) << 20)
+
+static const struct row {
+    const char *name;
+    tr_dtype dtype;
+    bool lacks_double;
+    uint32_t group_threads;
+    uint64_t memory_bytes, buffer_bytes;
+    const char *refusal; /* Of the default; NULL if it is legal. */
+} rows[] = {
+    {"a roomy device", TR_FLOAT64, false, 1024, MIB(8192), MIB(8192), NULL},
+    {"small work-groups", TR_FLOAT32, false, 16, MIB(8192), MIB(8192), NULL},
+    {"float32 without double", TR_FLOAT32, true, 256, MIB(8192), MIB(8192), NULL},
+    {"float64 without double", TR_FLOAT64, true, 256, MIB(8192), MIB(8192), "no double precision"},
+    {"too little memory", TR_FLOAT32, false, 256, MIB(300), MIB(300), "and there are 300"},
+    {"too small buffers", TR_FLOAT32, false, 256, MIB(8192), MIB(63), "a buffer of 64 MiB"},
+};
+
+static void the_default_is_legal_if_any_is_and_guessed_fastest(void **state) {
+    const struct row *row = *state;
+    const tr_attribute_engine *engine = &tr_attributes_on_gpu;
+    const tr_attribute_device device = {.gpu = {.group_threads = row->group_threads,
+                                                .memory_bytes = row->memory_bytes,
+                                                .buffer_bytes = row->buffer_bytes,
+                                                .lacks_double = row->lacks_double}};
+    const tr_workload workload = tr_attribute_workload(TR_AMPLITUDE_ACCELERATION,
+                                                       (tr_volume){128, 128, 1024, row->dtype, 4});
+    tr_space *space = keep(calloc(1, sizeof *space));
+    engine->space(&device, &workload, space);
+    const tr_config first = tr_space_config(space, 0);
+    if (row->refusal)
+        assert_fails(engine->check(&device, &workload, space, &first, &err), TR_ERR_ILLEGAL,
+                     row->refusal);
+    for (uint64_t index = 0; index < tr_space_size(space); index++) {
+        const tr_config config = tr_space_config(space, index);
+        assert_int_equal(engine->check(&device, &workload, space, &config, &err),
+                         row->refusal ? TR_ERR_ILLEGAL : TR_OK);
+        require(tr_config_get(space, &config, "threads", 0) <= row->group_threads);
+        require(index == 0 || engine->guess(&device, &workload, space, &config) >
+                                  engine->guess(&device, &workload, space, &first));
+    }
+}
+
+int main(void) {
+    ADD_ROWS(the_default_is_legal_if_any_is_and_guessed_fastest, rows);
+    return run_added_tests();
+}

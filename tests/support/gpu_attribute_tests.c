@@ -1,0 +1,129 @@
+#include "tests/support/gpu_attribute_tests.h"
+
+#include "driver/backend/attributes.h"
+#include "driver/seismic_gpu/engine.h"
+#include "tests/support/check.h"
+
+static const tr_attribute_engine *const engine = &tr_attributes_on_gpu;
+static const tr_gpu_runtime *subject;
+static tr_attribute_device device;
+static void *opened;
+
+/* From the plain traits, as a module does. */
+static void open_engine(void) {
+    tr_buffer devices = {0};
+    if (opened) return;
+    const tr_status status = subject->list(&devices, &err);
+    if (!status) device.gpu = *TR_ITEMS(devices, tr_gpu_traits);
+    tr_buffer_free(&devices);
+    if (status || *device.gpu.lack) skip();
+    assert_ok(engine->open(&device, &opened, &err));
+}
+
+static void apply(const tr_workload *workload, const char *knobs, const tr_volumes *volumes) {
+    static tr_space space;
+    engine->space(&device, workload, &space);
+    tr_config config = tr_space_config(&space, 0);
+    if (knobs) assert_ok(tr_config_parse(&space, knobs, &config, &err));
+    assert_ok(engine->check(&device, workload, &space, &config, &err));
+    assert_ok(engine->build(opened, workload, &space, &config, &err));
+    assert_ok(engine->apply(opened, volumes, true, &err));
+}
+
+static tr_tensor solve(const tr_problem *problem, const char *knobs) {
+    tr_tensor output = problem->tensors[TR_OUTPUT];
+    assert_ok(tr_tensor_allocate(&output, &err));
+    keep(output.data);
+    const tr_volumes volumes = tr_volumes_of(&problem->tensors[TR_INPUT], &output);
+    apply(&problem->workload, knobs, &volumes);
+    if (tr_problem_check(problem, &output, &err))
+        stop("%s with %s: %s", problem->workload.name, knobs ? knobs : "the default", err.text);
+    return output;
+}
+
+static tr_problem make_problem(tr_attribute attribute, tr_volume volume) {
+    const tr_workload workload = tr_attribute_workload(attribute, volume);
+    tr_problem problem;
+    assert_ok(tr_problem_make(&workload, volume.samples, NULL, &problem, &err));
+    return problem;
+}
+
+static void transforms_a_length(void **state) {
+    static const tr_attribute attributes[] = {TR_IFFT, TR_HILBERT};
+    open_engine();
+    for (size_t i = 0; i < 2 * TR_COUNT(attributes); i++) {
+        const tr_volume volume = {1, 3, *(const uint32_t *)*state, i / 2 ? TR_FLOAT32 : TR_FLOAT64,
+                                  4};
+        tr_problem problem = make_problem(attributes[i % 2], volume);
+        solve(&problem, NULL);
+        tr_problem_free(&problem);
+    }
+}
+
+/* It takes several of the smallest tiles, and no knob divides it. */
+static const tr_volume awkward = {23, 53, 75, TR_FLOAT32, 2};
+
+static void every_structure_equals_the_reference(void **state) {
+    (void)state;
+    static const char *const knobs[] = {"fuse=0", "pair=0,per_thread=1",
+                                        "fuse=0,pair=0,per_thread=16,tile_kib=512"};
+    open_engine();
+    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++) {
+        if (tr_attribute_halo(attribute) == 0) continue;
+        tr_problem problem = make_problem(attribute, awkward);
+        for (size_t i = 0; i < TR_COUNT(knobs); i++)
+            solve(&problem, knobs[i]);
+        tr_problem_free(&problem);
+    }
+}
+
+static void a_part_equals_the_whole_to_the_bit(void **state) {
+    (void)state;
+    enum { FIRST_I = 5, FIRST_J = 6, INLINES = 9, CROSSLINES = 14, HALO = 2 };
+    const size_t samples = awkward.samples, line = CROSSLINES * samples;
+    float *part = keep(calloc(2 * line * INLINES, sizeof *part)), *result = part + line * INLINES;
+    open_engine();
+    for (tr_attribute attribute = TR_ENVELOPE; attribute < TR_ATTRIBUTE_END; attribute++) {
+        tr_problem problem = make_problem(attribute, awkward);
+        const float *input = problem.tensors[TR_INPUT].data, *whole = solve(&problem, NULL).data;
+        const size_t corner = (FIRST_I * (size_t)awkward.crosslines + FIRST_J) * samples,
+                     stride = awkward.crosslines * samples;
+        for (size_t i = 0; i < INLINES; i++)
+            memcpy(part + i * line, input + corner + i * stride, line * sizeof *part);
+        tr_volume volume = awkward;
+        volume.inlines = INLINES;
+        volume.crosslines = CROSSLINES;
+        const tr_workload workload = tr_attribute_workload(attribute, volume);
+        apply(&workload, NULL, &(tr_volumes){{part}, {result}});
+        for (size_t i = HALO; i < INLINES - HALO; i++)
+            assert_memory_equal(result + i * line + HALO * samples,
+                                whole + corner + i * stride + HALO * samples,
+                                (line - 2 * samples * HALO) * sizeof *part);
+        tr_problem_free(&problem);
+    }
+}
+
+static void times_what_it_built_and_closes(void **state) {
+    (void)state;
+    double seconds = 0;
+    open_engine();
+    tr_problem problem = make_problem(TR_ENVELOPE, awkward);
+    solve(&problem, NULL);
+    tr_problem_free(&problem);
+    assert_ok(engine->time(opened, 2, &seconds, &err));
+    require(seconds > 0);
+    engine->close(opened);
+    opened = NULL;
+}
+
+void add_gpu_attribute_tests(const tr_gpu_runtime *runtime, const uint32_t *lengths, size_t count) {
+    static char names[32][32];
+    subject = runtime;
+    for (size_t i = 0; i < count && i < TR_COUNT(names); i++) {
+        snprintf(names[i], sizeof *names, "traces of %u", lengths[i]);
+        add_test(names[i], transforms_a_length, &lengths[i]);
+    }
+    ADD(every_structure_equals_the_reference);
+    ADD(a_part_equals_the_whole_to_the_bit);
+    ADD(times_what_it_built_and_closes);
+}
