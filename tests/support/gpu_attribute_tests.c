@@ -1,5 +1,8 @@
 #include "tests/support/gpu_attribute_tests.h"
 
+#include <math.h>
+
+#include "base/random.h"
 #include "driver/backend/attributes.h"
 #include "driver/seismic_gpu/engine.h"
 #include "tests/support/check.h"
@@ -48,16 +51,45 @@ static tr_problem make_problem(tr_attribute attribute, tr_volume volume) {
     return problem;
 }
 
-static void transforms_a_length(void **state) {
-    static const tr_attribute attributes[] = {TR_IFFT, TR_HILBERT};
-    open_engine();
-    for (size_t i = 0; i < 2 * TR_COUNT(attributes); i++) {
-        const tr_volume volume = {1, 3, *(const uint32_t *)*state, i / 2 ? TR_FLOAT32 : TR_FLOAT64,
-                                  4};
-        tr_problem problem = make_problem(attributes[i % 2], volume);
-        solve(&problem, NULL);
-        tr_problem_free(&problem);
+/* The reference's work is the square of the length, so long traces are sums of a few impulses for
+ * fft, and of a few tones for hilbert. Either gives a sum of turning phasors. */
+static void assert_phasors(tr_attribute attribute, tr_volume volume) {
+    enum { TERMS = 5 };
+    const size_t n = volume.samples, count = tr_volume_count(&volume);
+    const size_t value_bytes = tr_dtype_bytes(volume.dtype);
+    double *wanted = keep(calloc(3 * count, sizeof *wanted)), *trace = wanted + 2 * count;
+    tr_random random = {n};
+    for (size_t term = 0; term < TERMS * count / n; term++) {
+        const size_t start = term / TERMS * n,
+                     place = tr_random_below(&random, attribute == TR_FFT ? n : (n + 1) / 2);
+        trace[start + place] += 1;
+        for (size_t t = 0; t < n; t++) {
+            const double angle = 2 * M_PI * (double)((uint64_t)place * t % n) / (double)n;
+            wanted[start + t] += cos(angle);
+            wanted[count + start + t] += attribute == TR_FFT ? -sin(angle) : sin(angle);
+        }
     }
+    uint8_t *values = keep(calloc(3 * count, value_bytes));
+    tr_tensor all = {.dtype = volume.dtype, .data = values};
+    for (size_t at = 0; at < count; at++)
+        tr_tensor_set_real(&all, 2 * count + at, attribute == TR_FFT ? trace[at] : wanted[at]);
+    const tr_workload workload = tr_attribute_workload(attribute, volume);
+    apply(
+        &workload, NULL,
+        &(tr_volumes){{values + 2 * count * value_bytes}, {values, values + count * value_bytes}});
+    const double limit = TERMS * (volume.dtype == TR_FLOAT32 ? 1e-5 : 1e-13);
+    for (size_t at = 0; at < 2 * count; at++)
+        if (!(fabs(tr_tensor_real(&all, at) - wanted[at]) <= limit))
+            stop("%s: value %zu is %.15g, not %.15g", workload.name, at, tr_tensor_real(&all, at),
+                 wanted[at]);
+}
+
+static void transforms_a_length(void **state) {
+    open_engine();
+    for (size_t i = 0; i < 4; i++)
+        assert_phasors(
+            i % 2 ? TR_FFT : TR_HILBERT,
+            (tr_volume){3, 3, *(const uint32_t *)*state, i / 2 ? TR_FLOAT32 : TR_FLOAT64, 4});
 }
 
 /* It takes several of the smallest tiles, and no knob divides it. */
