@@ -1,5 +1,7 @@
-/* Which configs of the GPU engine are legal, on made-up devices. */
+/* Which configs of the GPU engine are legal, on made-up devices, and whether they compile. */
+#include "driver/gpu/nvrtc.h"
 #include "driver/seismic_gpu/engine.h"
+#include "driver/seismic_gpu/source.h"
 #include "tests/support/check.h"
 
 #define MIB(count) ((uint64_t)(count) << 20)
@@ -45,7 +47,28 @@ static void the_default_is_legal_if_any_is_and_guessed_fastest(void **state) {
     }
 }
 
+static void the_kernels_compile_as_cuda(void **state) {
+    (void)state;
+    tr_nvrtc *compiler;
+    if (tr_nvrtc_open(&compiler, &err)) skip();
+    keep(compiler);
+    const uint32_t architecture = tr_nvrtc_architecture(compiler, 75);
+    if (architecture == 0) skip();
+    for (int is_double = 0; is_double < 2; is_double++) {
+        const tr_workload workload = tr_attribute_workload(
+            TR_QUALITY_FACTOR, (tr_volume){3, 5, 75, is_double ? TR_FLOAT64 : TR_FLOAT32, 4});
+        const tr_seismic_gpu_schedule schedule = {
+            .per_thread = 4, .fused = true, .uses_change = true, .uses_frequency = true};
+        const tr_seismic_job job = tr_seismic_job_of(&workload, &schedule);
+        tr_buffer source = {0}, image = {0};
+        tr_seismic_gpu_source(is_double, 128, &job, &source);
+        assert_ok(tr_nvrtc_compile(compiler, keep(source.data), architecture, true, &image, &err));
+        assert_memory_equal(keep(image.data), "\177ELF", 4);
+    }
+}
+
 int main(void) {
+    ADD(the_kernels_compile_as_cuda);
     ADD_ROWS(the_default_is_legal_if_any_is_and_guessed_fastest, rows);
     return run_added_tests();
 }
