@@ -27,6 +27,7 @@ tr_status bench_farm(tr_error *err);
 tr_status bench_report(tr_error *err);
 tr_status bench_sweep(tr_error *err);
 tr_status bench_records(tr_error *err);
+tr_status bench_modules(tr_error *err);
 tr_status bench_seismic(tr_error *err);
 tr_status bench_volumes(tr_error *err);
 tr_status bench_gpu(tr_error *err);
