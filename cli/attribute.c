@@ -195,8 +195,10 @@ static tr_status compute(session *self, tr_error *err) {
     tr_workload whole;
     tr_colour_range range = {0};
     TR_TRY(find_attribute(args->operands[0], &attribute, err));
-    TR_TRY(read_budget(args->text[OPT_MEMORY] ? args->text[OPT_MEMORY] : "128M", &budget, err));
     TR_TRY(find_target(self, err));
+    /* A device holds the slab a second time, and its memory may be the host's. */
+    const char *usual = self->target.backend->attributes == &tr_attributes_on_cpu ? "128M" : "64M";
+    TR_TRY(read_budget(args->text[OPT_MEMORY] ? args->text[OPT_MEMORY] : usual, &budget, err));
     TR_TRY(open_input(self, attribute, err));
     TR_TRY(choose_section(self, err));
     TR_TRY(tr_volume_engine_workload(&self->input, &self->job.workload, &whole, err));

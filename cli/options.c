@@ -103,7 +103,7 @@ const cli_option_spec cli_options[OPT_COUNT] = {
                        .help = "float32 or float64 (float64 if the input is)"},
     [OPT_DT] = {"dt", .value = "MS", .help = "the sample interval (SEG-Y: the file's; .npy: 4)"},
     [OPT_MEMORY] = {"memory", .value = "SIZE",
-                    .help = "for one slab and its result, such as 2G (128M)"},
+                    .help = "for one slab and its result, such as 2G (128M; GPUs: 64M)"},
     [OPT_IMAGE] = {"image", .value = "FILE", .help = "draw a section as PNG"},
     [OPT_INLINE] = {"inline", 0, "N", "draw this inline (the middle one)", INT32_MIN, INT32_MAX,
                     .usual = 0},
