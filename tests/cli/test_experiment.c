@@ -178,6 +178,19 @@ static void run_refuses_a_module_of_another_operator(void **state) {
                     "\"1\": \"cpu-1_sch-0_build-1\"");
 }
 
+static void a_module_that_cannot_load_is_a_row_of_minus_one(void **state) {
+    (void)state;
+    set_up(NULL);
+    tilerig(0, "experiment build -c 1 --operators envelope,sweetness");
+    tr_buffer file = {0};
+    assert_ok(tr_file_read(MODULES "Build01/envelope_cpu.so", UINT32_MAX, &file, &err));
+    memset(keep(file.data), 0, 4);
+    put_bytes(MODULES "Build01/envelope_cpu.so", file.data, file.size);
+    assert_contains(tilerig(1, "experiment run -r 1").err, "envelope_cpu: cannot load it");
+    assert_contains(read_text("experiments/results/id/Run01.csv"),
+                    "\nenvelope,cpu,-1,-1,-1\nsweet");
+}
+
 static void ansor_starts_from_the_default_and_keeps_to_its_trials(void **state) {
     (void)state;
     set_up(NULL);
@@ -200,6 +213,8 @@ static void a_gpu_module_falls_back_to_opencl(void **state) {
     (void)state;
     const char *devices = tilerig(0, "devices --json").out;
     if (!strstr(devices, "\"opencl:0\"") || strstr(devices, "\"cuda:0\"")) skip();
+    const char *probe = "run envelope:data_size=4-5-24,dtype=float64 -d opencl";
+    if (strstr(await_tilerig(start_tilerig(probe)).err, "this build lacks")) skip();
     set_up(NULL);
     assert_contains(tilerig(0, "experiment build -c 1 -g 0 -s ansor -a 0 --trials 1" ONE).err,
                     "no CUDA device, so the gpu modules are built for OpenCL");
@@ -217,6 +232,7 @@ int main(void) {
     ADD(the_real_indexes_are_read);
     ADD(a_failed_operator_does_not_stop_the_others);
     ADD(run_refuses_a_module_of_another_operator);
+    ADD(a_module_that_cannot_load_is_a_row_of_minus_one);
     ADD(ansor_starts_from_the_default_and_keeps_to_its_trials);
     ADD(autotvm_keeps_to_the_template);
     ADD(a_gpu_module_falls_back_to_opencl);
