@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/args.h"
+#include "tuner/measure/worker.h"
 
 typedef struct {
     const char *name, *usage, *summary;
@@ -25,4 +26,4 @@ extern const cli_command cli_export_execution, cli_export_compilation, cli_merge
 extern const cli_command cli_experiment_new, cli_experiment_build, cli_experiment_run;
 
 /** The hidden command with which tune starts its workers. */
-#define CLI_WORKER_COMMAND "worker"
+#define CLI_WORKER_COMMAND TR_WORKER_COMMAND

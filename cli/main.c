@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/experiment.h"
+#include "cli/manual.h"
 #include "cli/signals.h"
 #include "cli/study.h"
 #include "tuner/measure/worker.h"
@@ -132,6 +133,14 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
     if (strcmp(name, CLI_BUILDER_COMMAND) == 0 && count == 2)
         return cli_build_module(words[1], err);
     if (strcmp(name, CLI_TIMER_COMMAND) == 0 && count == 2) return cli_time_module(words[1], err);
+    if (strcmp(name, "--man") == 0) {
+        cli_print_man_page(commands, TR_COUNT(commands));
+        return TR_OK;
+    }
+    if (strcmp(name, "--complete") == 0) {
+        cli_print_completions(commands, TR_COUNT(commands), words + 1, count - 1);
+        return TR_OK;
+    }
     if (strcmp(name, "--version") == 0) {
         puts("tilerig " TILERIG_VERSION);
         return TR_OK;

@@ -30,6 +30,8 @@ foreach(path IN LISTS programs)
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
 endforeach()
 
+target_link_libraries(tuner.api PRIVATE shared_tilerig)
+
 add_executable(usb_client sim/usb_client.c)
 target_link_libraries(usb_client PRIVATE libtilerig)
 target_compile_definitions(sim.emulator PRIVATE USB_CLIENT="$<TARGET_FILE:usb_client>")
@@ -48,3 +50,10 @@ add_dependencies(cli.axi stand_in_libcma)
 target_compile_definitions(cli.axi PRIVATE STAND_IN_LIBCMA="$<TARGET_FILE:stand_in_libcma>")
 set_tests_properties(cli.boards PROPERTIES LABELS tools COST 90)
 include(driver/cpu.cmake)
+
+# tests/install.sh runs the examples. Here they are built for the compiler's and the linter's eyes.
+find_sources(examples ${PROJECT_SOURCE_DIR}/docs/examples/*.c)
+list(TRANSFORM examples PREPEND ${PROJECT_SOURCE_DIR}/)
+add_library(examples OBJECT ${examples})
+target_compile_options(examples PRIVATE ${strict_warnings})
+target_link_libraries(examples PRIVATE shared_tilerig)

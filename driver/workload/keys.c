@@ -162,6 +162,11 @@ tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_e
                            err);
 }
 
+void tr_draft_forget(tr_draft *draft, const char *key) {
+    const key_id id = find_key(key, tr_text_same_name);
+    if (id < KEY_COUNT) draft->given[id] = false;
+}
+
 static int32_t value_of(const tr_draft *draft, uint32_t key) {
     while (!draft->given[key] && keys[key].general != NAME)
         key = keys[key].general;

@@ -19,6 +19,8 @@ const char *tr_key_find(const char *typed);
 const char *tr_key_suggest(const char *typed);
 
 tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_error *err);
+/** Lets a key be set again. */
+void tr_draft_forget(tr_draft *draft, const char *key);
 /** Fills in the defaults and refuses a shape that makes no sense or is too large. */
 tr_status tr_draft_finish(const tr_draft *draft, tr_workload *workload, tr_error *err);
 

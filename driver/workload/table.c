@@ -7,9 +7,15 @@
 #include "base/csv.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include "driver/workload/keys.h"
+#include "driver/workload/topology.h"
 
 enum { MAX_ROWS = 100000, MAX_TITLE_LINES = 100 };
+
+/* `topology` is the operator of a SCALE-Sim file, or NULL. */
+static const char *key_of(const char *topology, const char *column) {
+    const char *key = tr_topology_key(topology, column);
+    return key ? key : tr_key_find(column);
+}
 
 static tr_status add_row(const tr_draft *draft, tr_buffer *table, tr_error *err) {
     if (TR_LENGTH(*table, tr_workload) >= MAX_ROWS)
@@ -21,9 +27,10 @@ static tr_status add_row(const tr_draft *draft, tr_buffer *table, tr_error *err)
 }
 
 /* `names` are all the columns; `ignored` lists those that are no keys. */
-static tr_status sort_columns(char *const *names, size_t count, tr_buffer *ignored, tr_error *err) {
+static tr_status sort_columns(const char *topology, char *const *names, size_t count,
+                              tr_buffer *ignored, tr_error *err) {
     for (size_t i = 0; i < count; i++) {
-        if (!*names[i] || tr_key_find(names[i])) continue;
+        if (!*names[i] || key_of(topology, names[i])) continue;
         const char *near = tr_key_suggest(names[i]);
         for (size_t other = 0; near && other < count; other++)
             if (tr_text_same_name(names[other], near)) near = NULL;
@@ -45,6 +52,7 @@ static tr_status finish_table(tr_status status, const char *path, tr_buffer *ign
 typedef struct {
     tr_buffer keys; /* For each column its key, or NULL. */
     tr_buffer ignored;
+    const char *topology;
     tr_buffer *table;
 } csv_reader;
 
@@ -52,7 +60,7 @@ static bool repeats_header(const csv_reader *self, const tr_csv_row *row) {
     const char *const *keys = TR_ITEMS(self->keys, const char *);
     if (row->count != TR_LENGTH(self->keys, const char *)) return false;
     for (size_t i = 0; i < row->count; i++)
-        if (tr_key_find(row->cells[i]) != keys[i]) return false;
+        if (key_of(self->topology, row->cells[i]) != keys[i]) return false;
     return true;
 }
 
@@ -60,12 +68,13 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
     csv_reader *self = context;
     const size_t columns = TR_LENGTH(self->keys, const char *);
     if (columns == 0) {
+        self->topology = tr_topology_op(row);
         for (size_t i = 0; i < row->count; i++) {
-            const char *key = tr_key_find(row->cells[i]);
+            const char *key = key_of(self->topology, row->cells[i]);
             tr_buffer_append(&self->keys, &key, sizeof key);
         }
         TR_TRY(tr_buffer_status(&self->keys, err));
-        return sort_columns(row->cells, row->count, &self->ignored, err);
+        return sort_columns(self->topology, row->cells, row->count, &self->ignored, err);
     }
     if (repeats_header(self, row)) return TR_OK;
     const char *const *keys = TR_ITEMS(self->keys, const char *);
@@ -79,6 +88,7 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
         else if (keys[i])
             status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), err);
     }
+    if (!status && self->topology) status = tr_topology_complete(self->topology, &draft, err);
     if (!status) status = add_row(&draft, self->table, err);
     /* A name may start with '#' too, so only a line that is no workload is a comment. */
     return status == TR_ERR_INPUT && *row->cells[0] == '#' ? TR_OK : status;
@@ -87,7 +97,7 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
 static tr_status count_keys(void *context, const tr_csv_row *row, tr_error *err) {
     (void)err;
     for (size_t i = 0; i < row->count; i++)
-        *(size_t *)context += tr_key_find(row->cells[i]) != NULL;
+        *(size_t *)context += key_of(tr_topology_op(row), row->cells[i]) != NULL;
     return TR_OK;
 }
 
@@ -128,7 +138,7 @@ static tr_status sort_members(const cJSON *row, tr_buffer *ignored, tr_error *er
     for (const cJSON *member = row->child; member; member = member->next)
         tr_buffer_append(&names, &member->string, sizeof member->string);
     const tr_status status =
-        sort_columns(TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
+        sort_columns(NULL, TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
     if (extra.size && ignored->size < 500 && !strstr(tr_buffer_text(ignored), extra.data))
         tr_buffer_list(ignored, extra.data);
     tr_buffer_free(&names);

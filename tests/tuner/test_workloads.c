@@ -18,6 +18,7 @@ static const struct file {
          NULL},
         {"tabs and a task name", "t.txt",
          "task\tin_channels\tout_channels\ndense_packed.vta\t64\t32", NULL},
+        {"SCALE-Sim's for matrices", "t.csv", "Layer,M,N,K,\nfc,1,32,64,\n", NULL},
         {"JSON", "t.json", "[{\"op\": \"dense\", \"in_channels\": 64, \"out_channels\": \"32\"}]",
          NULL},
 },
@@ -93,7 +94,23 @@ static void built_in_tables_are_upstreams(void **state) {
         tr_csv_parse(read_text(path), path, 1, ',', compare_row, (void *)resolve(path, 24), &err));
 }
 
+static void a_topology_of_scale_sim_is_a_table(void **state) {
+    (void)state;
+    write_text("t.csv", "Layer name, IFMAP Height, IFMAP Width, Filter Height, Filter Width, "
+                        "Channels, Num Filter, Strides,\n"
+                        "Conv1, 30, 20, 3, 5, 8, 16, 2,\nDP2, 9, 9, 3, 3, 16, 2, 1,\n");
+    const tr_workload *read = resolve("t.csv", 2);
+    const char *const same[] = {
+        "conv2d:height=30,width=20,kernel_h=3,kernel_w=5,in_channels=8,out_channels=16,stride=2",
+        "conv2d:height=9,width=9,kernel=3,in_channels=16,out_channels=32,groups=16"};
+    for (size_t i = 0; i < TR_COUNT(same); i++)
+        assert_string_equal(tr_workload_format(&read[i]).text,
+                            tr_workload_format(resolve(same[i], 1)).text);
+    assert_string_equal(read->name, "Conv1");
+}
+
 int main(void) {
+    ADD(a_topology_of_scale_sim_is_a_table);
     ADD_ROWS(is_read, same_workload);
     ADD_ROWS(is_refused, refusals);
     ADD(built_in_tables_take_any_letter_case);

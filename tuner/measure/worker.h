@@ -3,6 +3,9 @@
 
 #include "driver/backend/device.h"
 
+/** The hidden command with which the tilerig program becomes a worker. */
+#define TR_WORKER_COMMAND "worker"
+
 typedef tr_status tr_device_opener(const tr_device_spec *spec, const tr_notes *notes,
                                    tr_device *device, tr_error *err);
 

@@ -1,0 +1,94 @@
+#include "cli/manual.h"
+
+#include <string.h>
+
+#include "driver/backend/device.h"
+#include "driver/workload/table.h"
+#include "isa/hw_file.h"
+
+/* A line of roff. */
+static void print_text(const char *before, const char *text, const char *after) {
+    printf("%s\\&", before);
+    for (; *text; text++) {
+        if (*text == '-' || *text == '\\') putchar('\\');
+        putchar(*text == '\\' ? 'e' : *text);
+        if (*text == '\n') printf("\\&");
+    }
+    printf("%s", after);
+}
+
+static void print_option(const cli_option_spec *option) {
+    printf(".TP\n\\fB");
+    if (option->letter) printf("\\-%c, ", option->letter);
+    print_text("\\-\\-", option->name, "\\fR");
+    if (option->value) print_text(" \\fI", option->value, "\\fR");
+    print_text("\n", option->help, "\n");
+}
+
+void cli_print_man_page(const cli_command *const *commands, size_t count) {
+    puts(".TH TILERIG 1 \"\" \"tilerig " TILERIG_VERSION "\"\n.SH NAME\n"
+         "tilerig \\- compile, run, check and tune layers on VTA\\-style accelerators\n"
+         ".SH SYNOPSIS\n\\fBtilerig\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH COMMANDS");
+    for (size_t i = 0; i < count; i++) {
+        const cli_command *command = commands[i];
+        print_text(".SS ", command->name, "\n");
+        print_text("\\fBtilerig ", command->name, "\\fR ");
+        print_text("", command->usage, "\n");
+        print_text(".PP\n", command->summary, ".\n");
+        print_text("", command->details, "\n");
+        for (cli_option id = 0; id < OPT_DEVICE; id++)
+            if (command->options[id]) print_option(&cli_options[id]);
+        print_text(".PP\nExample: \\fBtilerig ", command->name, " ");
+        print_text("", command->example, "\\fR\n");
+    }
+    puts(".SH COMMON OPTIONS");
+    for (cli_option id = OPT_DEVICE; id < OPT_COUNT; id++)
+        print_option(&cli_options[id]);
+    puts(".SH EXIT STATUS\n0 when done; 1 for a wrong result, a slowdown, a device fault or a "
+         "workload with no working\n"
+         "config; 2 for bad usage or input.\n.SH SEE ALSO\nThe manual in "
+         "\\fIshare/doc/tilerig\\fR.");
+}
+
+static void print_devices(void) {
+    const tr_port_driver *driver;
+    for (size_t i = 0; (driver = tr_port_driver_at(i)); i++)
+        puts(driver->name);
+    for (size_t i = 0; tr_backend_at(i); i++)
+        if (tr_backend_at(i)->name) puts(tr_backend_at(i)->name);
+}
+
+static void print_arguments(const cli_command *command, const char *last) {
+    tr_hw_name board;
+    tr_built_in_table table;
+    if (strcmp(last, "-d") == 0 || strcmp(last, "--device") == 0) {
+        print_devices();
+        return;
+    }
+    for (uint32_t i = 0; (strcmp(last, "--hw") == 0 || strncmp(command->name, "board ", 6) == 0) &&
+                         tr_hw_board(i, &board);
+         i++)
+        puts(board.text);
+    for (cli_option id = 0; id < OPT_COUNT; id++)
+        if (strncmp(last, "--", 2) == 0 && strcmp(last + 2, cli_options[id].name) == 0 &&
+            cli_options[id].value)
+            return;
+    for (size_t i = 0; strstr(command->usage, "WORKLOAD") && tr_table_built_in(i, &table); i++)
+        puts(table.name);
+    for (cli_option id = 0; id < OPT_COUNT; id++)
+        if (id >= OPT_DEVICE || command->options[id]) printf("--%s\n", cli_options[id].name);
+}
+
+void cli_print_completions(const cli_command *const *commands, size_t count, char *const *words,
+                           size_t word_count) {
+    for (size_t i = 0; i < count; i++) {
+        const char *name = commands[i]->name, *second = strchr(name, ' ');
+        const size_t length = strcspn(name, " ");
+        if (word_count == 0) printf("%.*s\n", (int)length, name);
+        if (word_count == 0 || strlen(words[0]) != length || strncmp(words[0], name, length) != 0)
+            continue;
+        if (second && word_count == 1) puts(second + 1);
+        if (!second || (word_count > 1 && strcmp(words[1], second + 1) == 0))
+            print_arguments(commands[i], words[word_count - 1]);
+    }
+}

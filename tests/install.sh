@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Installs the committed tree as a stranger would, deletes its source and build, and uses it as a user
+# other than root: once from the Debian package, and once built by Clang with the fewest libraries.
+set -euo pipefail
+repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+chmod 755 "$work"
+cd "$work"
+
+fail() {
+    echo "install: $*" >&2
+    exit 1
+}
+
+# expect TEXT COMMAND...
+expect() {
+    local wanted=$1 said
+    shift
+    said=$("$@" 2>&1) || fail "$* failed: $said"
+    [[ $said == *"$wanted"* ]] || fail "$* does not say \"$wanted\": $said"
+}
+
+as_user() {
+    local drop=()
+    ((EUID != 0)) || drop=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${drop[@]}" env -i HOME="$PWD" PATH="$prefix/bin:/usr/bin:/bin" LD_LIBRARY_PATH="$libraries" "$@"
+}
+
+# build CMAKE OPTION...
+build() {
+    git clone -q "file://$repository" source
+    cmake -S source -B build -G Ninja -DBUILD_TESTING=OFF -DTILERIG_WERROR=ON --log-level=ERROR "$@" >build.log
+    cmake --build build >build.log || fail "$(grep -A 5 -E 'error|FAILED' build.log)"
+}
+
+# use PREFIX DEVICE
+use() (
+    prefix=$1
+    libraries=$(dirname "$(find "$prefix" -name libtilerig.so)")
+    mkdir -m 777 "$work/home-$2"
+    cd "$work/home-$2"
+    expect 4,297 as_user tilerig tune lstm -d "$2"
+    expect lstm.dense.4 as_user tilerig tune lstm -d "$2" --hw icebreaker
+    examples=$prefix/share/doc/tilerig/docs/examples
+    read -ra flags < <(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs tilerig)
+    cc -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror "$examples/run_layer.c" "${flags[@]}" -o run_layer
+    cmake -S "$examples" -B examples -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+    cmake --build examples >/dev/null
+    expect "16 18 ... 46 in" as_user ./run_layer "$2"
+    expect "line 5: " as_user examples/tune_layer
+    expect "42 -7 1" as_user examples/write_stream "$2"
+    ! nm -D --defined-only "$libraries/libtilerig.so" | grep -v ' tilerig_\| TILERIG_' || fail "more than the API is exported"
+    expect "Finds the fastest exact config" groff -ww -man -Tascii "$prefix/share/man/man1/tilerig.1"
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    expect "--tuner" as_user bash -c '. "$0"; COMP_WORDS=(tilerig tune --tu) COMP_CWORD=2; _tilerig tilerig --tu; echo "${COMPREPLY[@]}"' \
+        "$prefix/share/bash-completion/completions/tilerig"
+    [[ -f $prefix/lib/udev/rules.d/70-tilerig.rules && -f $prefix/share/tilerig/hw/core/tr_core.sv ]] || fail "files are missing"
+)
+
+build -DCMAKE_INSTALL_PREFIX=/usr
+(cd build && cpack >../build.log 2>&1) || fail "$(cat build.log)"
+expect libftdi1 dpkg-deb --field build/tilerig_*.deb Depends
+dpkg-deb --extract build/tilerig_*.deb package
+rm -rf source build
+use "$work/package/usr" rtl
+
+build -DCMAKE_C_COMPILER=clang-14 -DTILERIG_OPTIONAL_LIBRARIES=OFF -DTILERIG_PREBUILD_RTL=OFF
+cmake --install build --prefix "$work/least" >/dev/null
+rm -rf source build
+! readelf -d least/lib/tilerig/tilerig | grep NEEDED | grep -vE 'lib(cjson|csv|usb|ftdi1|openblas|m|c)[-.]|ld-linux' ||
+    fail "the least build needs more libraries"
+use "$work/least" sim
+echo "install: both installations work"

@@ -1,0 +1,61 @@
+#include "tuner/api/call.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define SAME(ours, public) ((int)(ours) == (int)(public))
+_Static_assert(
+    SAME(TR_ERR_INPUT, TILERIG_BAD_INPUT) && SAME(TR_ERR_ILLEGAL, TILERIG_ILLEGAL_CONFIG) &&
+        SAME(TR_ERR_STREAM, TILERIG_BAD_STREAM) && SAME(TR_ERR_MISMATCH, TILERIG_WRONG_RESULT) &&
+        SAME(TR_ERR_DEVICE, TILERIG_DEVICE_FAULT) && SAME(TR_ERR_TIMEOUT, TILERIG_TIMED_OUT) &&
+        SAME(TR_ERR_SYSTEM, TILERIG_SYSTEM_ERROR) && SAME(TR_ERR_LINK, TILERIG_UNREACHABLE),
+    "the public numbers never change");
+
+const char *tilerig_version(void) {
+    return TILERIG_VERSION;
+}
+
+tr_call tr_call_begin(void) {
+    tr_call call = {.plain = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    call.callers = uselocale(call.plain);
+    return call;
+}
+
+tilerig_status tr_call_end(tr_call *call, tr_status status, tilerig_error *error) {
+    uselocale(call->callers);
+    if (call->plain) freelocale(call->plain);
+    if (status && error) snprintf(error->text, sizeof error->text, "%s", call->err.text);
+    return (tilerig_status)status;
+}
+
+tr_status tr_call_options(const char *const *options, const char *const *names, size_t count,
+                          const char **values, tr_error *err) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = NULL;
+    for (; options && *options; options++) {
+        const size_t length = strcspn(*options, "=");
+        size_t i = 0;
+        while (i < count &&
+               (strlen(names[i]) != length || strncmp(names[i], *options, length) != 0))
+            i++;
+        if (i < count) {
+            values[i] = *options + length + ((*options)[length] == '=');
+            continue;
+        }
+        tr_buffer all = {0};
+        for (i = 0; i < count; i++)
+            tr_buffer_list(&all, names[i]);
+        tr_error_set(err, "unknown option \"%.60s\"; there are: %s", *options,
+                     tr_buffer_text(&all));
+        tr_buffer_free(&all);
+        return TR_ERR_INPUT;
+    }
+    return TR_OK;
+}
+
+tr_status tr_call_number(const char *value, const char *name, int64_t least, int64_t most,
+                         int64_t *number, tr_error *err) {
+    return value ? tr_text_integer(value, name, least, most, number, err) : TR_OK;
+}

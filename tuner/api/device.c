@@ -1,0 +1,81 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "isa/hw_file.h"
+#include "tuner/api/handles.h"
+
+void tr_handle_release(tilerig_device *device) {
+    tr_device_close(&device->layers);
+    tr_port_close(&device->streams);
+    device->streams = (tr_port){0};
+}
+
+tr_status tr_handle_open_layers(tilerig_device *device, tr_error *err) {
+    if (device->layers.self) return TR_OK;
+    tr_handle_release(device);
+    return tr_device_open(&device->spec, NULL, &device->layers, err);
+}
+
+tr_status tr_handle_need_streams(const tilerig_device *device, tr_error *err) {
+    const tr_port_driver *driver;
+    return tr_port_driver_find(device->spec.uri, &driver, err);
+}
+
+tr_status tr_handle_open_streams(tilerig_device *device, tr_error *err) {
+    const tr_port_driver *driver;
+    if (device->streams.self) return TR_OK;
+    TR_TRY(tr_port_driver_find(device->spec.uri, &driver, err));
+    tr_handle_release(device);
+    return tr_port_open(driver, &device->spec, NULL, &device->streams, err);
+}
+
+static tr_status copy_text(const char *text, char **copy, tr_error *err) {
+    return !text || (*copy = strdup(text)) ? TR_OK : TR_NO_MEMORY(err);
+}
+
+static tr_status set_up(tilerig_device *self, const char *name, const char *const *options,
+                        tr_error *err) {
+    enum { HW, PORTABLE, THREADS, SEED, RTL, COUNT };
+    static const char *const names[COUNT] = {"hw", "portable", "threads", "seed", "rtl"};
+    const char *values[COUNT];
+    int64_t threads = 0, seed = 204, portable = 0;
+    TR_TRY(tr_call_options(options, names, COUNT, values, err));
+    TR_TRY(tr_call_number(values[THREADS], names[THREADS], 1, TR_CPU_MAX_THREADS, &threads, err));
+    TR_TRY(tr_call_number(values[SEED], names[SEED], 0, INT64_C(1) << 53, &seed, err));
+    TR_TRY(tr_call_number(values[PORTABLE] && !*values[PORTABLE] ? "1" : values[PORTABLE],
+                          names[PORTABLE], 0, 1, &portable, err));
+    TR_TRY(copy_text(name ? name : "", &self->uri, err));
+    TR_TRY(copy_text(values[HW], &self->hw_name, err));
+    TR_TRY(copy_text(values[RTL], &self->rtl_folder, err));
+    self->spec = (tr_device_spec){.uri = self->uri,
+                                  .hw_name = self->hw_name,
+                                  .rtl_folder = self->rtl_folder,
+                                  .hw = tr_hw_default(),
+                                  .seed = (uint64_t)seed,
+                                  .threads = (uint32_t)threads,
+                                  .portable = portable,
+                                  .wants_details = true};
+    if (self->hw_name) TR_TRY(tr_hw_load(self->hw_name, &self->spec.hw, err));
+    TR_TRY(tr_target_describe(&self->spec, &self->target, err));
+    return tr_handle_open_layers(self, err);
+}
+
+tilerig_status tilerig_open(const char *name, const char *const *options, tilerig_device **device,
+                            tilerig_error *error) {
+    tr_call call = tr_call_begin();
+    tilerig_device *self = calloc(1, sizeof *self);
+    const tr_status status =
+        self ? set_up(self, name, options, &call.err) : TR_NO_MEMORY(&call.err);
+    if (status) tilerig_close(self);
+    *device = status ? NULL : self;
+    return tr_call_end(&call, status, error);
+}
+
+void tilerig_close(tilerig_device *device) {
+    if (!device) return;
+    tr_handle_release(device);
+    free(device->uri);
+    free(device->hw_name);
+    free(device->rtl_folder);
+    free(device);
+}

@@ -1,0 +1,138 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "driver/backend/make_case.h"
+#include "tuner/api/handles.h"
+#include "tuner/resolve/workloads.h"
+
+static tr_status find_workload(const char *name, tr_workload *workload, tr_error *err) {
+    tr_buffer all = {0};
+    tr_status status = tr_resolve_workloads(name ? name : "", NULL, &all, err);
+    if (!status && TR_LENGTH(all, tr_workload) != 1)
+        status = TR_FAIL(err, TR_ERR_INPUT, "%.200s has %zu workloads, but a layer is one", name,
+                         TR_LENGTH(all, tr_workload));
+    if (!status) *workload = *TR_ITEMS(all, tr_workload);
+    tr_buffer_free(&all);
+    return status;
+}
+
+static tr_status set_up(tilerig_layer *self, const char *name, const char *const *options,
+                        tr_error *err) {
+    enum { INDEX, KNOBS, LOG, COUNT };
+    static const char *const names[COUNT] = {"index", "knobs", "log"};
+    const char *values[COUNT];
+    int64_t index = 0;
+    tr_workload workload;
+    TR_TRY(tr_call_options(options, names, COUNT, values, err));
+    TR_TRY(tr_call_number(values[INDEX], names[INDEX], 0, INT64_MAX, &index, err));
+    if ((values[INDEX] != NULL) + (values[KNOBS] != NULL) + (values[LOG] != NULL) > 1)
+        return TR_FAIL(err, TR_ERR_INPUT, "choose one of index, knobs and log");
+    TR_TRY(find_workload(name, &workload, err));
+    tr_choice *choice = &self->choice;
+    const tr_config_request request = {values[INDEX] != NULL, (uint64_t)index, values[KNOBS],
+                                       &values[LOG], values[LOG] != NULL};
+    tr_task_init(&choice->task, &self->device->target, &workload);
+    TR_TRY(tr_resolve_configs(&request, choice, 1, NULL, err));
+    if (choice->status) return TR_FAIL(err, choice->status, "%s", choice->error.text);
+    /* There is no standard error here on which to note it. */
+    if (values[LOG] && strcmp(choice->source, "log") != 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s has no working record for %s", values[LOG],
+                       workload.name);
+    self->knobs = tr_config_format(&choice->task.space, &choice->config);
+    return TR_OK;
+}
+
+tilerig_status tilerig_layer_make(tilerig_device *device, const char *workload,
+                                  const char *const *options, tilerig_layer **layer,
+                                  tilerig_error *error) {
+    tr_call call = tr_call_begin();
+    tilerig_layer *self = calloc(1, sizeof *self);
+    if (self) self->device = device;
+    const tr_status status =
+        self ? set_up(self, workload, options, &call.err) : TR_NO_MEMORY(&call.err);
+    if (status) free(self);
+    *layer = status ? NULL : self;
+    return tr_call_end(&call, status, error);
+}
+
+tilerig_tensor tilerig_layer_tensor(const tilerig_layer *layer, tilerig_role role) {
+    const tr_workload *workload = &layer->choice.task.workload;
+    tr_tensor tensors[TR_ROLE_COUNT];
+    workload->op->describe(workload, tensors);
+    if ((uint32_t)role >= TR_ROLE_COUNT || tensors[role].rank == 0)
+        return (tilerig_tensor){.dtype = ""};
+    tilerig_tensor tensor = {tr_dtype_name(tensors[role].dtype), tensors[role].rank,
+                             .bytes = tr_tensor_bytes(&tensors[role])};
+    memcpy(tensor.shape, tensors[role].shape, tensor.rank * sizeof *tensor.shape);
+    return tensor;
+}
+
+const char *tilerig_layer_knobs(const tilerig_layer *layer) {
+    return layer->knobs.text;
+}
+
+static tr_status pose_problem(const tr_workload *workload, const void *const *inputs,
+                              tr_problem *problem, tr_error *err) {
+    static const char *const names[] = {"input", "weights", "bias"};
+    problem->workload = *workload;
+    workload->op->describe(workload, problem->tensors);
+    for (tr_role role = 0; role < TR_ROLE_COUNT; role++) {
+        tr_tensor *tensor = &problem->tensors[role];
+        TR_TRY(tr_tensor_allocate(tensor, err));
+        if (role == TR_OUTPUT) continue;
+        if (!inputs[role] != !tensor->rank)
+            return TR_FAIL(err, TR_ERR_INPUT, "%s %s %s", workload->name,
+                           tensor->rank ? "needs its" : "has no", names[role]);
+        if (inputs[role]) memcpy(tensor->data, inputs[role], tr_tensor_bytes(tensor));
+    }
+    return workload->op->reference(workload, problem->tensors, err);
+}
+
+static tr_status solve(tilerig_layer *layer, const tr_problem *problem, void *output,
+                       tr_timing *timing, tr_error *err) {
+    const tr_device *device = &layer->device->layers;
+    tr_tensor result = problem->tensors[TR_OUTPUT];
+    result.data = output;
+    if (!output) return TR_FAIL(err, TR_ERR_INPUT, "%s needs its output", problem->workload.name);
+    TR_TRY(tr_handle_open_layers(layer->device, err));
+    TR_TRY(device->backend->load(device->self, &layer->choice.task, problem, err));
+    TR_TRY(device->backend->build(device->self, &layer->choice.config, err));
+    TR_TRY(device->backend->run(device->self, &result, timing, err));
+    return tr_problem_check(problem, &result, err);
+}
+
+tilerig_status tilerig_layer_run(tilerig_layer *layer, const void *input, const void *weights,
+                                 const void *bias, void *output, tilerig_timing *timing,
+                                 tilerig_error *error) {
+    tr_call call = tr_call_begin();
+    tr_problem problem = {0};
+    tr_timing taken = {0};
+    tr_status status = pose_problem(&layer->choice.task.workload,
+                                    (const void *[]){input, weights, bias}, &problem, &call.err);
+    if (!status) status = solve(layer, &problem, output, &taken, &call.err);
+    if (status && status != TR_ERR_INPUT)
+        tr_handle_release(layer->device); /* The next run starts afresh. */
+    if (timing) *timing = (tilerig_timing){taken.seconds, taken.report.cycles};
+    tr_problem_free(&problem);
+    return tr_call_end(&call, status, error);
+}
+
+tilerig_status tilerig_layer_save(const tilerig_layer *layer, const char *folder,
+                                  tilerig_error *error) {
+    tr_call call = tr_call_begin();
+    tr_problem problem = {0};
+    const tr_choice *choice = &layer->choice;
+    const tr_case_request request = {&choice->task, &problem, &choice->config, folder,
+                                     .checked = true};
+    tr_status status = tr_handle_need_streams(layer->device, &call.err);
+    if (!status)
+        status = tr_problem_make(&choice->task.workload, layer->device->spec.seed, NULL, &problem,
+                                 &call.err);
+    if (!status) status = tr_save_cases(&request, &(tr_saved_cases){0}, &call.err);
+    tr_problem_free(&problem);
+    return tr_call_end(&call, status, error);
+}
+
+void tilerig_layer_free(tilerig_layer *layer) {
+    free(layer);
+}
