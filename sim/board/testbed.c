@@ -170,6 +170,7 @@ void tr_testbed_close(tr_testbed *testbed) {
     while (testbed->nodes) {
         tr_usb_node *node = testbed->nodes;
         testbed->nodes = node->next;
+        tr_usb_node_drop_requests(node);
         free(node);
     }
     free(testbed);

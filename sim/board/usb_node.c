@@ -143,6 +143,14 @@ static void forget_client(void *context, GObject *client) {
     pthread_mutex_unlock(&device->lock);
 }
 
+void tr_usb_node_drop_requests(const tr_usb_node *node) {
+    tr_usb_device *device = node->device;
+    pthread_mutex_lock(&device->lock);
+    while (device->urbs)
+        free_pending(node, tr_usb_take(device, device->urbs->owner, true));
+    pthread_mutex_unlock(&device->lock);
+}
+
 /* umockdev has no signal for a death in mid-ioctl, so watch for the object's end. */
 static void on_connect(UMockdevIoctlBase *handler, UMockdevIoctlClient *client, void *context) {
     (void)handler;
