@@ -44,8 +44,8 @@ static tr_status read_peer(char *said, race *races, tr_error *err) {
 }
 
 static tr_status time_peer(const char *path, race *races, tr_error *err) {
-    const char *const command[] = {
-        "/usr/bin/python3", SOURCE_ROOT "/bench/seismic_peer.py", path, "64", "64", "512", NULL};
+    static const char script[] = SOURCE_ROOT "/bench/seismic_peer.py";
+    const char *const command[] = {"/usr/bin/python3", script, path, "64", "64", "512", NULL};
     tr_buffer said = {0};
     bool succeeded;
     tr_status status = tr_process_run(command, NULL, &said, &succeeded, err);

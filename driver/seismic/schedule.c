@@ -1,5 +1,7 @@
 #include "driver/seismic/schedule.h"
 
+#include <assert.h>
+
 #include "base/arith.h"
 
 /* A line more than a trace needs keeps the traces of a ring out of each other's cache sets. */
@@ -82,6 +84,7 @@ tr_attribute_schedule tr_attribute_schedule_of(const tr_attribute_device *device
         self.tile_inlines =
             TR_MIN(self.tile_inlines,
                    TR_MAX(MOST_RING_BYTES / (TR_MAX(self.ring_columns, 1) * trace_bytes), 1));
+    assert(self.tile_inlines > 0);
     self.ring_rows = self.fused ? FUSED_ROWS : self.tile_inlines + 2 * self.halo;
     self.tiles = self.tiles_across * (size_t)tr_ceil_div(volume->inlines, self.tile_inlines);
     return self;

@@ -53,8 +53,8 @@ static tr_status make_file_headers(const tr_volume_output *output, char *binary,
                                       "Inline at byte 189, crossline at byte 193, both from 1",
                                       [CARDS - 2] = "SEG Y REV1", "END TEXTUAL HEADER"};
     char text[SEGY_TEXT_HEADER_SIZE + 1];
-    for (int card = 0; card < CARDS; card++)
-        snprintf(text + card * CARD_BYTES, CARD_BYTES + 1, "C%2d %-76.76s", card + 1,
+    for (size_t card = 0; card < CARDS; card++)
+        snprintf(text + card * CARD_BYTES, CARD_BYTES + 1, "C%2zu %-76.76s", (card + 1) % 100,
                  cards[card] ? cards[card] : "");
     segy_set_bfield(binary, SEGY_BIN_INTERVAL, self->interval_us);
     segy_set_bfield(binary, SEGY_BIN_SEGY_REVISION, 0x100);

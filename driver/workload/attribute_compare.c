@@ -1,4 +1,5 @@
 /* Holds a seismic attribute's output to the reference's tolerances. */
+#include <assert.h>
 #include <math.h>
 
 #include "driver/workload/attribute_reference.h"
@@ -17,6 +18,7 @@ tr_status tr_attribute_compare(const tr_workload *workload, const tr_tensor *ten
     const tr_attribute attribute = workload->op->attribute;
     const size_t samples = (size_t)tr_volume_count(volume),
                  count = (size_t)tr_tensor_value_count(output);
+    assert(samples > 0);
     size_t wrong = 0, first = 0;
     for (size_t i = 0; i < count; i++)
         if (!agrees(tr_tensor_real(output, i), tr_tensor_real(&tensors[TR_OUTPUT], i),

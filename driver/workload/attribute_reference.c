@@ -1,5 +1,6 @@
 #include "driver/workload/attribute_reference.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,6 +125,7 @@ static bounded unwrapped_step(bounded from, bounded to) {
 
 /* The central difference of the unwrapped phase is the mean of the steps on either side. */
 static void find_frequency(const slab *self) {
+    assert(self->samples > 0);
     for (size_t at = 0; at < self->count; at++) {
         const size_t t = at % self->samples;
         const bounded *phase = self->phase;

@@ -80,7 +80,7 @@ static void NAME(amplitude)(size_t n, tr_analytic_trace trace, void *restrict ou
 
 /* Folded into an angle of at most pi / 8, where the arctangent's series soon ends. */
 static inline REAL NAME(angle)(REAL x, REAL h) {
-    enum { TERMS = sizeof(REAL) == sizeof(float) ? 8 : 19 };
+    enum { TERMS = sizeof(REAL) < 8 ? 8 : 19 };
     const REAL across = MATH(fabs)(x), up = MATH(fabs)(h), tan_eighth = (REAL)(M_SQRT2 - 1);
     const REAL low = up > across ? across : up, high = up > across ? up : across;
     const bool turned = low > tan_eighth * high;
