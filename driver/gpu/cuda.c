@@ -260,6 +260,7 @@ static tr_status launch(void *device, uint32_t count, double *seconds, tr_error 
 
 static tr_gpu_handles handles(void *device, uint32_t buffer) {
     tr_gpu_handles native = {0};
+    (void)enter(device, NULL); /* A failure shows in the library's call. */
     memcpy(&native.buffer, &((const cuda *)device)->buffers[buffer], sizeof native.buffer);
     return native;
 }

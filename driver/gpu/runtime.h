@@ -12,8 +12,8 @@ typedef struct {
     uint32_t groups, threads, local_bytes;
 } tr_gpu_kernel;
 
-/** For a library that works on the same device. CUDA has only the buffer's address here, and its
- * context is the current one. */
+/** For a library that works on the same device. CUDA has only the buffer's address here: asking
+ * for it makes the context current in the calling thread. */
 typedef struct {
     void *device, *context, *queue, *buffer;
 } tr_gpu_handles;

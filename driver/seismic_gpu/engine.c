@@ -58,8 +58,11 @@ static tr_status compile(engine *self, bool is_double, tr_error *err) {
     return status;
 }
 
+/* A plan is freed in its own context, which a module's caller may have left or never entered. */
 static void drop_plan(engine *self) {
-    if (self->plan) self->fft->free(self->plan);
+    if (!self->plan) return;
+    (void)self->runtime->handles(self->device, TR_SEISMIC_SIGNAL);
+    self->fft->free(self->plan);
     self->plan = NULL;
 }
 
