@@ -79,6 +79,9 @@ static const struct refusal {
     {"data_size beyond memory",
      SCOPE("\"CPU\": {}, \"data_size\": \"999999-999999-512\", \"dtype\": \"float32\""), "-c 0",
      "GB"},
+    {"data_size beyond a workload's",
+     SCOPE("\"CPU\": {}, \"data_size\": \"1024-1024-513\", \"dtype\": \"float32\""), "-c 0",
+     "data_size"},
     {"an id that climbs", "{\"../up\": {\"CPU\": {}, " SMALL "}}", "-c 0", "name of a folder"},
     {"an id of dots", "{\"..\": {\"CPU\": {}, " SMALL "}}", "-c 0", "name of a folder"},
     {"a missing machine", SCOPE("\"machine\": 0, " SMALL), "-c 0", "machine_index.json"}};
@@ -222,6 +225,26 @@ static void a_gpu_module_falls_back_to_opencl(void **state) {
     assert_string_equal(text_at(tilerig(0, "experiment run --json").out, 1, "device"), "opencl:0");
 }
 
+static void new_refuses_a_size_that_cannot_be_built(void **state) {
+    (void)state;
+    assert_contains(tilerig(2, "experiment new --data-size 1024-1024-513").err, "limit");
+    require(!tr_path_exists("experiments"));
+}
+
+/* It comes last, because it hides the devices. */
+static void without_a_gpu_only_its_modules_fail(void **state) {
+    (void)state;
+    hide_gpus();
+    set_up(NULL);
+    assert_contains(tilerig(2, "experiment build -g 0 -s ansor").err, "there is no GPU");
+    require(!tr_path_exists("experiments/modules"));
+    const char *said = tilerig(1, "experiment build -c 1 -g 0 -s ansor --trials 1" ONE).err;
+    assert_contains(said, "there is no GPU");
+    assert_contains(said, "not built: envelope_gpu\n");
+    assert_contains(read_text(MODULES "index.json"), "\"1\": \"cpu-1_gpu-0_sch-1_ansor-0\"");
+    require(tr_path_is_file(MODULES "Build01/envelope_cpu.so"));
+}
+
 int main(void) {
     ADD(new_build_and_run_work_in_an_empty_folder);
     ADD(every_operator_has_a_module);
@@ -236,5 +259,7 @@ int main(void) {
     ADD(ansor_starts_from_the_default_and_keeps_to_its_trials);
     ADD(autotvm_keeps_to_the_template);
     ADD(a_gpu_module_falls_back_to_opencl);
+    ADD(new_refuses_a_size_that_cannot_be_built);
+    ADD(without_a_gpu_only_its_modules_fail);
     return run_added_tests();
 }

@@ -36,10 +36,7 @@ static void a_bad_number_is_bad_usage(void **state) {
 
 static void a_missing_device_is_explained_in_one_line(void **state) {
     (void)state;
-    assert_ok(tr_folder_make("no-drivers", &err));
-    setenv("OCL_ICD_VENDORS", keep(realpath("no-drivers", NULL)), true);
-    unsetenv("OCL_ICD_FILENAMES");
-    setenv("CUDA_VISIBLE_DEVICES", "-1", true);
+    hide_gpus();
     const char *listed = tilerig(0, "devices --json").out;
     for (size_t i = 0; i < TR_COUNT(devices); i++) {
         const char *line = strstr(listed, format("{\"device\": \"%s\"", devices[i].device));

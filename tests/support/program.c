@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 
 static bool redirect(int fd, const char *kind) {
@@ -76,4 +77,11 @@ const char *text_at(const char *lines, size_t line, const char *path) {
     const cJSON *item = json_at(lines, line, path);
     require(cJSON_IsString(item));
     return format("%s", item->valuestring);
+}
+
+void hide_gpus(void) {
+    assert_ok(tr_folder_make("no-drivers", &err));
+    setenv("OCL_ICD_VENDORS", keep(realpath("no-drivers", NULL)), true);
+    unsetenv("OCL_ICD_FILENAMES");
+    setenv("CUDA_VISIBLE_DEVICES", "-1", true);
 }

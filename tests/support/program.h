@@ -22,3 +22,6 @@ outcome tilerig(int status, const char *words);
 const cJSON *json_at(const char *lines, size_t line, const char *path);
 double number_at(const char *lines, size_t line, const char *path);
 const char *text_at(const char *lines, size_t line, const char *path);
+
+/** For the rest of this program, its commands find neither CUDA nor OpenCL. */
+void hide_gpus(void);

@@ -42,20 +42,26 @@ static tr_status probe(const char *device, tr_target *target, tr_error *err) {
                : TR_FAIL(err, TR_ERR_DEVICE, "%s has no seismic attributes", device);
 }
 
+/* Without any GPU the CPU's modules are still built, and the GPU's fail one by one. */
 static tr_status choose_gpu(bool is_cuda, const tr_notes *notes, tr_build_plan *plan,
                             tr_error *err) {
     tr_error no_cuda = {""}, no_opencl;
     tr_target target;
+    const char *device = is_cuda ? "cuda" : "opencl";
     if (!is_cuda || probe("cuda", &target, &no_cuda) != TR_OK) {
-        if (probe("opencl", &target, &no_opencl) != TR_OK)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "there is no GPU to build for, and -g -1 goes without: %s%s%s",
-                           no_cuda.text, is_cuda ? "; " : "", no_opencl.text);
-        if (is_cuda)
+        if (probe("opencl", &target, &no_opencl) != TR_OK) {
+            tr_error why;
+            tr_error_set(&why, "there is no GPU to build for: %s%s%s", no_cuda.text,
+                         is_cuda ? "; " : "", no_opencl.text);
+            if (!*plan->devices[TR_ARCH_CPU]) return TR_FAIL(err, TR_ERR_INPUT, "%s", why.text);
+            tr_note(notes, "%s; -g -1 goes without", why.text);
+        } else if (is_cuda) {
+            device = "opencl";
             tr_note(notes, "no CUDA device, so the gpu modules are built for OpenCL, on %s (%s)",
                     target.gpu.name, no_cuda.text);
+        }
     }
-    snprintf(plan->devices[TR_ARCH_GPU], sizeof *plan->devices, "%s", target.backend->name);
+    snprintf(plan->devices[TR_ARCH_GPU], sizeof *plan->devices, "%s", device);
     return TR_OK;
 }
 
@@ -125,6 +131,7 @@ tr_status tr_build_plan_make(const tr_scope *scope, const tr_build_request *requ
     *plan = (tr_build_plan){0};
     TR_TRY(read_scheduler(request->scheduler, &plan->scheduler, err));
     TR_TRY(check_room(&scope->volume, err));
+    TR_TRY(tr_scope_check_size(&scope->volume, err));
     tr_json_file profiles = {0};
     tr_status status = tr_index_read(request->profiles ? request->profiles : TR_USUAL_PROFILES,
                                      false, &profiles, err);

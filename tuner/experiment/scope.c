@@ -11,6 +11,8 @@
 #include "base/lock.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "driver/workload/attributes.h"
+#include "driver/workload/keys.h"
 #include "driver/workload/volume_keys.h"
 #include "tuner/experiment/machine.h"
 
@@ -113,6 +115,14 @@ tr_status tr_scope_read(const char *path, const char *id, tr_scope *scope, tr_er
     return status;
 }
 
+tr_status tr_scope_check_size(const tr_volume *volume, tr_error *err) {
+    tr_workload workload = tr_attribute_workload(TR_ENVELOPE, *volume);
+    workload.volume.interval_ms = TR_USUAL_INTERVAL_MS;
+    TR_TRY_AT(tr_workload_parse(tr_workload_format(&workload).text, &workload, err), err,
+              "data_size");
+    return TR_OK;
+}
+
 static tr_status draw_id(tr_scope *scope, tr_error *err) {
     static const char digits[] = "0123456789abcdef";
     char id[] = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx"; /* RFC 4122's version 4. */
@@ -185,6 +195,7 @@ tr_status tr_scope_create(const char *path, const tr_volume *volume, const char 
     int lock;
     *scope = (tr_scope){.volume = *volume};
     path = index_path(path);
+    TR_TRY(tr_scope_check_size(volume, err));
     TR_TRY(draw_id(scope, err));
     TR_TRY(tr_experiment_make_parent(path, err));
     TR_TRY(tr_lock_open(path, &lock, err));

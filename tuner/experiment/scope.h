@@ -34,3 +34,5 @@ tr_status tr_scope_create(const char *path, const tr_volume *volume, const char 
                           tr_scope *scope, tr_error *err);
 /** Makes the folder that a file is to be in. */
 tr_status tr_experiment_make_parent(const char *path, tr_error *err);
+/** Refuses a volume that is too large to be a workload. */
+tr_status tr_scope_check_size(const tr_volume *volume, tr_error *err);
