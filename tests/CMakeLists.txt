@@ -39,7 +39,7 @@ add_dependencies(sim.emulator usb_client)
 
 # These spend their time in other programs, so the sanitizers have nothing to add.
 set_tests_properties(hw.synthesis PROPERTIES LABELS tools COST 100)
-set_tests_properties(hw.routing hw.board_lint hw.sdram cli.html_browser PROPERTIES LABELS tools)
+set_tests_properties(hw.routing hw.board_lint hw.sdram cli.html_browser cli.manual PROPERTIES LABELS tools)
 set_tests_properties(driver.attributes_opencl PROPERTIES LABELS tools COST 60)
 set_tests_properties(hw.routing PROPERTIES COST 200)
 add_test(NAME hw.formal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh)
@@ -48,6 +48,7 @@ set_tests_properties(hw.formal PROPERTIES LABELS tools COST 30 TIMEOUT 1800 SKIP
 add_library(stand_in_libcma MODULE stand_ins/libcma.c)
 add_dependencies(cli.axi stand_in_libcma)
 target_compile_definitions(cli.axi PRIVATE STAND_IN_LIBCMA="$<TARGET_FILE:stand_in_libcma>")
+set_tests_properties(cli.manual PROPERTIES COST 40)
 set_tests_properties(cli.boards PROPERTIES LABELS tools COST 90)
 include(driver/cpu.cmake)
 

@@ -10,6 +10,7 @@
 #include "driver/port/axi/route.h"
 #include "tests/support/files.h"
 #include "tests/support/hls_model.h"
+#include "tests/support/manual.h"
 #include "tests/support/program.h"
 
 #define LAYER "dense:batch=2,in_channels=64,out_channels=32"
@@ -148,6 +149,18 @@ static void runs_through_dev_mem_and_pynqs_allocator(void **state) {
     stop_fpga(fpga);
 }
 
+static void the_manuals_commands_work(void **state) {
+    (void)state;
+    put_linux();
+    put_pynq();
+    put_file("root/sys/class/fpga_manager/fpga0/firmware", "");
+    put_file("root/sys/class/fpga_manager/fpga0/flags", "");
+    put_file("1x16_i8w8a32_15_15_18_17.bit", "\xFF\xFF\xFF\xFF\xAA\x99\x55\x66");
+    const pid_t fpga = start_fpga(false);
+    follow_page("docs/pynq.md");
+    stop_fpga(fpga);
+}
+
 static void says_what_is_missing(void **state) {
     (void)state;
     put_linux();
@@ -190,6 +203,7 @@ static void a_target_gives_the_map(void **state) {
 int main(void) {
     ADD(tunes_through_uio_and_u_dma_buf);
     ADD(runs_through_dev_mem_and_pynqs_allocator);
+    ADD(the_manuals_commands_work);
     ADD(says_what_is_missing);
     ADD_ROWS(a_target_gives_the_map, targets);
     return run_added_tests();
