@@ -17,6 +17,8 @@ static void a_compile_error_is_quoted(void **state) {
 
 int main(void) {
     static const gpu_subject subject = {"opencl", &tr_gpu_opencl, 0, TR_GPU_DOT, 24, 1};
+    /* PoCL's optimiser would take most of the time. cli.gpu_devices runs with it. */
+    setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", false);
     add_gpu_kernel_tests(&subject);
     ADD(a_compile_error_is_quoted);
     return run_added_tests();

@@ -51,6 +51,9 @@ void add_test(const char *name, CMUnitTestFunction test, const void *state) {
 int run_added_tests(void) {
     setenv("TILERIG_CACHE", TEST_CACHE, true);
     setenv("TILERIG_LOGS", "logs", true);
+    /* Most of a small model's build is Verilator's own library, which is the same for all. */
+    if (tr_path_is_file("/usr/bin/ccache")) setenv("OBJCACHE", "/usr/bin/ccache", true);
+    setenv("CCACHE_DIR", TEST_CACHE "/ccache", true);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", true);
     setenv("TILERIG_SYSROOT", "root", true); /* No test sees this machine's FPGA or /dev/mem. */
     if (getenv("TEST_FILTER")) cmocka_set_test_filter(getenv("TEST_FILTER"));
