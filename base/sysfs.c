@@ -19,8 +19,8 @@ tr_status tr_sysfs_path(tr_path *path, tr_error *err, const char *format, ...) {
     return tr_path_format(path, err, "%s%s", root ? root : "", below);
 }
 
-tr_attribute tr_sysfs_read(const char *folder, const char *name) {
-    tr_attribute value = {""};
+tr_sysfs_line tr_sysfs_read(const char *folder, const char *name) {
+    tr_sysfs_line value = {""};
     tr_path path;
     if (tr_path_format(&path, NULL, "%s/%s", folder, name)) return value;
     const int fd = open(path.text, O_RDONLY | O_CLOEXEC);
@@ -32,7 +32,7 @@ tr_attribute tr_sysfs_read(const char *folder, const char *name) {
 }
 
 uint64_t tr_sysfs_number(const char *folder, const char *name) {
-    const tr_attribute value = tr_sysfs_read(folder, name);
+    const tr_sysfs_line value = tr_sysfs_read(folder, name);
     return strtoull(value.text, NULL, strncmp(value.text, "0x", 2) == 0 ? 16 : 10);
 }
 

@@ -9,10 +9,10 @@ tr_status tr_sysfs_path(tr_path *path, tr_error *err, const char *format, ...) T
 
 typedef struct {
     char text[256];
-} tr_attribute;
+} tr_sysfs_line;
 
 /** The first line of FOLDER/NAME; "" if it cannot be read. */
-tr_attribute tr_sysfs_read(const char *folder, const char *name);
+tr_sysfs_line tr_sysfs_read(const char *folder, const char *name);
 /** Decimal, or hexadecimal after 0x; 0 if it cannot be read. */
 uint64_t tr_sysfs_number(const char *folder, const char *name);
 /** In one write, and only to a file that exists. */

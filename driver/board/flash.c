@@ -29,7 +29,7 @@ static tr_status check_bitstream(const tr_board *board, const char *path, tr_err
 
 /* On the iCEBreaker openFPGALoader ignores --ftdi-serial and takes the first chip with the same
  * USB id, which many boards share. So the chip is found here, and named by its address. */
-static tr_status find_chip(const char *product, const char *selector, tr_attribute *address,
+static tr_status find_chip(const char *product, const char *selector, tr_sysfs_line *address,
                            tr_error *err) {
     tr_buffer devices = {0}, names = {0};
     tr_status status = tr_sysfs_list("/sys/bus/usb/devices", &devices, err);
@@ -39,7 +39,7 @@ static tr_status find_chip(const char *product, const char *selector, tr_attribu
         if (strcmp(tr_sysfs_read(folder, "idVendor").text, "0403") != 0 ||
             strcmp(tr_sysfs_read(folder, "idProduct").text, product) != 0)
             continue;
-        const tr_attribute serial = tr_sysfs_read(folder, "serial");
+        const tr_sysfs_line serial = tr_sysfs_read(folder, "serial");
         tr_buffer_printf(&names, "%sftdi:%s", names.size ? ", " : "",
                          *serial.text ? serial.text : path);
         if (*serial.text) tr_buffer_printf(&names, " (ftdi:%s)", path);
@@ -97,7 +97,7 @@ static tr_status flash_over_usb(const tr_board *board, const cJSON *keys,
     if (!request->bitstream) TR_TRY(tr_board_last_bitstream(board, notes, &result->bitstream, err));
     TR_TRY(check_bitstream(board, result->bitstream.text, err));
     tr_tool loader;
-    tr_attribute address = {""};
+    tr_sysfs_line address = {""};
     TR_TRY(tr_tool_find("openFPGALoader", &loader, err));
     TR_TRY(find_chip(tr_json_get_text(keys, "usb_product"), request->selector, &address, err));
     result->persisted = request->persist || !cJSON_IsTrue(tr_json_get(keys, "sram"));

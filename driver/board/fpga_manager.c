@@ -34,7 +34,7 @@ tr_status tr_fpga_lock(int *fd, tr_error *err) {
 tr_status tr_fpga_check_loaded(tr_error *err) {
     tr_path manager;
     TR_TRY(tr_sysfs_path(&manager, err, MANAGER));
-    const tr_attribute state = tr_sysfs_read(manager.text, "state");
+    const tr_sysfs_line state = tr_sysfs_read(manager.text, "state");
     if (!*state.text || strcmp(state.text, "operating") == 0) return TR_OK;
     return TR_FAIL(err, TR_ERR_LINK,
                    "the FPGA has no bitstream (its state is \"%s\"); load one with "
@@ -53,7 +53,7 @@ static tr_status load_locked(const char *manager, const tr_buffer *image, tr_err
     if (tr_file_replace(firmware.text, image->data, image->size, err)) return TR_ERR_SYSTEM;
     TR_TRY(tr_sysfs_write(manager, "flags", "0", err)); /* All of the logic, not a part. */
     TR_TRY(tr_sysfs_write(manager, "firmware", FIRMWARE, err));
-    const tr_attribute state = tr_sysfs_read(manager, "state");
+    const tr_sysfs_line state = tr_sysfs_read(manager, "state");
     if (strcmp(state.text, "operating") == 0) return TR_OK;
     return TR_FAIL(err, TR_ERR_DEVICE,
                    "the FPGA did not start: its state is \"%s\"; dmesg may say why", state.text);

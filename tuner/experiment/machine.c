@@ -22,17 +22,17 @@ uint64_t tr_machine_memory_bytes(void) {
     return tr_mul(system_count(_SC_PHYS_PAGES), system_count(_SC_PAGESIZE));
 }
 
-static tr_attribute read_cpu_attribute(uint64_t cpu, const char *name) {
+static tr_sysfs_line read_cpu_attribute(uint64_t cpu, const char *name) {
     tr_path folder;
     if (tr_sysfs_path(&folder, NULL, "/sys/devices/system/cpu/cpu%u", (unsigned)cpu))
-        return (tr_attribute){""};
+        return (tr_sysfs_line){""};
     return tr_sysfs_read(folder.text, name);
 }
 
 static uint64_t count_physical_cores(uint64_t logical) {
     tr_map cores = {0};
     for (uint64_t cpu = 0; cpu < logical; cpu++) {
-        const tr_attribute siblings = read_cpu_attribute(cpu, "topology/thread_siblings_list");
+        const tr_sysfs_line siblings = read_cpu_attribute(cpu, "topology/thread_siblings_list");
         if (*siblings.text)
             tr_map_number(&cores, siblings.text, strlen(siblings.text), &(size_t){0}, NULL);
     }

@@ -54,7 +54,7 @@ static tr_status find_named(const tr_buffer *devices, const char *name, uint64_t
     bool found = false;
     for (size_t i = 0; !found && i < TR_LENGTH(*devices, tr_path); i++) {
         const tr_path *device = &TR_ITEMS(*devices, tr_path)[i];
-        const tr_attribute own = tr_sysfs_read(device->text, "name");
+        const tr_sysfs_line own = tr_sysfs_read(device->text, "name");
         found = strcmp(name, own.text) == 0 || strcmp(name, last_part(device)) == 0;
         if (found) *address = read_map(device, 0).start;
         tr_buffer_printf(&names, "axi:%s (%s), ", last_part(device), own.text);
@@ -88,7 +88,7 @@ static tr_status find_among(const tr_buffer *devices, const tr_axi_design *desig
                             tr_axi_route *route, tr_error *err) {
     uint64_t address = design->address;
     if (name) TR_TRY(find_named(devices, name, &address, err));
-    tr_attribute own = {""};
+    tr_sysfs_line own = {""};
     for (uint32_t block = 0; block < tr_axi_block_count(design); block++) {
         const uint64_t wanted = address + (uint64_t)block * TR_AXI_BLOCK_BYTES;
         const tr_path *device = find_window(devices, wanted, &route->blocks[block]);
