@@ -1,5 +1,5 @@
 /* Files of the source tree that the build copies into the library, so that the program needs no
- * data folder. cmake/embed.cmake writes the definitions. */
+ * data folder. cmake/embed.cmake writes the data. */
 #pragma once
 
 #include <stddef.h>
@@ -12,6 +12,9 @@ typedef struct {
 
 /** Sorted by path; the last entry's path is NULL. */
 extern const tr_embedded_file tr_embedded_files[];
+
+/** "" if there is no such file. */
+const char *tr_embedded_text(const char *path);
 
 /** SHA-256 of the sources that decide what code a back end runs and how it is timed. */
 extern const char tr_accelerator_digest[], tr_cpu_digest[], tr_gpu_digest[];

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/sort.h"
 #include "bench/bench.h"
 #include "bench/cpu_peers.h"
 #include "tuner/record/lookup.h"
@@ -136,11 +137,6 @@ static double best_of(const race *layer, size_t one, size_t other) {
     return fmin(layer->entrants[one].best, layer->entrants[other].best);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Best times favour whoever needs fewer processors to be undisturbed at once. This does not. */
 static double median_speedup(const meeting *self, size_t ours, size_t peer, size_t or_peer) {
     double speedups[ROUNDS];
@@ -153,7 +149,7 @@ static double median_speedup(const meeting *self, size_t ours, size_t peer, size
         }
         speedups[round] = peer_total / our_total;
     }
-    qsort(speedups, ROUNDS, sizeof *speedups, compare_numbers);
+    tr_sort_numbers(speedups, ROUNDS);
     return speedups[ROUNDS / 2];
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sort.h"
 #include "driver/backend/accelerator.h"
 #include "driver/backend/cpu.h"
 #include "driver/backend/gpu.h"
@@ -59,11 +60,6 @@ void tr_task_init(tr_task *task, const tr_target *target, const tr_workload *wor
     target->backend->space(target, workload, &task->space);
 }
 
-static int compare_indices(const void *a, const void *b) {
-    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
 tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *err) {
     const tr_backend *backend = task->target.backend;
     TR_TRY(backend->list_legal(task, indices, err));
@@ -71,7 +67,7 @@ tr_status tr_task_list_legal(const tr_task *task, tr_buffer *indices, tr_error *
         const tr_config smallest = tr_space_config(&task->space, 0);
         TR_TRY_AT(backend->check(task, &smallest, err), err, "no config is legal");
     }
-    qsort(indices->data, TR_LENGTH(*indices, uint64_t), sizeof(uint64_t), compare_indices);
+    tr_sort_counts(TR_ITEMS(*indices, uint64_t), TR_LENGTH(*indices, uint64_t));
     return TR_OK;
 }
 
@@ -81,7 +77,7 @@ size_t tr_legal_position(const tr_buffer *indices, uint64_t index) {
 
 size_t tr_index_position(const uint64_t *all, size_t count, uint64_t index) {
     const uint64_t *found =
-        count ? bsearch(&index, all, count, sizeof index, compare_indices) : NULL;
+        count ? bsearch(&index, all, count, sizeof index, tr_compare_counts) : NULL;
     return found ? (size_t)(found - all) : count;
 }
 

@@ -15,6 +15,11 @@ uint32_t tr_cpu_usable_processors(void) {
     return (uint32_t)TR_MIN(TR_MAX(count, 1), TR_CPU_MAX_THREADS);
 }
 
+uint64_t tr_cpu_host_memory_bytes(void) {
+    const long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? tr_mul((uint64_t)pages, (uint64_t)sysconf(_SC_PAGESIZE)) : UINT64_MAX;
+}
+
 static uint32_t cache_bytes(int which, uint32_t usual) {
     const long bytes = sysconf(which);
     return bytes > 0 ? (uint32_t)bytes : usual;

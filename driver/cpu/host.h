@@ -19,5 +19,7 @@ typedef struct {
  * this process may use. */
 tr_status tr_cpu_detect(const char *kernel, uint32_t threads, tr_cpu_traits *traits, tr_error *err);
 uint32_t tr_cpu_usable_processors(void);
+/** UINT64_MAX if the system does not tell. */
+uint64_t tr_cpu_host_memory_bytes(void);
 /** Such as "AMD EPYC (25/1)": the name, with the numbers that tell generations apart. */
 tr_cpu_model tr_cpu_read_model(void);

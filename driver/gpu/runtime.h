@@ -57,6 +57,8 @@ typedef struct {
 
 extern const tr_gpu_runtime tr_gpu_cuda, tr_gpu_opencl;
 
+/** Appends an embedded file of kernels, so that errors name its lines. */
+void tr_gpu_include(tr_buffer *source, const char *path);
 /** Sets `identity` from 16 bytes. */
 void tr_gpu_set_uuid(tr_gpu_traits *device, const uint8_t *uuid);
 /** TR_ERR_STREAM, with the first error in a compiler's log. */

@@ -1,9 +1,7 @@
 #include "driver/gpu/source.h"
 
-#include <string.h>
-
 #include "base/arith.h"
-#include "base/embedded.h"
+#include "driver/gpu/runtime.h"
 
 typedef struct {
     const char *name;
@@ -86,30 +84,25 @@ static void define_wgmma(tr_buffer *source, uint32_t tile_x) {
     tr_buffer_printf(source, "\n");
 }
 
-static void include(tr_buffer *source, const char *name) {
-    static const char folder[] = "driver/gpu/kernels/";
-    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (strncmp(file->path, folder, strlen(folder)) == 0 &&
-            strcmp(file->path + strlen(folder), name) == 0)
-            tr_buffer_printf(source, "#line 1 \"%s\"\n%s", name, file->text);
-}
+#define KERNELS "driver/gpu/kernels/"
 
 tr_status tr_gpu_write_source(const tr_gpu_traits *device, const tr_workload *layer,
                               const tr_gpu_plan *plan, tr_buffer *source, tr_error *err) {
-    static const char *const multipliers[] = {
-        [TR_GPU_DOT] = "dot.cl", [TR_GPU_MMA] = "mma.cu", [TR_GPU_WGMMA] = "wgmma.cu"};
+    static const char *const multipliers[] = {[TR_GPU_DOT] = KERNELS "dot.cl",
+                                              [TR_GPU_MMA] = KERNELS "mma.cu",
+                                              [TR_GPU_WGMMA] = KERNELS "wgmma.cu"};
     define_layer(source, layer, &plan->layout);
     define_plan(source, device, plan);
     if (plan->schedule.instruction == TR_GPU_WGMMA) define_wgmma(source, plan->schedule.tile_x);
-    include(source, "dialect.cl");
-    include(source, "block.cl");
-    include(source, "tile.cl");
+    tr_gpu_include(source, KERNELS "dialect.cl");
+    tr_gpu_include(source, KERNELS "block.cl");
+    tr_gpu_include(source, KERNELS "tile.cl");
     if (plan->layout.depthwise) {
-        include(source, "depthwise.cl");
+        tr_gpu_include(source, KERNELS "depthwise.cl");
     } else {
-        include(source, "stage.cl");
-        include(source, multipliers[plan->schedule.instruction]);
-        include(source, "pipeline.cl");
+        tr_gpu_include(source, KERNELS "stage.cl");
+        tr_gpu_include(source, multipliers[plan->schedule.instruction]);
+        tr_gpu_include(source, KERNELS "pipeline.cl");
     }
     return tr_buffer_status(source, err);
 }

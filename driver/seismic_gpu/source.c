@@ -1,9 +1,8 @@
 #include "driver/seismic_gpu/source.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/embedded.h"
+#include "driver/gpu/runtime.h"
 
 #define QUOTED(text) #text
 #define NUMBER(name, value) "#define " #name " LITERAL(" QUOTED(value) ")\n"
@@ -25,12 +24,6 @@ tr_seismic_job tr_seismic_job_of(const tr_workload *workload,
                           .uses_amplitude = schedule->uses_amplitude};
     if (volume->dtype == TR_FLOAT32) job.hertz.narrow = (float)hertz;
     return job;
-}
-
-static void include(tr_buffer *source, const char *path) {
-    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (strcmp(file->path, path) == 0)
-            tr_buffer_printf(source, "#line 1 \"%s\"\n%s", path, file->text);
 }
 
 /* "inst-phase" becomes INST_PHASE. */
@@ -59,8 +52,8 @@ void tr_seismic_gpu_source(bool is_double, uint32_t threads, const tr_seismic_jo
         tr_buffer_printf(source, TR_SEISMIC_FACTS(AS_ARGUMENT));
     }
     define_attributes(source);
-    include(source, "driver/gpu/kernels/dialect.cl");
-    include(source, "driver/seismic_gpu/kernels/common.cl");
-    include(source, "driver/seismic_gpu/kernels/analytic.cl");
-    include(source, "driver/seismic_gpu/kernels/derived.cl");
+    tr_gpu_include(source, "driver/gpu/kernels/dialect.cl");
+    tr_gpu_include(source, "driver/seismic_gpu/kernels/common.cl");
+    tr_gpu_include(source, "driver/seismic_gpu/kernels/analytic.cl");
+    tr_gpu_include(source, "driver/seismic_gpu/kernels/derived.cl");
 }

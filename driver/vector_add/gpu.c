@@ -1,9 +1,7 @@
 /* Compiles add.cl for each nest, under CUDA or OpenCL. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/arith.h"
-#include "base/embedded.h"
 #include "driver/backend/gpu.h"
 #include "driver/gpu/runtime.h"
 #include "driver/vector_add/adder.h"
@@ -37,12 +35,6 @@ static tr_status load(void *adder, const float *a, const float *b, uint32_t leng
     return self->runtime->write(self->device, BUFFER_B, 0, b, self->bytes, err);
 }
 
-static void include(tr_buffer *source, const char *path) {
-    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (strcmp(file->path, path) == 0)
-            tr_buffer_printf(source, "#line 1 \"%s\"\n%s", path, file->text);
-}
-
 static tr_status build(void *adder, const tr_loop_nest *nest, tr_error *err) {
     const gpu_adder *self = adder;
     const uint32_t threads = TR_MIN(self->group_threads, nest->inner);
@@ -52,8 +44,8 @@ static tr_status build(void *adder, const tr_loop_nest *nest, tr_error *err) {
                      "#define LENGTH %uu\n#define INNER %uu\n#define VECTORIZE %uu\n"
                      "#define WIDTH %u\n#define THREADS %u\n",
                      nest->length, nest->inner, nest->vectorize, width, threads);
-    include(&source, "driver/gpu/kernels/dialect.cl");
-    include(&source, "driver/vector_add/add.cl");
+    tr_gpu_include(&source, "driver/gpu/kernels/dialect.cl");
+    tr_gpu_include(&source, "driver/vector_add/add.cl");
     const tr_gpu_kernel kernel = {source.data, "add", (uint32_t)tr_ceil_div(nest->inner, threads),
                                   threads, 0};
     tr_status status = tr_buffer_status(&source, err);

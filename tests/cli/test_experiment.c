@@ -1,5 +1,4 @@
 /* `experiment new`, `build` and `run`: their files, numbers and refusals. */
-#include <glob.h>
 #include <math.h>
 #include <signal.h>
 #include <unistd.h>
@@ -23,13 +22,6 @@ static void set_up(const char *index) {
              " {\"kind\": \"llvm\", \"mattr\": [\"+mmx; touch owned\"]}, {\"kind\": \"metal\"}],"
              " \"gpu\": [{\"kind\": \"cuda\"}],"
              " \"ansor\": [{\"tune_options\": {\"num_measure_trials\": 6}}, {}]}");
-}
-
-static size_t count_files(const char *pattern) {
-    glob_t found;
-    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    globfree(&found);
-    return count;
 }
 
 static void new_build_and_run_work_in_an_empty_folder(void **state) {

@@ -1,16 +1,8 @@
-#include <glob.h>
 #include <sys/resource.h>
 
 #include "base/file.h"
 #include "tests/support/logs.h"
 #include "tests/support/program.h"
-
-static size_t count_files(const char *pattern) {
-    glob_t found = {0};
-    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    globfree(&found);
-    return count;
-}
 
 static void drops_duplicates_unless_asked(void **state) {
     (void)state;

@@ -1,6 +1,7 @@
 #include "tests/support/program.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,6 +78,13 @@ const char *text_at(const char *lines, size_t line, const char *path) {
     const cJSON *item = json_at(lines, line, path);
     require(cJSON_IsString(item));
     return format("%s", item->valuestring);
+}
+
+size_t count_files(const char *pattern) {
+    glob_t found;
+    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
 }
 
 void hide_gpus(void) {

@@ -23,5 +23,7 @@ const cJSON *json_at(const char *lines, size_t line, const char *path);
 double number_at(const char *lines, size_t line, const char *path);
 const char *text_at(const char *lines, size_t line, const char *path);
 
+/** Of the files in the test's folder. */
+size_t count_files(const char *pattern);
 /** For the rest of this program, its commands find neither CUDA nor OpenCL. */
 void hide_gpus(void);

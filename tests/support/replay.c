@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/sort.h"
+
 tr_status replay_search(const tr_strategy *strategy, const tr_search_input *input,
                         const double *costs, double goal, uint64_t *trials, tr_error *err) {
     void *search;
@@ -18,11 +20,6 @@ tr_status replay_search(const tr_strategy *strategy, const tr_search_input *inpu
     return status;
 }
 
-static int compare_counts(const void *a, const void *b) {
-    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
-
 tr_status replay_median(const tr_strategy *strategy, tr_search_input input, const double *costs,
                         double goal, uint32_t seeds, double *median, tr_error *err) {
     uint64_t trials[64] = {0};
@@ -30,7 +27,7 @@ tr_status replay_median(const tr_strategy *strategy, tr_search_input input, cons
         input.seed = i + 1;
         TR_TRY(replay_search(strategy, &input, costs, goal, &trials[i], err));
     }
-    qsort(trials, seeds, sizeof *trials, compare_counts);
+    tr_sort_counts(trials, seeds);
     const uint64_t lower = trials[(seeds - 1) / 2], upper = trials[seeds / 2];
     *median = (double)(lower + upper) / 2;
     return TR_OK;

@@ -1,7 +1,5 @@
 #include "tests/support/volumes.h"
 
-#include <glob.h>
-
 #include "base/file.h"
 #include "base/random.h"
 #include "driver/workload/npy.h"
@@ -40,11 +38,4 @@ void assert_same_files(const char *a, const char *b) {
     const tr_buffer first = read_bytes(a), second = read_bytes(b);
     if (first.size != second.size || memcmp(first.data, second.data, first.size) != 0)
         stop("%s and %s differ", a, b);
-}
-
-size_t count_files(const char *pattern) {
-    glob_t found;
-    const size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    globfree(&found);
-    return count;
 }

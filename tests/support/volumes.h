@@ -13,5 +13,3 @@ tr_tensor read_tensor(const char *path, tr_tensor wanted);
 /** Lasts until the test ends. */
 tr_buffer read_bytes(const char *path);
 void assert_same_files(const char *a, const char *b);
-/** Of the files in the test's folder. */
-size_t count_files(const char *pattern);

@@ -6,7 +6,7 @@
 #include "base/arith.h"
 #include "base/text.h"
 #include "driver/backend/device.h"
-#include "tuner/experiment/machine.h"
+#include "driver/cpu/host.h"
 #include "tuner/experiment/profiles.h"
 
 enum { AUTOTVM_TRIALS = 32, LANE_BITS = 32, VOLUMES_HELD = 3 };
@@ -118,8 +118,8 @@ static tr_status apply_profiles(const tr_scope *scope, const tr_build_request *r
 static tr_status check_room(const tr_volume *volume, tr_error *err) {
     const uint64_t needed = tr_mul3(tr_volume_count(volume), tr_dtype_bytes(volume->dtype),
                                     VOLUMES_HELD),
-                   memory = tr_machine_memory_bytes();
-    if (memory == 0 || needed <= memory) return TR_OK;
+                   memory = tr_cpu_host_memory_bytes();
+    if (needed <= memory) return TR_OK;
     return TR_FAIL(err, TR_ERR_INPUT,
                    "data_size %u-%u-%u needs over %.1f GB to check a module; this machine has %.1f",
                    volume->inlines, volume->crosslines, volume->samples, (double)needed / 1e9,

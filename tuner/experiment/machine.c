@@ -6,7 +6,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/arith.h"
 #include "base/map.h"
 #include "base/sysfs.h"
 #include "base/text.h"
@@ -16,10 +15,6 @@
 static uint64_t system_count(int name) {
     const long count = sysconf(name);
     return count > 0 ? (uint64_t)count : 0;
-}
-
-uint64_t tr_machine_memory_bytes(void) {
-    return tr_mul(system_count(_SC_PHYS_PAGES), system_count(_SC_PAGESIZE));
 }
 
 static tr_sysfs_line read_cpu_attribute(uint64_t cpu, const char *name) {
@@ -82,7 +77,8 @@ static void describe_cpu(cJSON *cpu, bool with_native_flag) {
         tr_json_add_count(cpu, caches[i].key, system_count(caches[i].name));
     struct utsname system;
     cJSON_AddStringToObject(cpu, "arch", uname(&system) == 0 ? system.machine : "");
-    tr_json_add_count(cpu, "memory", tr_machine_memory_bytes());
+    const uint64_t memory = tr_cpu_host_memory_bytes();
+    tr_json_add_count(cpu, "memory", memory == UINT64_MAX ? 0 : memory);
     add_flags(cJSON_AddArrayToObject(cpu, "flags"));
 }
 

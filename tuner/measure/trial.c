@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/machine_lock.h"
+#include "base/sort.h"
 
 /* A config is hopeless at so many times the best. Other load can double a time, and a lone run may
  * also find the caches cold, so a short one says nothing. */
@@ -129,11 +130,6 @@ static tr_status warm_up(const stopwatch *self) {
         seconds, planned_runs(repeats, seconds), repeats->time_limit);
 }
 
-static int compare_costs(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static tr_status take_costs(stopwatch *self, bool host_timed) {
     tr_trial *trial = self->trial;
     if (host_timed) TR_TRY(warm_up(self));
@@ -143,7 +139,7 @@ static tr_status take_costs(stopwatch *self, bool host_timed) {
                          is_beyond(self, trial->costs[0], hopeless_cost);
     }
     if (trial->cost_count > 2) {
-        qsort(trial->costs, trial->cost_count, sizeof *trial->costs, compare_costs);
+        tr_sort_numbers(trial->costs, trial->cost_count);
         trial->cost_count -= 2;
         memmove(trial->costs, trial->costs + 1, trial->cost_count * sizeof *trial->costs);
     }

@@ -1,7 +1,5 @@
 #include "tuner/measure/worker_count.h"
 
-#include <unistd.h>
-
 #include "base/arith.h"
 
 /* Workers that share a GPU only compile in parallel. Each has its own context there. */
@@ -25,8 +23,7 @@ static uint64_t most_tensor_bytes(const tr_buffer *workloads) {
 size_t tr_usual_worker_count(const tr_target *target, size_t device_count,
                              const tr_buffer *workloads) {
     const uint64_t tensors = most_tensor_bytes(workloads);
-    const uint64_t host =
-        tr_mul((uint64_t)sysconf(_SC_PHYS_PAGES), (uint64_t)sysconf(_SC_PAGESIZE));
+    const uint64_t host = tr_cpu_host_memory_bytes();
     uint64_t count = TR_MIN(tr_cpu_usable_processors(), host / 2 / (3 * tensors + HOST_BYTES));
     if (target->gpu.memory_bytes) {
         const uint64_t each = target->gpu.memory_bytes / 2 / (tensors * 4 / 3 + CONTEXT_BYTES);

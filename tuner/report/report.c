@@ -77,9 +77,7 @@ static void write_head(tr_buffer *html) {
                   "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<title>tilerig report</title>\n<style>\n");
-    for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
-        if (strcmp(file->path, "tuner/report/style.css") == 0)
-            tr_buffer_append(html, file->text, file->size);
+    tr_buffer_printf(html, "%s", tr_embedded_text("tuner/report/style.css"));
     tr_html(html, "</style></head>\n");
 }
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "tuner/suite/log_folder.h"
 #include "tuner/suite/rows.h"
@@ -47,11 +48,6 @@ static tr_status read_times(const char *folder, const char *name, tr_buffer *tim
     return status ? status : tr_buffer_status(times, err);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double percentile(const double *sorted, size_t count, double share) {
     const double position = share * (double)(count - 1);
     const size_t below = (size_t)position, above = below + (below + 1 < count);
@@ -73,7 +69,7 @@ static void add_operation(tr_summary *summary, const char *folder, const char *o
     const size_t count = TR_LENGTH(*times, double);
     double *sorted = TR_ITEMS(*times, double), total = 0;
     if (count == 0) return;
-    qsort(sorted, count, sizeof *sorted, compare_numbers);
+    tr_sort_numbers(sorted, count);
     tr_buffer text = {0};
     tr_path path;
     tr_error why;

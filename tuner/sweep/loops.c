@@ -22,7 +22,7 @@ const tr_adder *tr_adder_of(const tr_target *target) {
 tr_status tr_loop_check_length(const tr_target *target, uint32_t length, tr_error *err) {
     enum { DEVICE_VECTORS = 3, HOST_VECTORS = 4 };
     const uint64_t bytes = (uint64_t)length * sizeof(float);
-    const uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t host = tr_cpu_host_memory_bytes();
     uint64_t most = TR_MIN(host, SIZE_MAX) / HOST_VECTORS;
     if (target->gpu.is_processor) most = host / (HOST_VECTORS + DEVICE_VECTORS);
     if (tr_adder_of(target) == &tr_adder_gpu)
