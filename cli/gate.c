@@ -1,14 +1,9 @@
 #include "cli/gate.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <string.h>
-
 #include "base/file.h"
 #include "cli/console.h"
+#include "cli/replay.h"
 #include "cli/report.h"
-#include "driver/backend/make_case.h"
-#include "driver/workload/keys.h"
 #include "tuner/suite/rows.h"
 
 tr_status cli_gate_open(cli_gate *gate, tr_error *err) {
@@ -28,71 +23,6 @@ tr_status cli_gate_need(const cli_gate *gate, const char *workload, tr_error *er
     if (cli_gate_knows(gate, workload)) return TR_OK;
     return TR_FAIL(err, TR_ERR_INPUT, "%s has a result for none of these workloads, such as %s",
                    gate->args->text[OPT_BASELINE], workload);
-}
-
-static void add_shell_word(tr_buffer *command, const char *word) {
-    bool plain = true;
-    for (const char *at = word; *at; at++)
-        plain = plain && (isalnum((unsigned char)*at) || strchr("+-./:_", *at));
-    tr_buffer_printf(command, plain ? " " : " '");
-    for (const char *at = word; *at; at++)
-        tr_buffer_printf(command, *at == '\'' ? "%c\\''" : "%c", *at);
-    if (!plain) tr_buffer_printf(command, "'");
-}
-
-static void add_replay_command(tr_buffer *text, const char *folder, size_t cases,
-                               const tr_device_spec *spec) {
-    tr_buffer_printf(text, "\n  to replay it: tilerig exec");
-    add_shell_word(text, folder);
-    if (cases > 1) tr_buffer_printf(text, "/" TR_SLICE_FOLDER "*");
-    add_shell_word(text, "-d");
-    add_shell_word(text, spec->uri);
-    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
-    if (spec->stall_percent) tr_buffer_printf(text, " --back-pressure %u", spec->stall_percent);
-    if (!spec->rtl_folder) return;
-    add_shell_word(text, "--rtl");
-    add_shell_word(text, spec->rtl_folder);
-}
-
-static void add_rerun_command(tr_buffer *text, const tr_choice *choice,
-                              const tr_device_spec *spec) {
-    tr_buffer_printf(text, "\n  to run it again: tilerig run");
-    add_shell_word(text, tr_workload_format(&choice->task.workload).text);
-    add_shell_word(text, "-d");
-    add_shell_word(text, spec->uri);
-    add_shell_word(text, "--knobs");
-    add_shell_word(text, tr_config_format(&choice->task.space, &choice->config).text);
-    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
-    if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
-}
-
-/* Names are the user's text, so only their harmless characters reach the path. */
-static tr_status name_folder(cli_gate *gate, const tr_task *task, tr_path *folder, tr_error *err) {
-    const char *parent = gate->args->text[OPT_FAILURES];
-    char name[sizeof task->workload.name];
-    memcpy(name, task->workload.name, sizeof name);
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at) && (at == name || !strchr("-.", *at))) *at = '_';
-    TR_TRY(tr_path_format(folder, err, "%s/%s.%s\n", parent ? parent : "tilerig-failures", name,
-                          task->target.board));
-    size_t namesakes = 0;
-    for (const char *at = tr_buffer_text(&gate->folders); (at = strstr(at, folder->text)); at++)
-        namesakes++;
-    tr_buffer_printf(&gate->folders, "%s", folder->text);
-    tr_path first = *folder;
-    first.text[strlen(first.text) - 1] = '\0';
-    return namesakes ? tr_path_format(folder, err, "%s.%zu", first.text, namesakes + 1)
-                     : tr_path_format(folder, err, "%s", first.text);
-}
-
-/* Of a plan with several slices, the one that failed; all if none did. */
-static tr_status save_case(cli_gate *gate, const tr_choice *choice, const tr_problem *problem,
-                           const tr_trial *trial, tr_path *folder, tr_saved_cases *saved,
-                           tr_error *err) {
-    TR_TRY(name_folder(gate, &choice->task, folder, err));
-    const tr_case_request request = {&choice->task, problem, &choice->config, folder->text,
-                                     .only_slice = trial->error_number ? trial->failed_slice : 0};
-    return tr_save_cases(&request, saved, err);
 }
 
 static void note_mismatch(const char *path, const tr_baseline_row *before,
@@ -180,21 +110,9 @@ static void record(cli_gate *gate, const cJSON *row, tr_buffer *failure, double 
 void cli_gate_judge(cli_gate *gate, const tr_choice *choice, const tr_device_spec *spec,
                     const tr_problem *problem, const tr_trial *trial, cJSON *row) {
     tr_buffer failure = find_failure(gate, row);
-    const bool can_repeat = failure.size && !choice->status;
-    if (can_repeat &&
-        (!tr_target_is_accelerator(&choice->task.target) || tr_farm_key_of(spec->uri))) {
-        add_rerun_command(&failure, choice, spec);
-    } else if (can_repeat) {
-        tr_path folder;
-        tr_saved_cases saved;
-        tr_error why;
-        if (save_case(gate, choice, problem, trial, &folder, &saved, &why)) {
-            tr_buffer_printf(&failure, "\n  its case was not saved: %s", why.text);
-        } else {
-            cJSON_AddStringToObject(row, "case", folder.text);
-            add_replay_command(&failure, folder.text, saved.cases, spec);
-        }
-    }
+    if (failure.size && !choice->status)
+        cli_replay_offer(&(cli_failed_run){choice, spec, problem, trial},
+                         gate->args->text[OPT_FAILURES], &gate->folders, row, &failure);
     record(gate, row, &failure, trial->wall_seconds);
 }
 

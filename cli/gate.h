@@ -11,7 +11,7 @@ typedef struct {
     const cli_args *args;
     tr_baseline baseline;
     tr_junit junit;
-    tr_buffer folders; /* The case folders written so far, each followed by a line end. */
+    tr_buffer folders; /* For cli_replay_offer. */
     bool failed;
 } cli_gate;
 

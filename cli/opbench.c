@@ -92,14 +92,13 @@ static tr_status save_workloads(const session *self, tr_error *err) {
 /* With `typed` NULL, all. */
 static tr_status add_observation(session *self, const char *typed, tr_error *err) {
     tr_buffer names = {0};
-    bool found = false;
+    bool found = !typed;
     const char *name;
     for (size_t i = 0; (name = tr_observation_at(self->setup.targets, i)); i++) {
         tr_buffer_list(&names, name);
         if (typed && !tr_text_same_name(typed, name)) continue;
         found = true;
-        if (!tr_list_has(self->observations, name))
-            cJSON_AddItemToArray(self->observations, cJSON_CreateString(name));
+        tr_list_add_once(self->observations, name);
     }
     if (!found)
         tr_error_set(err, "unknown observation \"%.60s\"; %s has: %s", typed,

@@ -1,8 +1,7 @@
 /* The back end for VTA-style accelerators: the compiler and any port. */
 #pragma once
 
-#include "driver/backend/backend.h"
-#include "driver/compiler/slice.h"
+#include "driver/backend/accelerator_configs.h"
 
 extern const tr_backend tr_backend_accelerator;
 
@@ -12,14 +11,3 @@ tr_status tr_accelerator_open(const tr_port_driver *driver, const tr_device_spec
 
 /** What tr_device_spec's `tvm_compatible` and `tvm_board` do to an accelerator's target. */
 void tr_accelerator_keep_to_tvm(tr_target *target, const char *tvm_board);
-
-/** The tiling points at the layout, so do not copy it. */
-typedef struct {
-    tr_layout layout;
-    tr_tiling tiling;
-} tr_tiled_task;
-
-tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,
-                              tr_error *err);
-tr_status tr_accelerator_compile(const tr_task *task, const tr_config *config, tr_plan *plan,
-                                 tr_error *err);

@@ -1,13 +1,11 @@
 #include "tuner/suite/export.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "tuner/suite/pack.h"
 
-enum { MAX_SHARDS = 10000, MAX_PLAN_BYTES = 1 << 30 };
+enum { MAX_SHARDS = 10000 };
 
 /* It only serves to collect statistics if those are all its presets. */
 static bool is_run(const tr_run_config *config) {
@@ -18,31 +16,13 @@ static bool is_run(const tr_run_config *config) {
     return cJSON_GetArraySize(config->presets) == 0;
 }
 
-static void add_once(cJSON *list, const char *text) {
-    if (!tr_list_has(list, text)) cJSON_AddItemToArray(list, cJSON_CreateString(text));
-}
-
-static tr_status check_known(const char *what, const char *name, const cJSON *known,
-                             tr_error *err) {
-    if (tr_list_has(known, name)) return TR_OK;
-    tr_buffer names = {0};
-    const cJSON *item;
-    cJSON_ArrayForEach(item, known) {
-        tr_buffer_list(&names, item->valuestring);
-    }
-    tr_error_set(err, "unknown %s \"%.60s\"; there are: %s", what, name,
-                 names.size ? names.data : "none");
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
-}
-
 /* `scratch` keeps the list, which stays NULL without a text. */
 static tr_status read_filter(const char *what, const char *text, const cJSON *known,
                              tr_suite *scratch, const cJSON **list, tr_error *err) {
     const cJSON *item;
     *list = text ? tr_suite_keep(scratch, tr_list_split(text)) : NULL;
     cJSON_ArrayForEach(item, *list) {
-        TR_TRY(check_known(what, item->valuestring, known, err));
+        TR_TRY(tr_list_check_known(what, item->valuestring, known, err));
     }
     return TR_OK;
 }
@@ -62,7 +42,7 @@ static tr_status read_shard_counts(char *text, const cJSON *devices, cJSON *coun
         if (!item)
             return TR_FAIL(err, TR_ERR_INPUT, "--shard_count takes NAME=N items, not \"%.60s\"",
                            name);
-        if (strcmp(name, "default") != 0) TR_TRY(check_known("device", name, devices, err));
+        if (strcmp(name, "default") != 0) TR_TRY(tr_list_check_known("device", name, devices, err));
         TR_TRY_AT(
             tr_text_integer(tr_text_trim(item), "its shard count", 1, MAX_SHARDS, &count, err), err,
             "%.60s", name);
@@ -109,10 +89,10 @@ static tr_status plan_execution(const tr_suite *suite, const tr_export_request *
           *counts = tr_suite_keep(scratch, cJSON_CreateObject());
     const cJSON *preset, *presets, *devices;
     for (size_t i = 0; i < tr_suite_length(suite); i++) {
-        add_once(all_devices, tr_suite_at(suite, i)->device);
+        tr_list_add_once(all_devices, tr_suite_at(suite, i)->device);
         cJSON_ArrayForEach(preset, tr_suite_at(suite, i)->presets) {
             if (!tr_is_stats_preset(preset->valuestring))
-                add_once(all_presets, preset->valuestring);
+                tr_list_add_once(all_presets, preset->valuestring);
         }
     }
     TR_TRY(read_filter("execution preset", request->presets, all_presets, scratch, &presets, err));
@@ -143,10 +123,11 @@ tr_status tr_export_execution(const tr_suite *suite, const tr_export_request *re
 static void add_twin_presets(const tr_run_config *config, cJSON *presets) {
     const cJSON *preset;
     cJSON_ArrayForEach(preset, config->presets) {
-        add_once(presets, tr_path_has_suffix(preset->valuestring, "-large") ? TR_LARGE_STATS_PRESET
-                                                                            : TR_STATS_PRESET);
+        tr_list_add_once(presets, tr_path_has_suffix(preset->valuestring, "-large")
+                                      ? TR_LARGE_STATS_PRESET
+                                      : TR_STATS_PRESET);
     }
-    if (cJSON_GetArraySize(config->presets) == 0) add_once(presets, TR_STATS_PRESET);
+    if (cJSON_GetArraySize(config->presets) == 0) tr_list_add_once(presets, TR_STATS_PRESET);
 }
 
 typedef struct {
@@ -192,66 +173,4 @@ tr_status tr_export_compilation(const tr_suite *suite, const tr_export_request *
     tr_map_free(&names);
     tr_suite_free(&scratch);
     return status;
-}
-
-static tr_status read_device(const tr_export_choice *choice, const cJSON *device, tr_suite *suite,
-                             tr_error *err) {
-    const cJSON *shard, *shards = tr_json_get(device, "shards");
-    bool found = !choice->has_shard;
-    if (!cJSON_IsArray(shards))
-        return TR_FAIL(err, TR_ERR_INPUT, "it is not what `tilerig export` writes");
-    cJSON_ArrayForEach(shard, shards) {
-        if (choice->has_shard && tr_json_get_count(shard, "index") != choice->shard) continue;
-        TR_TRY(tr_pack_read(shard, suite, err));
-        found = true;
-    }
-    return found ? TR_OK
-                 : TR_FAIL(err, TR_ERR_INPUT, "%.60s has the shards 0 to %d, not %" PRIu64,
-                           device->string, cJSON_GetArraySize(shards) - 1, choice->shard);
-}
-
-static tr_status read_plan(const tr_export_choice *choice, const cJSON *plan, tr_suite *suite,
-                           tr_error *err) {
-    if (!cJSON_IsObject(plan))
-        return TR_FAIL(err, TR_ERR_INPUT, "it is not what `tilerig export` writes");
-    if (cJSON_IsArray(tr_json_get(plan, "module_dir_paths"))) {
-        if (choice->takes_modules && !choice->device && !choice->has_shard)
-            return tr_pack_read(plan, suite, err);
-        return TR_FAIL(
-            err, TR_ERR_INPUT,
-            "it lists modules, not runs on devices; write one with `tilerig export execution`");
-    }
-    const cJSON *device;
-    cJSON *names = tr_suite_keep(suite, cJSON_CreateArray());
-    cJSON_ArrayForEach(device, plan) {
-        add_once(names, device->string);
-    }
-    if (choice->device) TR_TRY(check_known("device", choice->device, names, err));
-    if (choice->has_shard && !choice->device && cJSON_GetArraySize(names) != 1)
-        return TR_FAIL(err, TR_ERR_INPUT, "--shard needs --target-device");
-    cJSON_ArrayForEach(device, plan) {
-        if (!choice->device || strcmp(choice->device, device->string) == 0)
-            TR_TRY(read_device(choice, device, suite, err));
-    }
-    return TR_OK;
-}
-
-static int compare_positions(const void *a, const void *b) {
-    const uint64_t x = ((const tr_run_config *)a)->position,
-                   y = ((const tr_run_config *)b)->position;
-    return (x > y) - (x < y);
-}
-
-tr_status tr_export_read(const tr_export_choice *choice, tr_suite *suite, tr_error *err) {
-    tr_json_file file = {0};
-    const tr_status status = tr_json_file_read(&file, choice->path, MAX_PLAN_BYTES, err);
-    const cJSON *plan = tr_suite_keep(suite, file.root);
-    file.root = NULL;
-    tr_json_file_free(&file);
-    TR_TRY(status);
-    TR_TRY_AT(read_plan(choice, plan, suite, err), err, "%s", choice->path);
-    if (tr_suite_length(suite))
-        qsort(suite->configs.data, tr_suite_length(suite), sizeof(tr_run_config),
-              compare_positions);
-    return TR_OK;
 }

@@ -25,6 +25,24 @@ bool tr_list_has(const cJSON *strings, const char *text) {
     return false;
 }
 
+void tr_list_add_once(cJSON *list, const char *text) {
+    if (!tr_list_has(list, text)) cJSON_AddItemToArray(list, cJSON_CreateString(text));
+}
+
+tr_status tr_list_check_known(const char *what, const char *name, const cJSON *known,
+                              tr_error *err) {
+    if (tr_list_has(known, name)) return TR_OK;
+    tr_buffer names = {0};
+    const cJSON *item;
+    cJSON_ArrayForEach(item, known) {
+        tr_buffer_list(&names, item->valuestring);
+    }
+    tr_error_set(err, "unknown %s \"%.60s\"; there are: %s", what, name,
+                 names.size ? names.data : "none");
+    tr_buffer_free(&names);
+    return TR_ERR_INPUT;
+}
+
 void tr_list_join(const cJSON *strings, tr_buffer *text) {
     const cJSON *item;
     cJSON_ArrayForEach(item, strings) {

@@ -1,0 +1,91 @@
+#include "cli/replay.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "driver/backend/make_case.h"
+#include "driver/workload/keys.h"
+
+static void add_shell_word(tr_buffer *command, const char *word) {
+    bool plain = true;
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("+-./:_", *at));
+    tr_buffer_printf(command, plain ? " " : " '");
+    for (const char *at = word; *at; at++)
+        tr_buffer_printf(command, *at == '\'' ? "%c\\''" : "%c", *at);
+    if (!plain) tr_buffer_printf(command, "'");
+}
+
+static void add_replay_command(tr_buffer *text, const char *folder, size_t cases,
+                               const tr_device_spec *spec) {
+    tr_buffer_printf(text, "\n  to replay it: tilerig exec");
+    add_shell_word(text, folder);
+    if (cases > 1) tr_buffer_printf(text, "/" TR_SLICE_FOLDER "*");
+    add_shell_word(text, "-d");
+    add_shell_word(text, spec->uri);
+    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
+    if (spec->stall_percent) tr_buffer_printf(text, " --back-pressure %u", spec->stall_percent);
+    if (!spec->rtl_folder) return;
+    add_shell_word(text, "--rtl");
+    add_shell_word(text, spec->rtl_folder);
+}
+
+static void add_rerun_command(tr_buffer *text, const tr_choice *choice,
+                              const tr_device_spec *spec) {
+    tr_buffer_printf(text, "\n  to run it again: tilerig run");
+    add_shell_word(text, tr_workload_format(&choice->task.workload).text);
+    add_shell_word(text, "-d");
+    add_shell_word(text, spec->uri);
+    add_shell_word(text, "--knobs");
+    add_shell_word(text, tr_config_format(&choice->task.space, &choice->config).text);
+    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
+    if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
+}
+
+/* Names are the user's text, so only their harmless characters reach the path. */
+static tr_status name_folder(const char *parent, tr_buffer *taken, const tr_task *task,
+                             tr_path *folder, tr_error *err) {
+    char name[sizeof task->workload.name];
+    memcpy(name, task->workload.name, sizeof name);
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == name || !strchr("-.", *at))) *at = '_';
+    TR_TRY(tr_path_format(folder, err, "%s/%s.%s\n", parent ? parent : "tilerig-failures", name,
+                          task->target.board));
+    size_t namesakes = 0;
+    for (const char *at = tr_buffer_text(taken); (at = strstr(at, folder->text)); at++)
+        namesakes++;
+    tr_buffer_printf(taken, "%s", folder->text);
+    tr_path first = *folder;
+    first.text[strlen(first.text) - 1] = '\0';
+    return namesakes ? tr_path_format(folder, err, "%s.%zu", first.text, namesakes + 1)
+                     : tr_path_format(folder, err, "%s", first.text);
+}
+
+/* Of a plan with several slices, the one that failed; all if none did. */
+static tr_status save_case(const cli_failed_run *run, const tr_path *folder, tr_saved_cases *saved,
+                           tr_error *err) {
+    const tr_case_request request = {
+        &run->choice->task, run->problem, &run->choice->config, folder->text,
+        .only_slice = run->trial->error_number ? run->trial->failed_slice : 0};
+    return tr_save_cases(&request, saved, err);
+}
+
+void cli_replay_offer(const cli_failed_run *run, const char *parent, tr_buffer *taken, cJSON *row,
+                      tr_buffer *text) {
+    const tr_task *task = &run->choice->task;
+    if (!tr_target_is_accelerator(&task->target) || tr_farm_key_of(run->spec->uri)) {
+        add_rerun_command(text, run->choice, run->spec);
+        return;
+    }
+    tr_path folder;
+    tr_saved_cases saved;
+    tr_error why;
+    if (name_folder(parent, taken, task, &folder, &why) || save_case(run, &folder, &saved, &why)) {
+        tr_buffer_printf(text, "\n  its case was not saved: %s", why.text);
+        return;
+    }
+    cJSON_AddStringToObject(row, "case", folder.text);
+    add_replay_command(text, folder.text, saved.cases, run->spec);
+}

@@ -1,0 +1,16 @@
+/* How to see a failed run again: its case folder, and a command to paste. */
+#pragma once
+
+#include "cli/setup.h"
+
+typedef struct {
+    const tr_choice *choice;
+    const tr_device_spec *spec;
+    const tr_problem *problem;
+    const tr_trial *trial;
+} cli_failed_run;
+
+/** Appends the command to `text`. For a local accelerator it saves a case below `parent` (NULL:
+ * the usual folder) and names it in `row`. `taken` lists the folders so far; start from {0}. */
+void cli_replay_offer(const cli_failed_run *run, const char *parent, tr_buffer *taken, cJSON *row,
+                      tr_buffer *text);
