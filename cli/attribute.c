@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/report.h"
@@ -43,11 +42,10 @@ typedef struct {
 } session;
 
 static tr_status find_attribute(const char *name, tr_attribute *attribute, tr_error *err) {
-    for (*attribute = TR_FFT; *attribute < TR_ATTRIBUTE_END; ++*attribute)
-        if (tr_text_same_name(name, tr_attribute_operators[*attribute].name)) return TR_OK;
+    *attribute = tr_attribute_named(name);
+    if (*attribute) return TR_OK;
     tr_buffer names = {0};
-    for (tr_attribute each = TR_FFT; each < TR_ATTRIBUTE_END; each++)
-        tr_buffer_list(&names, tr_attribute_operators[each].name);
+    tr_attribute_list_names(&names);
     tr_error_set(err, "unknown attribute \"%.60s\"; there are %s", name, tr_buffer_text(&names));
     tr_buffer_free(&names);
     return TR_ERR_INPUT;

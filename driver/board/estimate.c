@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/arith.h"
+#include "driver/board/recipe.h"
 #include "isa/insn.h"
 
 typedef struct {
@@ -39,18 +39,6 @@ static uint64_t find_capacity(const cJSON *part, const char *prefix) {
     return 0;
 }
 
-static tr_status find_part(const tr_board *board, const cJSON *parts, const char *name,
-                           const cJSON **part, tr_error *err) {
-    tr_buffer names = {0};
-    for (*part = parts->child; *part && name && strcasecmp(name, (*part)->string) != 0;
-         *part = (*part)->next)
-        tr_buffer_list(&names, (*part)->string);
-    tr_error_set(err, "%s has no part \"%.40s\"; there are: %s", board->name.text, name ? name : "",
-                 tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return *part ? TR_OK : TR_ERR_INPUT;
-}
-
 tr_status tr_fpga_find(const tr_board *board, const char *part, tr_fpga *fpga, tr_error *err) {
     const cJSON *root = board->file.root, *unbuilt = tr_json_get(root, "fpga"), *found;
     const cJSON *parts = tr_json_get(unbuilt ? unbuilt : tr_json_get(root, "build"), "parts");
@@ -63,7 +51,7 @@ tr_status tr_fpga_find(const tr_board *board, const char *part, tr_fpga *fpga, t
             fpga->fabric = &fabrics[i];
     if (!fpga->fabric || !parts)
         return TR_FAIL(err, TR_ERR_INPUT, "%s names no FPGA family and parts", board->file.path);
-    TR_TRY(find_part(board, parts, part, &found, err));
+    TR_TRY(tr_board_find_part(board, parts, part, &found, err));
     if (found != parts->child)
         snprintf(fpga->name.text, sizeof fpga->name.text, "%.63s:%.30s", board->name.text,
                  found->string);

@@ -18,18 +18,23 @@ const tr_family *tr_family_of(const tr_board *board) {
     return NULL;
 }
 
-static tr_status find_part(const tr_board *board, const char *name, tr_recipe *recipe,
-                           tr_error *err) {
-    const cJSON *parts = tr_json_get(recipe->keys, "parts"), *part;
+tr_status tr_board_find_part(const tr_board *board, const cJSON *parts, const char *name,
+                             const cJSON **part, tr_error *err) {
     tr_buffer names = {0};
-    cJSON_ArrayForEach(part, parts) {
-        if (!name || strcasecmp(name, part->string) == 0) break;
-        tr_buffer_list(&names, part->string);
+    cJSON_ArrayForEach((*part), parts) {
+        if (!name || strcasecmp(name, (*part)->string) == 0) break;
+        tr_buffer_list(&names, (*part)->string);
     }
     tr_error_set(err, "%s has no part \"%.40s\"; there are: %s", board->name.text, name ? name : "",
                  tr_buffer_text(&names));
     tr_buffer_free(&names);
-    if (!part) return TR_ERR_INPUT;
+    return *part ? TR_OK : TR_ERR_INPUT;
+}
+
+static tr_status find_part(const tr_board *board, const char *name, tr_recipe *recipe,
+                           tr_error *err) {
+    const cJSON *parts = tr_json_get(recipe->keys, "parts"), *part;
+    TR_TRY(tr_board_find_part(board, parts, name, &part, err));
     recipe->part = part;
     recipe->name = board->name;
     if (part != parts->child)

@@ -16,6 +16,10 @@ typedef struct {
 /** NULL for a board with no design of ours. */
 const tr_family *tr_family_of(const tr_board *board);
 
+/** The member of a board's `parts` with that name, in any letter case; the first for NULL. */
+tr_status tr_board_find_part(const tr_board *board, const cJSON *parts, const char *name,
+                             const cJSON **part, tr_error *err);
+
 /** Points into the board. */
 typedef struct {
     const tr_family *family;

@@ -13,12 +13,10 @@ tr_status tr_module_workload(const tr_module_descriptor *descriptor, tr_workload
     const tr_volume volume = {descriptor->inlines, descriptor->crosslines, descriptor->samples,
                               descriptor->value_bytes == sizeof(float) ? TR_FLOAT32 : TR_FLOAT64,
                               descriptor->interval_ms};
-    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++) {
-        if (strcmp(descriptor->operator_name, tr_attribute_operators[attribute].name) != 0)
-            continue;
-        *workload = tr_attribute_workload(attribute, volume);
-        return TR_OK;
-    }
-    return TR_FAIL(err, TR_ERR_INPUT, "the module's operator \"%.31s\" is unknown",
-                   descriptor->operator_name);
+    const tr_attribute attribute = tr_attribute_named(descriptor->operator_name);
+    if (!attribute)
+        return TR_FAIL(err, TR_ERR_INPUT, "the module's operator \"%.31s\" is unknown",
+                       descriptor->operator_name);
+    *workload = tr_attribute_workload(attribute, volume);
+    return TR_OK;
 }

@@ -5,6 +5,7 @@
 
 #include "base/arith.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "driver/workload/attribute_reference.h"
 
 uint32_t tr_attribute_halo(tr_attribute attribute) {
@@ -107,6 +108,17 @@ const tr_operator tr_attribute_operators[TR_ATTRIBUTE_END] = {
     ATTRIBUTE(TR_RESPONSE_AMPLITUDE, "response-amplitude"),
     ATTRIBUTE(TR_APPARENT_POLARITY, "apparent-polarity"),
 };
+
+tr_attribute tr_attribute_named(const char *name) {
+    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++)
+        if (tr_text_same_name(name, tr_attribute_operators[attribute].name)) return attribute;
+    return TR_NO_ATTRIBUTE;
+}
+
+void tr_attribute_list_names(tr_buffer *names) {
+    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++)
+        tr_buffer_list(names, tr_attribute_operators[attribute].name);
+}
 
 tr_workload tr_attribute_workload(tr_attribute attribute, tr_volume volume) {
     tr_workload workload = {.op = &tr_attribute_operators[attribute], .volume = volume};

@@ -1,6 +1,7 @@
 /* The complex-trace seismic attributes as operators. docs/seismic.md has their mathematics. */
 #pragma once
 
+#include "base/buffer.h"
 #include "driver/workload/workload.h"
 
 /** The weights with which the derivative D smooths across inlines and crosslines. */
@@ -10,6 +11,10 @@
 
 /** Indexed by tr_attribute; the first is unused. */
 extern const tr_operator tr_attribute_operators[TR_ATTRIBUTE_END];
+
+/** In any letter case; TR_NO_ATTRIBUTE if there is none. */
+tr_attribute tr_attribute_named(const char *name);
+void tr_attribute_list_names(tr_buffer *names);
 
 /** How often D is applied, 0 to 2: the traces that a part of a volume needs on each side. */
 uint32_t tr_attribute_halo(tr_attribute attribute);

@@ -55,20 +55,17 @@ static void add_once(tr_buffer *attributes, tr_attribute attribute) {
 }
 
 static tr_status add_named(const char *name, tr_buffer *attributes, tr_error *err) {
+    const bool is_all = tr_text_same_name(name, "all");
+    const tr_attribute named = tr_attribute_named(name);
+    for (tr_attribute each = TR_FFT; each < TR_ATTRIBUTE_END; each++)
+        if (is_all || each == named) add_once(attributes, each);
+    if (is_all || named) return TR_OK;
     tr_buffer names = {0};
-    bool found = false;
-    for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++) {
-        const char *known = tr_attribute_operators[attribute].name;
-        tr_buffer_list(&names, known);
-        if (!tr_text_same_name(name, known) && !tr_text_same_name(name, "all")) continue;
-        add_once(attributes, attribute);
-        found = true;
-    }
-    if (!found)
-        tr_error_set(err, "unknown operator \"%.60s\"; there are: all, %s", name,
-                     tr_buffer_text(&names));
+    tr_attribute_list_names(&names);
+    tr_error_set(err, "unknown operator \"%.60s\"; there are: all, %s", name,
+                 tr_buffer_text(&names));
     tr_buffer_free(&names);
-    return found ? TR_OK : TR_ERR_INPUT;
+    return TR_ERR_INPUT;
 }
 
 tr_status tr_read_operators(const char *list, tr_buffer *attributes, tr_error *err) {
