@@ -8,7 +8,7 @@
 typedef struct {
     tr_buffer texts; /* The row's cells, each ended by a NUL. */
     tr_buffer cells;
-    size_t row_line;
+    size_t row_line, columns;
     bool in_row;
     tr_csv_visitor *visit;
     void *context;
@@ -18,6 +18,7 @@ typedef struct {
 
 static void end_cell(void *text, size_t size, void *context) {
     reader *self = context;
+    if (++self->columns > TR_CSV_MAX_COLUMNS) return;
     tr_buffer_append(&self->texts, text, size);
     tr_buffer_extend(&self->texts, 1);
 }
@@ -38,9 +39,13 @@ static void end_row(int terminator, void *context) {
                             TR_ITEMS(self->cells, char *)};
     if (self->texts.failed || self->cells.failed)
         self->status = TR_NO_MEMORY(self->err);
+    else if (self->columns > TR_CSV_MAX_COLUMNS)
+        self->status = TR_FAIL(self->err, TR_ERR_INPUT,
+                               "the row has more than the limit of %d columns", TR_CSV_MAX_COLUMNS);
     else if (!blank)
         self->status = self->visit(self->context, &row, self->err);
     tr_buffer_truncate(&self->texts, 0);
+    self->columns = 0;
     self->in_row = false;
 }
 
@@ -61,8 +66,12 @@ tr_status tr_csv_parse(const char *text, const char *path, size_t first_line, ch
         const size_t length = strcspn(text, "\n");
         if (!self.in_row) self.row_line = line;
         self.in_row = true;
-        if (csv_parse(&parser, text, length, end_cell, end_row, &self) != length ||
-            csv_parse(&parser, "\n", 1, end_cell, end_row, &self) != 1)
+        if (length > TR_CSV_MAX_LINE_BYTES)
+            self.status =
+                TR_FAIL(err, TR_ERR_INPUT, "the line is longer than the limit of %d bytes",
+                        TR_CSV_MAX_LINE_BYTES);
+        else if (csv_parse(&parser, text, length, end_cell, end_row, &self) != length ||
+                 csv_parse(&parser, "\n", 1, end_cell, end_row, &self) != 1)
             self.status = TR_FAIL(err, TR_ERR_INPUT, "%s", csv_strerror(csv_error(&parser)));
         text += length + (text[length] != '\0');
     }

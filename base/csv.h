@@ -3,6 +3,11 @@
 
 #include "base/buffer.h"
 
+#define TR_CSV_DELIMITERS ",;\t|"
+
+/* As many columns as a spreadsheet has. */
+enum { TR_CSV_MAX_COLUMNS = 16384, TR_CSV_MAX_LINE_BYTES = 1 << 20 };
+
 typedef struct {
     size_t line; /* Where the row starts, from 1. */
     size_t count;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_bounds.h"
 #include "base/text.h"
 
 static size_t line_at(const char *text, const char *at) {
@@ -14,10 +15,25 @@ static size_t line_at(const char *text, const char *at) {
     return line;
 }
 
+/* cJSON stops at or just past the bracket that follows such a comma. NULL if there is none. */
+static const char *find_last_comma(const char *text, const char *stop) {
+    const char *comma = memrchr(text, ',', (size_t)(stop - text));
+    const char *next = comma ? comma + 1 + strspn(comma + 1, " \t\n") : "";
+    return *next == '}' || *next == ']' ? comma : NULL;
+}
+
 tr_status tr_json_file_parse(tr_json_file *file, tr_error *err) {
     const char *text = tr_buffer_text(&file->text), *end = text;
+    size_t line;
+    TR_TRY_AT(tr_json_check_bounds(text, file->text.size,
+                                   file->most_items ? file->most_items : SIZE_MAX, &line, err),
+              err, "%s:%zu", file->path, line);
     file->root = cJSON_ParseWithOpts(text, &end, true);
     if (file->root) return TR_OK;
+    const char *comma = find_last_comma(text, end);
+    if (comma)
+        return TR_FAIL(err, TR_ERR_INPUT, "%s:%zu: JSON allows no comma after the last item",
+                       file->path, line_at(text, comma));
     if (!*end)
         return TR_FAIL(err, TR_ERR_INPUT, "%s:%zu: the JSON ends too early", file->path,
                        line_at(text, end));

@@ -11,6 +11,7 @@ typedef struct {
     const char *path;
     tr_buffer text;
     cJSON *root;
+    size_t most_items; /* In one list or object; 0 for any number. */
 } tr_json_file;
 
 tr_status tr_json_file_read(tr_json_file *file, const char *path, uint64_t limit, tr_error *err);

@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/decimal.h"
 #include "base/file.h"
 
 static const char *find_utf16(const tr_buffer *text) {
@@ -53,12 +55,17 @@ tr_status tr_text_decode(tr_buffer *text, tr_error *err) {
     return TR_OK;
 }
 
-tr_status tr_text_read(const char *path, uint64_t limit, tr_buffer *text, tr_error *err) {
-    TR_TRY(tr_file_read(path, limit, text, err));
+tr_status tr_text_accept(const char *path, tr_buffer *text, tr_error *err) {
     TR_TRY_AT(tr_text_decode(text, err), err, "%s", path);
     if (strlen(tr_buffer_text(text)) != text->size)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s is not a text file: it holds NUL bytes", path);
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s is not a text file: it holds NUL bytes; save it as UTF-8", path);
     return TR_OK;
+}
+
+tr_status tr_text_read(const char *path, uint64_t limit, tr_buffer *text, tr_error *err) {
+    TR_TRY(tr_file_read(path, limit, text, err));
+    return tr_text_accept(path, text, err);
 }
 
 char *tr_text_split(char **cursor, char separator) {
@@ -86,25 +93,35 @@ char *tr_text_trim(char *text) {
 
 enum { MAX_NAME = 64 };
 
+static bool is_joiner(char character) {
+    return character == '_' || character == '-' || character == ' ';
+}
+
 /* Lower case without joiners. An overlong name folds to nothing. */
 static size_t fold_name(const char *name, char folded[MAX_NAME]) {
     size_t length = 0;
     for (; *name; name++) {
         if (length == MAX_NAME) return 0;
-        if (!strchr("_- ", *name)) folded[length++] = (char)tolower((uint8_t)*name);
+        if (!is_joiner(*name)) folded[length++] = (char)tolower((uint8_t)*name);
     }
     return length;
 }
 
 bool tr_text_same_name(const char *a, const char *b) {
-    char x[MAX_NAME], y[MAX_NAME];
-    const size_t length = fold_name(a, x);
-    return length > 0 && fold_name(b, y) == length && memcmp(x, y, length) == 0;
+    for (bool has_letters = false;; a++, b++, has_letters = true) {
+        while (is_joiner(*a))
+            a++;
+        while (is_joiner(*b))
+            b++;
+        if (tolower((uint8_t)*a) != tolower((uint8_t)*b)) return false;
+        if (!*a) return has_letters;
+    }
 }
 
 bool tr_text_near_name(const char *typed, const char *name) {
     char x[MAX_NAME], y[MAX_NAME];
     const size_t rows = fold_name(typed, x), columns = fold_name(name, y);
+    if (rows > columns + 2 || columns > rows + 2) return false;
     /* Edit distance, with a swap of neighbours as one slip. */
     size_t slips[MAX_NAME + 1][MAX_NAME + 1];
     for (size_t i = 0; i <= rows; i++) {
@@ -122,19 +139,29 @@ bool tr_text_near_name(const char *typed, const char *name) {
     return rows > 2 && slips[rows][columns] <= (columns > 8 ? 2U : 1U);
 }
 
+/* 64.0, 64,0 or 6.4E+01. `number` holds the digits before `rest`. */
+static bool read_whole(const char *text, const char *rest, int64_t *number) {
+    if (tr_decimal_is_ambiguous(text) || strcmp(rest, ",") == 0) return false;
+    if (strchr(".,", *rest) && !rest[1 + strspn(rest + 1, "0")]) return true;
+    const double real = strpbrk(rest, "eE") ? tr_decimal_read(text) : NAN;
+    if (!(fabs(real) >= 1 && fabs(real) < 0x1p53) || real != floor(real))
+        return real == 0 && *number == 0;
+    *number = (int64_t)real;
+    return true;
+}
+
 tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64_t high,
                           int64_t *value, tr_error *err) {
     const bool hexadecimal = text[0] == '0' && tolower((uint8_t)text[1]) == 'x';
     char *end;
     errno = 0;
-    const int64_t number = strtoll(text, &end, hexadecimal ? 16 : 10);
-    const bool has_digits = end != text;
-    /* "1.000" may be a thousand, so exactly three zeros are not taken for a fraction. */
-    if (*end == '.' && strcmp(end, ".000") != 0) end += 1 + strspn(end + 1, "0");
-    if (!has_digits || *end)
+    int64_t number = strtoll(text, &end, hexadecimal ? 16 : 10);
+    const bool overflowed = errno == ERANGE;
+    if (end == text || (*end && (hexadecimal || !read_whole(text, end, &number))))
         return TR_FAIL(err, TR_ERR_INPUT,
-                       "%s must be a whole number in plain digits, not \"%.40s\"", what, text);
-    if (errno == ERANGE || number < low || number > high)
+                       "%s must be a whole number in plain digits, not \"%.40s\"%s", what, text,
+                       tr_decimal_advice(text));
+    if (overflowed || number < low || number > high)
         return TR_FAIL(err, TR_ERR_INPUT, "%s must be from %" PRId64 " to %" PRId64 ", not %.40s",
                        what, low, high, text);
     *value = number;

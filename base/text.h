@@ -9,6 +9,8 @@
 /** Reads a file as UTF-8 with LF line ends: drops a byte order mark, converts UTF-16, CRLF and CR,
  * and refuses binary data. */
 tr_status tr_text_read(const char *path, uint64_t limit, tr_buffer *text, tr_error *err);
+/** The same for a file that is already in memory. */
+tr_status tr_text_accept(const char *path, tr_buffer *text, tr_error *err);
 /** The conversion of tr_text_read alone, in place. NUL bytes stay. */
 tr_status tr_text_decode(tr_buffer *text, tr_error *err);
 bool tr_text_is_utf16(const tr_buffer *text);
@@ -23,7 +25,8 @@ bool tr_text_same_name(const char *a, const char *b);
 /** Whether `typed` is one slip (two in a long name) away from `name`. */
 bool tr_text_near_name(const char *typed, const char *name);
 
-/** Reads a whole number in [low, high]; "64.0" and "0x40" count. `what` names it in the error. */
+/** Reads a whole number in [low, high]; "64.0", "64,0", "6.4E+01" and "0x40" count. `what` names it
+ * in the error. */
 tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64_t high,
                           int64_t *value, tr_error *err);
 

@@ -30,6 +30,7 @@ tr_status bench_records(tr_error *err);
 tr_status bench_modules(tr_error *err);
 tr_status bench_seismic(tr_error *err);
 tr_status bench_volumes(tr_error *err);
+tr_status bench_limits(tr_error *err);
 tr_status bench_gpu(tr_error *err);
 tr_status bench_cpu(tr_error *err);
 /** The last part of that section. */

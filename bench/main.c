@@ -86,7 +86,8 @@ int main(int argc, char **argv) {
                     {"gpu", bench_gpu},         {"farm", bench_farm},
                     {"seismic", bench_seismic}, {"report", bench_report},
                     {"sweep", bench_sweep},     {"records", bench_records},
-                    {"modules", bench_modules}, {"volumes", bench_volumes}};
+                    {"modules", bench_modules}, {"volumes", bench_volumes},
+                    {"limits", bench_limits}};
     uint32_t ran = 0;
     for (size_t i = 0; i < TR_COUNT(sections); i++) {
         bool wanted = argc == 1;

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/report.h"
+#include "cli/results.h"
 #include "cli/setup.h"
 #include "cli/study.h"
 #include "cli/summary.h"
@@ -113,7 +114,7 @@ static tr_status take_result(void *context, size_t number, tr_status status, con
         cli_show_status("");
         printf("%s\t%.3fx\n", contest.workload->name,
                size > 0 ? tr_json_get_number(result, "baseline_size") / size : 0);
-        fflush(stdout);
+        cli_results_flush();
         cJSON_Delete(row);
     }
     return written ? written : write_curve(self, &contest, result, err);

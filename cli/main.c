@@ -1,5 +1,3 @@
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 #include "base/process.h"
@@ -9,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/experiment.h"
 #include "cli/manual.h"
+#include "cli/results.h"
 #include "cli/signals.h"
 #include "cli/study.h"
 #include "tuner/measure/worker.h"
@@ -162,12 +161,15 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
-    signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, as a full disk does. */
+    cli_results_start();
     tr_error err = {""};
     tr_status status = dispatch(argv + 1, (size_t)argc - 1, &err);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !status)
-        status = TR_FAIL(&err, TR_ERR_SYSTEM, "cannot write the results: %s", strerror(errno));
-    if (status && *err.text) cli_say("error: %s", err.text);
+    tr_error unwritten;
+    const tr_status written = cli_results_finish(&unwritten);
+    if (status && *err.text && !(written && status == TR_ERR_INTERRUPTED))
+        cli_say("error: %s", err.text);
+    if (written) cli_say("error: %s", unwritten.text);
+    if (!status) status = written;
     cli_resend_signal();
     if (status == TR_OK) return 0;
     return status == TR_ERR_INPUT ? EXIT_USAGE : EXIT_FAULT;

@@ -44,6 +44,7 @@ static cJSON *restore_types(const cJSON *row) {
 
 static tr_status add_row(void *context, const cJSON *row, tr_error *err) {
     merger *self = context;
+    TR_TRY(tr_baseline_settle_keys(row->child, err));
     const char *name = tr_json_get_text(row, "run_config");
     tr_baseline_row readable;
     if (!*tr_json_get_text(row, "workload") ||

@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -151,13 +152,22 @@ static tr_status take_result(void *context, size_t number, tr_status status, con
     return TR_OK;
 }
 
-/* An earlier run with more workers would otherwise count as a part of this one. */
-static void remove_old_shards(const session *self) {
+/* Gives the operation's shards that end in `from` the ending `to`. With NULL it removes them. */
+static void rename_shards(const session *self, const char *from, const char *to) {
     DIR *folder = opendir(self->folder.text);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (tr_shard_op_length(entry->d_name) == strlen(self->op) &&
-            strncmp(entry->d_name + 1, self->op, strlen(self->op)) == 0)
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        tr_path name;
+        if (!tr_path_has_suffix(entry->d_name, from)) continue;
+        const int length = (int)(strlen(entry->d_name) - strlen(from));
+        (void)tr_path_format(&name, NULL, "%.*s", length, entry->d_name);
+        if (tr_shard_op_length(name.text) != strlen(self->op) ||
+            strncmp(name.text + 1, self->op, strlen(self->op)) != 0)
+            continue;
+        if (!to)
             unlinkat(dirfd(folder), entry->d_name, 0);
+        else if (tr_path_format(&name, NULL, "%.*s%s", length, entry->d_name, to) == TR_OK)
+            renameat(dirfd(folder), entry->d_name, dirfd(folder), name.text);
+    }
     if (folder) closedir(folder);
 }
 
@@ -180,14 +190,19 @@ static tr_status time_operation(session *self, tr_timed_operation operation, con
                             ? 1
                             : (size_t)TR_MIN(cli_worker_count(args), entries ? entries : n);
     if (!args->text[OPT_QUIET]) cli_say("timing %s", self->op);
-    remove_old_shards(self);
-    return cli_run_jobs(args,
-                        (tr_runner_options){.kind = &tr_operation_job,
-                                            .job_count = self->shard_count,
-                                            .describe = describe_job,
-                                            .take = take_result,
-                                            .context = self},
-                        err);
+    /* An earlier run with more workers would otherwise count as a part of this one. */
+    rename_shards(self, "", ".old");
+    const tr_status status = cli_run_jobs(args,
+                                          (tr_runner_options){.kind = &tr_operation_job,
+                                                              .job_count = self->shard_count,
+                                                              .describe = describe_job,
+                                                              .take = take_result,
+                                                              .context = self},
+                                          err);
+    const bool unwritten = status == TR_ERR_SYSTEM;
+    if (unwritten) rename_shards(self, "", NULL);
+    rename_shards(self, ".old", unwritten ? "" : NULL);
+    return status;
 }
 
 static tr_status time_all(session *self, uint32_t parts, tr_error *err) {

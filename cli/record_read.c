@@ -1,6 +1,7 @@
 #include "cli/record_read.h"
 
 #include "cli/console.h"
+#include "cli/results.h"
 #include "cli/setup.h"
 #include "tuner/record/listing.h"
 #include "tuner/record/row.h"
@@ -96,7 +97,7 @@ static tr_status show(reader *self, const tr_log_line *line, tr_error *err) {
     format_row(self, line, row, &text);
     const tr_status status = tr_buffer_status(&text, err);
     if (!status) fwrite(text.data, 1, text.size, stdout);
-    fflush(stdout);
+    cli_results_flush();
     tr_buffer_free(&text);
     cJSON_Delete(row);
     self->shown++;

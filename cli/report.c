@@ -9,8 +9,10 @@
 #include "base/arith.h"
 #include "base/csv.h"
 #include "base/file.h"
+#include "base/file_part.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/results.h"
 
 enum { MAX_COLUMNS = CLI_MAX_DEVICES + 1 };
 
@@ -53,7 +55,7 @@ static void format_plain(tr_buffer *text, const cJSON *value) {
 static void print_line(tr_buffer *line) {
     cli_show_status("");
     puts(tr_buffer_text(line));
-    fflush(stdout);
+    cli_results_flush();
     tr_buffer_free(line);
 }
 
@@ -87,17 +89,24 @@ tr_status cli_report_append(const cli_report *report, const cJSON *row, tr_error
     tr_buffer line = format_csv(report, row);
     tr_buffer_printf(&line, "\n");
     tr_status status = tr_buffer_status(&line, err);
-    if (!status) status = tr_file_write_all(report->fd, report->path, line.data, line.size, err);
+    if (!status) status = tr_file_append(report->fd, report->path, line.data, line.size, err);
     tr_buffer_free(&line);
     return status;
 }
 
 tr_status cli_report_create(cli_report *report, const char *path, tr_error *err) {
-    report->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    tr_replacement header;
+    TR_TRY(tr_replacement_open(path, &header, err));
+    const cli_report first = {.columns = report->columns,
+                              .column_count = report->column_count,
+                              .fd = header.fd,
+                              .path = path};
+    TR_TRY(tr_replacement_close(&header, cli_report_append(&first, NULL, err), err));
+    report->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (report->fd < 0)
         return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
     report->path = path;
-    return cli_report_append(report, NULL, err);
+    return TR_OK;
 }
 
 void cli_report_add(cli_report *report, cJSON *row) {

@@ -5,6 +5,7 @@
 
 #include "cli/console.h"
 #include "cli/report.h"
+#include "cli/results.h"
 #include "cli/setup.h"
 #include "cli/study.h"
 #include "cli/sweep.h"
@@ -141,7 +142,7 @@ static tr_status measure_point(sweeper *self, tr_loop_meter *meter, const tr_loo
     cJSON_Delete(row);
     printf("%s\t%u\t%u\t%u\t%.4f\n", name_device(uri, toupper).text, nest->length, nest->inner,
            nest->vectorize, flops);
-    fflush(stdout);
+    cli_results_flush();
     return status;
 }
 
@@ -156,7 +157,7 @@ static tr_status run_series(sweeper *self, tr_loop_meter *meter, const tr_loop_s
     cli_report_finish(&self->file);
     TR_TRY(cli_report_create(&self->file, self->path.text, err));
     if (!prints_rows(&self->args)) printf("%s\n\nDevice\tK\tInner\tVec.\tFLOPS\n", self->path.text);
-    fflush(stdout);
+    cli_results_flush();
     const size_t count = TR_LENGTH(self->nests, tr_loop_nest), wanted = tr_loop_point_count(series);
     for (size_t i = 0; i < count; i++)
         TR_TRY(measure_point(self, meter, &TR_ITEMS(self->nests, tr_loop_nest)[i], err));

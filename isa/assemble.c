@@ -15,13 +15,21 @@ typedef struct {
     char *rest; /* Of the current line. */
 } assembler;
 
+static size_t blank_at(const char *text) {
+    if (*text == ' ' || *text == '\t') return 1;
+    return text[0] == '\xC2' && text[1] == '\xA0' ? 2 : 0; /* Web pages have no-break spaces. */
+}
+
 static char *next_word(assembler *self) {
-    char *word = self->rest + strspn(self->rest, " \t");
+    char *word = self->rest;
+    while (blank_at(word))
+        word += blank_at(word);
     if (!*word || *word == '#') return NULL;
-    self->rest = word + strcspn(word, " \t#");
-    const bool more = *self->rest == ' ' || *self->rest == '\t';
-    *self->rest = '\0';
-    self->rest += more;
+    char *end = word;
+    while (*end && *end != '#' && !blank_at(end))
+        end++;
+    self->rest = end + blank_at(end);
+    *end = '\0';
     return word;
 }
 
@@ -104,6 +112,10 @@ static tr_status reach(assembler *self, size_t address, size_t size, uint8_t **b
         if (self->sized || self->out->has_after)
             return TR_FAIL(err, TR_ERR_INPUT, "byte %zu is outside the image of %zu bytes",
                            address + size - 1, image->size);
+        if (address + size > TR_CASE_MAX_IMAGE_BYTES)
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "the image would be larger than the limit of %" PRIu64 " bytes",
+                           TR_CASE_MAX_IMAGE_BYTES);
         if (!tr_buffer_extend(image, address + size - image->size)) return TR_NO_MEMORY(err);
     }
     *bytes = TR_ITEMS(*image, uint8_t) + address;
@@ -223,6 +235,10 @@ tr_status tr_assemble(char *text, const char *path, const tr_hw *defaults, tr_ca
     for (size_t line = 1; (self.rest = tr_text_split(&text, '\n')); line++) {
         self.rest = tr_text_trim(self.rest);
         TR_TRY_AT(parse_line(&self, err), err, "%s:%zu", path, line);
+        if (out->insns.size > TR_CASE_MAX_INSN_BYTES)
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "%s:%zu: more than the limit of %" PRIu64 " instructions", path, line,
+                           TR_CASE_MAX_INSN_BYTES / TR_INSN_BYTES);
     }
     TR_TRY_AT(fix_config(&self, err), err, "%s", path);
     return out->insns.size ? TR_OK : TR_FAIL(err, TR_ERR_INPUT, "%s has no instructions", path);

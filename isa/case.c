@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/json_keys.h"
 #include "isa/hw_file.h"
 
 enum { MAX_JSON_BYTES = 1 << 20 };
@@ -38,6 +39,9 @@ static tr_status check_count(const tr_json_file *file, const char *key, const ch
 
 static tr_status read_parts(const char *folder, const tr_json_file *file, tr_hw hw, tr_case *out,
                             tr_error *err) {
+    static const char *const keys[] = {"config",     "name",       "description",
+                                       "insn_count", "dram_bytes", NULL};
+    TR_TRY(tr_json_settle_keys(file, file->root->child, keys, err));
     TR_TRY(tr_hw_apply(&hw, file, tr_json_get(file->root, "config"), err));
     tr_isa_init(&out->isa, &hw);
     tr_buffer_printf(&out->name, "%s", tr_json_get_text(file->root, "name"));
@@ -108,27 +112,40 @@ static void describe(const tr_case *saved, tr_buffer *text) {
     cJSON_Delete(root);
 }
 
+typedef struct {
+    const char *name;
+    const tr_buffer *bytes; /* NULL if the case has no such file. */
+    tr_path path;
+    tr_replacement file;
+} part;
+
+/* None is put in place until all are written, since a mixture of two cases is no case. */
+static tr_status write_together(part *parts, size_t count, tr_error *err) {
+    if (count == 0) return TR_OK;
+    const char *path = parts->path.text;
+    if (!parts->bytes) {
+        TR_TRY(write_together(parts + 1, count - 1, err));
+        unlink(path); /* An older case's result would be wrong for this one. */
+        return TR_OK;
+    }
+    TR_TRY(tr_buffer_status(parts->bytes, err));
+    TR_TRY(tr_replacement_open(path, &parts->file, err));
+    tr_status status =
+        tr_file_write_all(parts->file.fd, path, parts->bytes->data, parts->bytes->size, err);
+    if (!status) status = write_together(parts + 1, count - 1, err);
+    return tr_replacement_close(&parts->file, status, err);
+}
+
 static tr_status write_parts(const tr_case *saved, const tr_buffer *json, const char *folder,
                              tr_error *err) {
-    const struct {
-        const char *name;
-        const tr_buffer *bytes;
-    } parts[] = {{"insn.bin", &saved->insns},
-                 {"dram_before.bin", &saved->before},
-                 {"dram_after.bin", saved->has_after ? &saved->after : NULL},
-                 {"case.json", json}};
+    part parts[] = {{.name = "case.json", .bytes = json},
+                    {.name = "insn.bin", .bytes = &saved->insns},
+                    {.name = "dram_after.bin", .bytes = saved->has_after ? &saved->after : NULL},
+                    {.name = "dram_before.bin", .bytes = &saved->before}};
     for (size_t i = 0; i < TR_COUNT(parts); i++)
-        if (parts[i].bytes) TR_TRY(tr_buffer_status(parts[i].bytes, err));
+        TR_TRY(tr_path_format(&parts[i].path, err, "%s/%s", folder, parts[i].name));
     TR_TRY(tr_folder_make(folder, err));
-    for (size_t i = 0; i < TR_COUNT(parts); i++) {
-        tr_path path;
-        TR_TRY(tr_path_format(&path, err, "%s/%s", folder, parts[i].name));
-        if (parts[i].bytes)
-            TR_TRY(tr_file_replace(path.text, parts[i].bytes->data, parts[i].bytes->size, err));
-        else
-            unlink(path.text); /* An older case's result would be wrong for this one. */
-    }
-    return TR_OK;
+    return write_together(parts, TR_COUNT(parts), err);
 }
 
 tr_status tr_case_write(const tr_case *saved, const char *folder, tr_error *err) {

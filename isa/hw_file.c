@@ -8,6 +8,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/json_keys.h"
 #include "base/text.h"
 #include "isa/insn.h"
 
@@ -179,6 +180,29 @@ bool tr_hw_board(uint32_t index, tr_hw_name *name) {
     return find_board(index, name) != NULL;
 }
 
+static tr_status settle_board_keys(const tr_json_file *file, tr_error *err) {
+    static const struct {
+        const char *group, *keys[10];
+    } groups[] = {
+        {"", {"description", "family", "chip", "link", "memory", "build", "fpga", "flash", "axi"}},
+        {"build", {"parts", "clocks_mhz", "synthesis", "nextpnr", "seed"}},
+        {"flash", {"loader", "usb_product", "sram", "fpga_manager"}},
+        {"axi", {"map", "address", "grace_ms"}}};
+    TR_TRY(tr_json_settle_keys(file, file->root->child, (const char *[]){"hardware", NULL}, err));
+    if (!tr_json_get(file->root, "hardware")) return TR_OK;
+    for (size_t i = 0; i < TR_COUNT(groups); i++) {
+        const cJSON *group = i ? tr_json_get(file->root, groups[i].group) : file->root;
+        if (group) TR_TRY(tr_json_settle_keys(file, group->child, groups[i].keys, err));
+    }
+    for (const cJSON *member = file->root->child; member; member = member->next)
+        for (size_t i = 0; i < TR_COUNT(keys); i++)
+            if (tr_text_near_name(member->string, keys[i].name))
+                return tr_json_file_locate(
+                    file, member,
+                    TR_FAIL(err, TR_ERR_INPUT, "%s belongs under \"hardware\"", keys[i].name), err);
+    return TR_OK;
+}
+
 tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err) {
     tr_buffer names = {0};
     tr_hw_name name;
@@ -192,10 +216,12 @@ tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err
     if (board) {
         file->path = board->path;
         tr_buffer_append(&file->text, board->text, board->size);
-        return tr_json_file_parse(file, err);
+        TR_TRY(tr_json_file_parse(file, err));
+    } else {
+        if (!tr_path_exists(name_or_path)) return TR_ERR_INPUT;
+        TR_TRY(tr_json_file_read(file, name_or_path, MAX_FILE_BYTES, err));
     }
-    if (!tr_path_exists(name_or_path)) return TR_ERR_INPUT;
-    return tr_json_file_read(file, name_or_path, MAX_FILE_BYTES, err);
+    return settle_board_keys(file, err);
 }
 
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err) {

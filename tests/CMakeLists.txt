@@ -31,6 +31,7 @@ foreach(path IN LISTS programs)
 endforeach()
 
 target_link_libraries(tuner.api PRIVATE shared_tilerig)
+target_link_libraries(tuner.api_locale PRIVATE shared_tilerig)
 
 add_executable(usb_client sim/usb_client.c)
 target_link_libraries(usb_client PRIVATE libtilerig)

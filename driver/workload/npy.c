@@ -1,11 +1,16 @@
 #include "driver/workload/npy.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/arith.h"
 #include "base/file.h"
+#include "base/file_part.h"
 #include "driver/workload/npy_header.h"
-
-#define MAX_FILE_BYTES (UINT64_C(1) << 31)
 
 static tr_status check_type(const tr_npy_header *header, const tr_tensor *wanted, tr_error *err) {
     const bool wants_integers = wanted->dtype < TR_FLOAT32;
@@ -44,11 +49,15 @@ static tr_status set_integer(tr_tensor *tensor, size_t index, int64_t value, tr_
     return TR_OK;
 }
 
-static tr_status parse(const tr_buffer *file, tr_tensor *tensor, tr_error *err) {
-    tr_npy_header header;
-    TR_TRY(tr_npy_parse_header(file->data, file->size, &header, err));
-    TR_TRY(check_type(&header, tensor, err));
-    TR_TRY(check_shape(&header, tensor, err));
+static tr_status check_header(const tr_buffer *file, const tr_tensor *tensor, tr_npy_header *header,
+                              tr_error *err) {
+    TR_TRY(tr_npy_parse_header(file->data, file->size, header, err));
+    TR_TRY(check_type(header, tensor, err));
+    return check_shape(header, tensor, err);
+}
+
+static tr_status convert(const tr_buffer *file, tr_npy_header header, tr_tensor *tensor,
+                         tr_error *err) {
     TR_TRY(tr_npy_check_size(&header, file->size, err));
     const size_t count = (size_t)header.count, element_bytes = header.parts * header.type.bytes;
     for (size_t i = 0; i < count; i++) {
@@ -66,14 +75,28 @@ static tr_status parse(const tr_buffer *file, tr_tensor *tensor, tr_error *err) 
     return TR_OK;
 }
 
+/* The header comes first, so that a large file of another shape is never read. */
+static tr_status read_open(int fd, const char *path, tr_buffer *file, tr_tensor *tensor,
+                           tr_error *err) {
+    tr_npy_header header;
+    struct stat info;
+    TR_TRY(tr_file_read_part(fd, path, TR_NPY_MAX_START, file, err));
+    TR_TRY_AT(check_header(file, tensor, &header, err), err, "%s", path);
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        TR_TRY_AT(tr_npy_check_size(&header, (uint64_t)info.st_size, err), err, "%s", path);
+    TR_TRY(tr_file_read_part(fd, path, tr_mul3(header.count, header.parts, header.type.bytes), file,
+                             err));
+    TR_TRY_AT(convert(file, header, tensor, err), err, "%s", path);
+    return TR_OK;
+}
+
 tr_status tr_npy_read(const char *path, tr_tensor *tensor, tr_error *err) {
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
     tr_buffer file = {0};
-    tr_status status = tr_file_read(path, MAX_FILE_BYTES, &file, err);
-    if (!status) {
-        status = parse(&file, tensor, err);
-        tr_error_locate(err, status, "%s", path);
-    }
+    const tr_status status = read_open(fd, path, &file, tensor, err);
     tr_buffer_free(&file);
+    close(fd);
     return status;
 }
 

@@ -80,8 +80,11 @@ tr_status tr_npy_parse_header(const void *start, size_t size, tr_npy_header *hea
     const size_t length_bytes = version == 1 ? 2 : 4, text_start = MAGIC_BYTES + 2 + length_bytes;
     uint32_t length = 0;
     memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
-    if (length > TR_MIN(size, TR_NPY_MAX_START) - text_start)
-        return TR_FAIL(err, TR_ERR_INPUT, "the header of %u bytes is too long or cut off", length);
+    if (length > TR_NPY_MAX_START - text_start)
+        return TR_FAIL(err, TR_ERR_INPUT, "the header is longer than the limit of %d bytes",
+                       TR_NPY_MAX_START);
+    if (length > size - text_start)
+        return TR_FAIL(err, TR_ERR_INPUT, "the header of %u bytes is cut off", length);
     char text[TR_NPY_MAX_START];
     memcpy(text, bytes + text_start, length);
     text[length] = '\0';

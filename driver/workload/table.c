@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/csv.h"
 #include "base/embedded.h"
+#include "base/json_keys.h"
 #include "base/text.h"
 #include "driver/workload/topology.h"
 
-enum { MAX_ROWS = 100000, MAX_TITLE_LINES = 100 };
+enum { MAX_TITLE_LINES = 100, MAX_LISTED_BYTES = 500 };
 
 /* `topology` is the operator of a SCALE-Sim file, or NULL. */
 static const char *key_of(const char *topology, const char *column) {
@@ -17,24 +19,33 @@ static const char *key_of(const char *topology, const char *column) {
     return key ? key : tr_key_find(column);
 }
 
-static tr_status add_row(const tr_draft *draft, tr_buffer *table, tr_error *err) {
-    if (TR_LENGTH(*table, tr_workload) >= MAX_ROWS)
-        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d workloads", MAX_ROWS);
-    tr_workload workload;
-    TR_TRY(tr_draft_finish(draft, &workload, err));
-    tr_buffer_append(table, &workload, sizeof workload);
+static tr_status add_row(const tr_workload *workload, tr_buffer *table, tr_error *err) {
+    if (TR_LENGTH(*table, tr_workload) >= TR_MAX_TABLE_ROWS)
+        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d workloads", TR_MAX_TABLE_ROWS);
+    tr_buffer_append(table, workload, sizeof *workload);
     return tr_buffer_status(table, err);
+}
+
+static bool is_among(const char *const *keys, size_t count, const char *key) {
+    while (count > 0 && keys[count - 1] != key)
+        count--;
+    return count > 0;
 }
 
 /* `names` are all the columns; `ignored` lists those that are no keys. */
 static tr_status sort_columns(const char *topology, char *const *names, size_t count,
                               tr_buffer *ignored, tr_error *err) {
+    const char *given[TR_MAX_KEYS];
+    size_t given_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *key = key_of(topology, names[i]);
+        if (key && !is_among(given, given_count, key)) given[given_count++] = key;
+    }
     for (size_t i = 0; i < count; i++) {
         if (!*names[i] || key_of(topology, names[i])) continue;
-        const char *near = tr_key_suggest(names[i]);
-        for (size_t other = 0; near && other < count; other++)
-            if (tr_text_same_name(names[other], near)) near = NULL;
-        if (near)
+        const char *near = tr_topology_suggest(topology, names[i]);
+        if (!near) near = tr_key_suggest(names[i]);
+        if (near && !is_among(given, given_count, key_of(topology, near)))
             return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%s\"; did you mean %s?", names[i],
                            near);
         tr_buffer_list(ignored, names[i]);
@@ -44,7 +55,8 @@ static tr_status sort_columns(const char *topology, char *const *names, size_t c
 
 static tr_status finish_table(tr_status status, const char *path, tr_buffer *ignored, bool has_rows,
                               const tr_notes *notes, tr_error *err) {
-    if (!status && ignored->size) tr_note(notes, "%s: ignoring %.500s", path, ignored->data);
+    if (!status && ignored->size)
+        tr_note(notes, "%s: ignoring %.*s", path, MAX_LISTED_BYTES, ignored->data);
     tr_buffer_free(ignored);
     return status || has_rows ? status : TR_FAIL(err, TR_ERR_INPUT, "%s holds no workloads", path);
 }
@@ -89,25 +101,29 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
             status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), err);
     }
     if (!status && self->topology) status = tr_topology_complete(self->topology, &draft, err);
-    if (!status) status = add_row(&draft, self->table, err);
+    tr_workload workload;
+    if (!status) status = tr_draft_finish(&draft, &workload, err);
+    if (!status) return add_row(&workload, self->table, err);
     /* A name may start with '#' too, so only a line that is no workload is a comment. */
     return status == TR_ERR_INPUT && *row->cells[0] == '#' ? TR_OK : status;
 }
 
 static tr_status count_keys(void *context, const tr_csv_row *row, tr_error *err) {
     (void)err;
+    const char *topology = tr_topology_op(row);
     for (size_t i = 0; i < row->count; i++)
-        *(size_t *)context += key_of(tr_topology_op(row), row->cells[i]) != NULL;
+        *(size_t *)context += key_of(topology, row->cells[i]) != NULL;
     return TR_OK;
 }
 
-/* The delimiter with which the line at `text` names two keys or more; 0 if there is none. */
-static char header_delimiter(const char *text) {
-    char *line = strndup(text, strcspn(text, "\n"));
+/* The delimiter with which the line at `text` names two keys or more; 0 if there is none. `fault`
+ * is set if the line cannot be split. */
+static char header_delimiter(const char *text, const char *path, size_t number, tr_error *fault) {
+    char *line = strndup(text, TR_MIN(strcspn(text, "\n"), TR_CSV_MAX_LINE_BYTES + 1));
     char found = '\0';
-    for (const char *delimiter = ",;\t|"; line && *delimiter && !found; delimiter++) {
+    for (const char *delimiter = TR_CSV_DELIMITERS; line && *delimiter && !found; delimiter++) {
         size_t keys = 0;
-        if (tr_csv_parse(line, "", 1, *delimiter, count_keys, &keys, NULL) == TR_OK && keys >= 2)
+        if (!tr_csv_parse(line, path, number, *delimiter, count_keys, &keys, fault) && keys >= 2)
             found = *delimiter;
     }
     free(line);
@@ -118,13 +134,14 @@ tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes 
                              tr_buffer *table, tr_error *err) {
     size_t line = 1;
     char delimiter;
-    for (; !(delimiter = header_delimiter(text)); line++) {
+    tr_error fault = {""};
+    for (; !(delimiter = header_delimiter(text, path, line, &fault)); line++) {
         text = strchr(text, '\n');
         if (!text++ || line == MAX_TITLE_LINES)
-            return TR_FAIL(
-                err, TR_ERR_INPUT,
-                "%s:1: no header row; it names the columns, such as op,in_channels,out_channels",
-                path);
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "%s:1: no header row in the first %d lines; it names the columns, such "
+                           "as op,in_channels,out_channels%s%s",
+                           path, MAX_TITLE_LINES, *fault.text ? "\n  " : "", fault.text);
     }
     csv_reader self = {.table = table};
     const size_t before = table->size;
@@ -139,7 +156,8 @@ static tr_status sort_members(const cJSON *row, tr_buffer *ignored, tr_error *er
         tr_buffer_append(&names, &member->string, sizeof member->string);
     const tr_status status =
         sort_columns(NULL, TR_ITEMS(names, char *), TR_LENGTH(names, char *), &extra, err);
-    if (extra.size && ignored->size < 500 && !strstr(tr_buffer_text(ignored), extra.data))
+    if (extra.size && ignored->size < MAX_LISTED_BYTES &&
+        !strstr(tr_buffer_text(ignored), extra.data))
         tr_buffer_list(ignored, extra.data);
     tr_buffer_free(&names);
     tr_buffer_free(&extra);
@@ -163,14 +181,19 @@ static tr_status read_json_row(const tr_json_file *file, const cJSON *row, tr_bu
         tr_buffer_free(&value);
         TR_TRY(tr_json_file_locate(file, member, status, err));
     }
-    return tr_json_file_locate(file, row, add_row(&draft, table, err), err);
+    tr_workload workload;
+    TR_TRY(tr_json_file_locate(file, row, tr_draft_finish(&draft, &workload, err), err));
+    return tr_json_file_locate(file, row, add_row(&workload, table, err), err);
 }
 
 tr_status tr_table_parse_json(const tr_json_file *file, const tr_notes *notes, tr_buffer *table,
                               tr_error *err) {
+    TR_TRY(tr_json_settle_keys(file, file->root->child, (const char *[]){"workloads", NULL}, err));
     const cJSON *rows = tr_json_get(file->root, "workloads");
-    if (!rows) rows = file->root;
     tr_buffer ignored = {0};
+    for (const cJSON *other = rows ? file->root->child : NULL; other; other = other->next)
+        if (other != rows) tr_buffer_list(&ignored, other->string);
+    if (!rows) rows = file->root;
     const size_t before = table->size;
     tr_status status = TR_OK;
     if (!cJSON_IsArray(rows)) status = read_json_row(file, rows, &ignored, table, err);

@@ -4,6 +4,8 @@
 #include "base/json.h"
 #include "driver/workload/workload.h"
 
+enum { TR_MAX_TABLE_ROWS = 100000 };
+
 /** Each appends tr_workload items to `table`. Errors start with "PATH:LINE: ". Columns that are no
  * keys are ignored with a note, unless they look like a misspelt key. */
 tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes *notes,

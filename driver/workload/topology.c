@@ -30,17 +30,27 @@ static bool has_column(const tr_csv_row *header, const char *name) {
 
 const char *tr_topology_op(const tr_csv_row *header) {
     if (has_column(header, "op") || has_column(header, "task")) return NULL;
-    if (has_column(header, "ifmap height")) return "conv2d";
+    if (has_column(header, "ifmap height") || has_column(header, "ifmap width")) return "conv2d";
     return has_column(header, "m") && has_column(header, "n") && has_column(header, "k") ? "dense"
                                                                                          : NULL;
 }
 
-const char *tr_topology_key(const char *op, const char *column) {
+static size_t find_column(const char *op, const char *typed,
+                          bool (*matches)(const char *, const char *)) {
     for (size_t i = 0; op && i < TR_COUNT(columns); i++)
-        if ((!columns[i].op || strcmp(columns[i].op, op) == 0) &&
-            tr_text_same_name(column, columns[i].column))
-            return tr_key_find(columns[i].key);
-    return NULL;
+        if ((!columns[i].op || strcmp(columns[i].op, op) == 0) && matches(typed, columns[i].column))
+            return i;
+    return TR_COUNT(columns);
+}
+
+const char *tr_topology_key(const char *op, const char *column) {
+    const size_t found = find_column(op, column, tr_text_same_name);
+    return found < TR_COUNT(columns) ? tr_key_find(columns[found].key) : NULL;
+}
+
+const char *tr_topology_suggest(const char *op, const char *typed) {
+    const size_t found = find_column(op, typed, tr_text_near_name);
+    return found < TR_COUNT(columns) ? columns[found].column : NULL;
 }
 
 /* SCALE-Sim takes a layer with "DP" in its name as depthwise, with so many filters for each

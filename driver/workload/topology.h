@@ -8,5 +8,7 @@
 const char *tr_topology_op(const tr_csv_row *header);
 /** Our key for such a header's column; NULL if there is none. */
 const char *tr_topology_key(const char *op, const char *column);
+/** The column that `typed` may be a slip for, or NULL. */
+const char *tr_topology_suggest(const char *op, const char *typed);
 /** Adds to a row's draft what the file leaves unsaid. */
 tr_status tr_topology_complete(const char *op, tr_draft *draft, tr_error *err);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
 #include "base/text.h"
 
 tr_status tr_volume_read_size(const char *text, tr_volume *volume, tr_error *err) {
@@ -33,9 +34,9 @@ tr_status tr_volume_read_dtype(const char *text, tr_volume *volume, tr_error *er
 }
 
 tr_status tr_volume_read_interval(const char *text, tr_volume *volume, tr_error *err) {
-    char *end;
-    volume->interval_ms = strtod(text, &end);
-    if (!*end && volume->interval_ms >= 1e-9 && volume->interval_ms <= 1e9) return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT, "dt must be a number of milliseconds above 0, not \"%.40s\"",
-                   text);
+    volume->interval_ms = tr_decimal_read(text);
+    if (volume->interval_ms >= 1e-9 && volume->interval_ms <= 1e9) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT,
+                   "dt must be a number of milliseconds above 0, not \"%.40s\"%s", text,
+                   tr_decimal_advice(text));
 }

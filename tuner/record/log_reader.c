@@ -1,14 +1,18 @@
 #include "tuner/record/log_reader.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/arith.h"
+#include "base/file.h"
+#include "base/file_part.h"
 #include "base/text.h"
 #include "tuner/record/pickle/line.h"
 
-enum { MAX_LINE_BYTES = 16 << 20, MAX_UTF16_BYTES = 1 << 30, MAX_NOTED_LINES = 10 };
+enum { MAX_LINE_BYTES = 16 << 20, BLOCK_BYTES = 1 << 16, MAX_NOTED_LINES = 10 };
 
 typedef struct {
     const tr_log_scan *scan;
@@ -31,7 +35,10 @@ bool tr_log_recognise(const char *text) {
     for (size_t length; *text; text += length + (text[length] != '\0')) {
         length = strcspn(text, "\n");
         if (starts_like_record(text, length)) return true;
-        if (text[strspn(text, " \t")] != '{') continue;
+        /* A table in JSON may be one long line, which is not worth parsing here. */
+        if (text[strspn(text, " \t")] != '{' ||
+            (!memmem(text, length, "\"input\"", 7) && !memmem(text, length, "\"i\"", 3)))
+            continue;
         tr_record record;
         const tr_line_kind kind = tr_record_parse(text, length, false, &record, NULL);
         tr_record_free(&record);
@@ -131,37 +138,120 @@ tr_status tr_log_read_text(const char *path, const tr_buffer *text, const tr_log
     return finish(&self, err);
 }
 
-static tr_status read_blocks(reader *self, FILE *file, tr_buffer *pending, tr_error *err) {
-    const char *path = self->line.path;
-    for (bool last = false; !last;) {
-        char block[1 << 16];
-        tr_buffer_append(pending, block, fread(block, 1, sizeof block, file));
-        if (ferror(file))
-            return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-        TR_TRY(tr_buffer_status(pending, err));
-        last = feof(file);
-        if (self->line.number == 0 && tr_text_is_utf16(pending)) {
-            if (pending->size > MAX_UTF16_BYTES)
-                return TR_FAIL(err, TR_ERR_INPUT, "%s is over 1 GiB of UTF-16; save it as UTF-8",
-                               path);
-            if (!last) continue;
-            TR_TRY_AT(tr_text_decode(pending, err), err, "%s", path);
-        }
-        size_t taken;
-        TR_TRY(take_lines(self, pending, last, &taken, err));
-        if (taken) memmove(pending->data, pending->data + taken, pending->size - taken);
-        tr_buffer_truncate(pending, pending->size - taken);
+typedef struct {
+    int fd;
+    tr_buffer raw;     /* Read but not decoded. Of UTF-16 it keeps the byte order mark. */
+    tr_buffer pending; /* Decoded but not taken. */
+    bool ended;
+} source;
+
+static void drop_start(tr_buffer *text, size_t from, size_t to) {
+    if (to > from) memmove(text->data + from, text->data + to, text->size - to);
+    tr_buffer_truncate(text, text->size - (to - from));
+}
+
+/* A CR, or half a surrogate pair, waits for what follows it. */
+static tr_status decode_utf16(source *from, tr_error *err) {
+    const uint8_t *bytes = TR_ITEMS(from->raw, uint8_t);
+    const size_t high = bytes[0] == 0xFF;
+    size_t size = from->raw.size;
+    if (!from->ended) {
+        const uint32_t last = (uint32_t)bytes[size - 2 + high] << 8 | bytes[size - 1 - high];
+        if (last == '\r' || last >> 10 == 0xD800 >> 10) size -= 2;
     }
-    return finish(self, err);
+    tr_buffer piece = {0};
+    tr_buffer_append(&piece, bytes, size);
+    drop_start(&from->raw, 2, size);
+    tr_status status = tr_buffer_status(&piece, err);
+    if (!status) status = tr_text_decode(&piece, err);
+    tr_buffer_append(&from->pending, piece.data, piece.size);
+    tr_buffer_free(&piece);
+    return status;
+}
+
+static tr_status read_block(source *from, const char *path, tr_error *err) {
+    const size_t before = from->raw.size;
+    TR_TRY(tr_file_read_part(from->fd, path, BLOCK_BYTES, &from->raw, err));
+    from->ended = from->raw.size - before < BLOCK_BYTES;
+    return TR_OK;
+}
+
+/* The first block has been read. */
+static tr_status read_blocks(const char *path, const tr_log_scan *scan, source *from,
+                             tr_error *err) {
+    reader self = {.scan = scan, .line.path = path};
+    tr_buffer *pending = &from->pending;
+    const bool is_utf16 = tr_text_is_utf16(&from->raw);
+    for (;;) {
+        const size_t searched = pending->size - (pending->size > 0);
+        if (!is_utf16) {
+            tr_buffer_append(pending, from->raw.data, from->raw.size);
+            tr_buffer_truncate(&from->raw, 0);
+        } else if (decode_utf16(from, NULL)) {
+            return TR_FAIL(err, TR_ERR_INPUT, "%s: bad UTF-16 somewhere after line %zu", path,
+                           self.line.number);
+        }
+        TR_TRY(tr_buffer_status(pending, err));
+        /* A long line is not searched again for each of its blocks. */
+        size_t taken = 0;
+        if (from->ended || pending->size > MAX_LINE_BYTES ||
+            memchr(pending->data + searched, '\n', pending->size - searched) ||
+            memchr(pending->data + searched, '\r', pending->size - searched))
+            TR_TRY(take_lines(&self, pending, from->ended, &taken, err));
+        drop_start(pending, 0, taken);
+        if (from->ended) return finish(&self, err);
+        TR_TRY(read_block(from, path, err));
+    }
+}
+
+static tr_status open_source(const char *path, source *from, tr_error *err) {
+    *from = (source){.fd = open(path, O_RDONLY | O_CLOEXEC)};
+    if (from->fd < 0)
+        return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    return read_block(from, path, err);
+}
+
+static tr_status close_source(source *from, tr_status status) {
+    if (from->fd >= 0) close(from->fd);
+    tr_buffer_free(&from->raw);
+    tr_buffer_free(&from->pending);
+    return status;
 }
 
 tr_status tr_log_read(const char *path, const tr_log_scan *scan, tr_error *err) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return TR_FAIL(err, TR_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    reader self = {.scan = scan, .line.path = path};
-    tr_buffer pending = {0};
-    const tr_status status = read_blocks(&self, file, &pending, err);
-    tr_buffer_free(&pending);
-    fclose(file);
-    return status;
+    source from;
+    const tr_status status = open_source(path, &from, err);
+    return close_source(&from, status ? status : read_blocks(path, scan, &from, err));
+}
+
+static bool starts_as_log(const source *from) {
+    tr_buffer head = {0};
+    tr_buffer_append(&head, from->raw.data, from->raw.size);
+    (void)tr_text_decode(&head, NULL); /* It may end within a character. */
+    const char *last = memrchr(tr_buffer_text(&head), '\n', head.size);
+    /* The first bytes of any JSON object would pass for a record that was cut off. */
+    if (last && !from->ended) tr_buffer_truncate(&head, (size_t)(last - head.data));
+    const bool recognised = tr_log_recognise(tr_buffer_text(&head));
+    tr_buffer_free(&head);
+    return recognised;
+}
+
+static tr_status read_either(const char *path, const tr_log_scan *scan, source *from, bool *is_log,
+                             uint64_t limit, tr_buffer *text, tr_error *err) {
+    if ((*is_log = starts_as_log(from))) return read_blocks(path, scan, from, err);
+    tr_buffer_append(text, from->raw.data, from->raw.size);
+    if (!from->ended) TR_TRY(tr_file_read_all(from->fd, path, limit, text, err));
+    TR_TRY(tr_buffer_status(text, err));
+    TR_TRY(tr_text_accept(path, text, err));
+    *is_log = tr_log_recognise(text->data);
+    return *is_log ? tr_log_read_text(path, text, scan, err) : TR_OK;
+}
+
+tr_status tr_log_read_or_text(const char *path, const tr_log_scan *scan, bool *is_log,
+                              uint64_t limit, tr_buffer *text, tr_error *err) {
+    source from;
+    *is_log = false;
+    const tr_status status = open_source(path, &from, err);
+    return close_source(&from,
+                        status ? status : read_either(path, scan, &from, is_log, limit, text, err));
 }

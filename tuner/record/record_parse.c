@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_bounds.h"
 #include "base/json_line.h"
 #include "tuner/record/format_0_1.h"
 #include "tuner/record/pickle/line.h"
@@ -70,13 +71,18 @@ static tr_status read_fields(tr_record *record, tr_error *why) {
     return read_result(record, why);
 }
 
+static tr_status explain_bad_json(const char *line, size_t length, tr_error *why) {
+    TR_TRY(tr_json_check_bounds(line, length, SIZE_MAX, &(size_t){0}, why));
+    return TR_FAIL(why, TR_ERR_INPUT, "it is not valid JSON, or is cut off");
+}
+
 static tr_status decode(const char *line, size_t length, bool spelt, tr_record *record,
                         tr_error *why) {
     record->pickled = *line != '{' && memchr(line, '\t', length);
     if (record->pickled)
         TR_TRY(tr_pickle_line_parse(line, length, &record->root, why));
     else if (!(record->root = tr_json_line_parse(line, length, spelt)))
-        return TR_FAIL(why, TR_ERR_INPUT, "it is not valid JSON, or is cut off");
+        return explain_bad_json(line, length, why);
     const cJSON *version = tr_json_get(record->root, "v");
     if (cJSON_IsString(version) && tr_json_get(record->root, "i"))
         return TR_FAIL(why, TR_ERR_INPUT, "it is the auto-scheduler's, which is another format");

@@ -4,12 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "tuner/record/log_reader.h"
 #include "tuner/report/readers.h"
 #include "tuner/suite/rows.h"
 
-enum { HEAD_BYTES = 1 << 16, MAX_TEXT_BYTES = 256 << 20 };
+enum { MAX_TEXT_BYTES = 256 << 20 };
 
 typedef struct {
     const tr_report_request *request;
@@ -35,33 +34,10 @@ static tr_status visit_row(void *context, const cJSON *row, tr_error *err) {
     return status;
 }
 
-/* Without `text` it streams the file. */
-static tr_status read_log(reader *self, const tr_buffer *text, tr_error *err) {
-    tr_log_counts counts = {0};
-    const tr_log_scan scan = {
-        .visit = visit_line, .context = self, .notes = self->request->notes, .counts = &counts};
-    const char *path = self->input.path;
-    const tr_status status =
-        text ? tr_log_read_text(path, text, &scan, err) : tr_log_read(path, &scan, err);
-    self->input = (tr_report_input){path, "tuning log", counts.records, counts.damaged};
-    if (status || counts.records) return status;
-    return TR_FAIL(err, TR_ERR_INPUT, "%s has no whole record", path);
-}
-
-static bool starts_as_log(const char *path) {
-    char head[HEAD_BYTES];
-    FILE *file = tr_path_is_file(path) ? fopen(path, "rbe") : NULL;
-    if (!file) return false;
-    head[fread(head, 1, sizeof head - 1, file)] = '\0';
-    fclose(file);
-    return tr_log_recognise(head);
-}
-
-static tr_status read_text(reader *self, const tr_buffer *text, tr_error *err) {
+static tr_status read_rows(reader *self, const tr_buffer *text, tr_error *err) {
     static const char *const header_keys[] = {"workload", "device", "hardware",
                                               "search",   "module", NULL};
     const char *path = self->input.path, *start = tr_buffer_text(text);
-    if (tr_log_recognise(start)) return read_log(self, text, err);
     const char first = start[strspn(start, " \t\n")];
     if (!first) return TR_FAIL(err, TR_ERR_INPUT, "%s is empty", path);
     const tr_status status = tr_rows_parse(start, path, header_keys, visit_row, self, err);
@@ -73,15 +49,24 @@ static tr_status read_text(reader *self, const tr_buffer *text, tr_error *err) {
                    path);
 }
 
+static tr_status read_log_or_rows(reader *self, tr_buffer *text, tr_error *err) {
+    tr_log_counts counts = {0};
+    const tr_log_scan scan = {
+        .visit = visit_line, .context = self, .notes = self->request->notes, .counts = &counts};
+    const char *path = self->input.path;
+    bool is_log;
+    const tr_status status = tr_log_read_or_text(path, &scan, &is_log, MAX_TEXT_BYTES, text, err);
+    if (!is_log) return status ? status : read_rows(self, text, err);
+    self->input = (tr_report_input){path, "tuning log", counts.records, counts.damaged};
+    if (status || counts.records) return status;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s has no whole record", path);
+}
+
 static tr_status read_file(reader *self, const char *path, bool named, tr_error *err) {
     tr_findings *findings = self->findings;
     self->input = (tr_report_input){.path = tr_findings_intern(findings, path)};
     tr_buffer text = {0};
-    tr_status status;
-    if (starts_as_log(path))
-        status = read_log(self, NULL, err);
-    else if (!(status = tr_text_read(path, MAX_TEXT_BYTES, &text, err)))
-        status = read_text(self, &text, err);
+    const tr_status status = read_log_or_rows(self, &text, err);
     tr_buffer_free(&text);
     if (self->input.kind && tr_path_same_file(path, self->request->output))
         return TR_FAIL(err, TR_ERR_INPUT, "--output %s would overwrite the input %s",

@@ -11,7 +11,7 @@
 #include "tuner/record/log_reader.h"
 #include "tuner/record/vta_task.h"
 
-enum { MAX_FILE_BYTES = 1 << 30, MAX_TABLE_BYTES = 64 << 20 };
+enum { MAX_TABLE_BYTES = 64 << 20 };
 
 /* `row` is NULL for the whole table. */
 static tr_status from_built_in(const tr_built_in_table *table, const char *row,
@@ -57,28 +57,27 @@ static tr_status list_record(void *context, const tr_log_line *line, tr_error *e
     return TR_OK;
 }
 
-static tr_status from_log(const tr_json_file *file, const tr_notes *notes, tr_buffer *workloads,
-                          tr_error *err) {
-    log_listing listing = {.workloads = workloads};
-    const tr_log_scan scan = {.visit = list_record, .context = &listing, .notes = notes};
-    tr_status status = tr_log_read_text(file->path, &file->text, &scan, err);
-    if (!status && listing.foreign)
-        tr_note(notes, "%s: skipping %zu records of tasks that are not VTA's", file->path,
-                listing.foreign);
-    if (!status && tr_map_count(&listing.seen) == 0)
-        status = TR_FAIL(err, TR_ERR_INPUT, "%s holds no VTA workloads", file->path);
-    tr_map_free(&listing.seen);
-    return status;
+static tr_status finish_log(const log_listing *listing, const char *path, const tr_notes *notes,
+                            tr_error *err) {
+    if (listing->foreign)
+        tr_note(notes, "%s: skipping %zu records of tasks that are not VTA's", path,
+                listing->foreign);
+    return tr_map_count(&listing->seen)
+               ? TR_OK
+               : TR_FAIL(err, TR_ERR_INPUT, "%s holds no VTA workloads", path);
 }
 
 static tr_status from_file(tr_json_file *file, const tr_notes *notes, tr_buffer *workloads,
                            tr_error *err) {
-    TR_TRY(tr_text_read(file->path, MAX_FILE_BYTES, &file->text, err));
+    log_listing listing = {.workloads = workloads};
+    const tr_log_scan scan = {.visit = list_record, .context = &listing, .notes = notes};
+    bool is_log;
+    tr_status status =
+        tr_log_read_or_text(file->path, &scan, &is_log, MAX_TABLE_BYTES, &file->text, err);
+    if (!status && is_log) status = finish_log(&listing, file->path, notes, err);
+    tr_map_free(&listing.seen);
+    if (status || is_log) return status;
     const char *text = tr_buffer_text(&file->text), first = text[strspn(text, " \t\n")];
-    if (tr_log_recognise(text)) return from_log(file, notes, workloads, err);
-    if (file->text.size > MAX_TABLE_BYTES)
-        return TR_FAIL(err, TR_ERR_INPUT, "%s is larger than the limit of %d bytes for a table",
-                       file->path, MAX_TABLE_BYTES);
     const bool is_json = tr_path_has_suffix(file->path, ".json") || first == '[' || first == '{';
     if (tr_path_has_suffix(file->path, ".csv") || !is_json)
         return tr_table_parse_csv(text, file->path, notes, workloads, err);
@@ -120,7 +119,7 @@ static tr_status resolve(const char *argument, const tr_notes *notes, tr_buffer 
     if (!is_file)
         return strchr(argument, ':') ? from_inline(argument, workloads, err)
                                      : unknown(argument, err);
-    tr_json_file file = {.path = argument};
+    tr_json_file file = {.path = argument, .most_items = TR_MAX_TABLE_ROWS};
     const tr_status status = from_file(&file, notes, workloads, err);
     tr_json_file_free(&file);
     return status;

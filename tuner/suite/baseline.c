@@ -1,10 +1,13 @@
 #include "tuner/suite/baseline.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/decimal.h"
+#include "base/json_keys.h"
 #include "base/text.h"
 #include "driver/backend/device.h"
 #include "driver/workload/keys.h"
@@ -29,9 +32,22 @@ static tr_status read_measure(const cJSON *object, const char *key, double *valu
     if (!given || cJSON_IsNull(given) || (*value > 0 && *value < 0x1p63)) return TR_OK;
     tr_buffer text = {0};
     tr_json_scalar_text(&text, given);
-    tr_error_set(err, "%s must be a number above 0, not \"%.40s\"", key, tr_buffer_text(&text));
+    tr_error_set(err, "%s must be a number above 0, not \"%.40s\"%s", key, tr_buffer_text(&text),
+                 tr_decimal_advice(tr_buffer_text(&text)));
     tr_buffer_free(&text);
     return TR_ERR_INPUT;
+}
+
+/* Read as a fraction, the 4.297 of a German spreadsheet would be a thousand times too small. */
+static tr_status refuse_grouped_counts(const cJSON *object, tr_error *err) {
+    static const char *const counts[] = {"cycles", "macs"};
+    for (size_t i = 0; i < TR_COUNT(counts); i++) {
+        const char *text = tr_json_get_text(object, counts[i]);
+        if (tr_decimal_is_ambiguous(text))
+            return TR_FAIL(err, TR_ERR_INPUT, "%s must be in plain digits, not \"%s\"%s", counts[i],
+                           text, tr_decimal_advice(text));
+    }
+    return TR_OK;
 }
 
 tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_error *err) {
@@ -49,6 +65,7 @@ tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_err
     snprintf(row->fingerprint.text, sizeof row->fingerprint.text, "%s",
              tr_json_get_text(object, "fingerprint"));
     if (tr_row_says(object, "correct", false)) return TR_OK;
+    TR_TRY(refuse_grouped_counts(object, err));
     TR_TRY(read_measure(object, "cycles", &cycles, err));
     TR_TRY(read_measure(object, "seconds", &row->seconds, err));
     row->cycles = (uint64_t)ceil(cycles);
@@ -57,8 +74,16 @@ tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_err
                    "a result needs a workload, and the column \"cycles\" or \"seconds\"");
 }
 
+tr_status tr_baseline_settle_keys(cJSON *first, tr_error *err) {
+    static const char *const keys[] = {"workload",    "device",     "cycles", "seconds",
+                                       "correct",     "shape",      "macs",   "portable",
+                                       "fingerprint", "run_config", NULL};
+    return tr_json_settle_keys(NULL, first, keys, err);
+}
+
 static tr_status add_row(void *context, const cJSON *object, tr_error *err) {
     tr_baseline *baseline = context;
+    TR_TRY(tr_baseline_settle_keys(object->child, err));
     const cJSON *best = tr_json_get(object, "best"); /* A line of `tune`. */
     tr_baseline_row row;
     if (cJSON_IsNull(best)) return TR_OK;
@@ -86,31 +111,61 @@ static tr_status read_record(void *context, const tr_log_line *line, tr_error *e
     return tr_buffer_status(&baseline->rows, err);
 }
 
-static tr_status read_any(tr_baseline *baseline, const tr_buffer *file, const char *path,
+typedef struct {
+    uint64_t run_config; /* 0 stands for every one. */
+    char workload[sizeof(tr_baseline_row){0}.workload];
+} chain_key;
+
+static size_t make_key(const char *workload, uint64_t run_config, chain_key *key) {
+    key->run_config = run_config;
+    snprintf(key->workload, sizeof key->workload, "%s", workload);
+    return offsetof(chain_key, workload) + strlen(key->workload);
+}
+
+/* Puts the row at the front of its workload's chain, or of its run config's. */
+static tr_status link_row(tr_baseline *baseline, tr_baseline_row *row, bool by_run_config,
                           tr_error *err) {
-    static const char *const header_keys[] = {"workload", NULL};
-    const char *text = tr_buffer_text(file);
-    if (tr_log_recognise(text))
-        return tr_log_read_text(path, file,
-                                &(tr_log_scan){.visit = read_record, .context = baseline}, err);
-    return tr_rows_parse(text, path, header_keys, add_row, baseline, err);
+    chain_key key;
+    size_t chain;
+    const size_t size = make_key(row->workload, by_run_config ? row->run_config : 0, &key);
+    TR_TRY(tr_map_number(&baseline->chains, &key, size, &chain, err));
+    if (chain == TR_LENGTH(baseline->firsts, void *) &&
+        !tr_buffer_extend(&baseline->firsts, sizeof(void *)))
+        return TR_NO_MEMORY(err);
+    void **first = &TR_ITEMS(baseline->firsts, void *)[chain];
+    row->next[by_run_config] = *first;
+    *first = row;
+    return TR_OK;
+}
+
+static tr_status link_rows(tr_baseline *baseline, tr_error *err) {
+    for (size_t i = TR_LENGTH(baseline->rows, tr_baseline_row); i-- > 0;) {
+        tr_baseline_row *row = &TR_ITEMS(baseline->rows, tr_baseline_row)[i];
+        TR_TRY(link_row(baseline, row, false, err));
+        if (row->run_config) TR_TRY(link_row(baseline, row, true, err));
+    }
+    return TR_OK;
 }
 
 tr_status tr_baseline_read(const char *path, tr_baseline *baseline, tr_error *err) {
-    tr_buffer file = {0};
-    tr_status status = tr_text_read(path, MAX_FILE_BYTES, &file, err);
-    if (!status) status = read_any(baseline, &file, path, err);
-    tr_buffer_free(&file);
-    if (status || baseline->rows.size) return status;
+    static const char *const header_keys[] = {"workload", NULL};
+    const tr_log_scan scan = {.visit = read_record, .context = baseline};
+    tr_buffer text = {0};
+    bool is_log;
+    tr_status status = tr_log_read_or_text(path, &scan, &is_log, MAX_FILE_BYTES, &text, err);
+    if (!status && !is_log)
+        status = tr_rows_parse(tr_buffer_text(&text), path, header_keys, add_row, baseline, err);
+    tr_buffer_free(&text);
+    TR_TRY(status);
+    if (baseline->rows.size) return link_rows(baseline, err);
     return TR_FAIL(err, TR_ERR_INPUT,
                    "%s holds no results; write it with `tilerig run WORKLOAD --json > FILE`", path);
 }
 
 bool tr_baseline_names(const tr_baseline *baseline, const char *workload) {
-    for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++)
-        if (strcmp(TR_ITEMS(baseline->rows, tr_baseline_row)[i].workload, workload) == 0)
-            return true;
-    return false;
+    chain_key key;
+    const size_t size = make_key(workload, 0, &key);
+    return tr_map_has(&baseline->chains, &key, size);
 }
 
 static bool differ(uint64_t a, uint64_t b) {
@@ -147,13 +202,27 @@ static const char *kind_of(const tr_baseline_row *row) {
     return tr_backend_find(row->device, &backend, NULL) == TR_OK ? backend->name : NULL;
 }
 
+static tr_baseline_row *find_nearest(tr_baseline *baseline, const tr_baseline_row *wanted,
+                                     bool by_run_config) {
+    chain_key key;
+    size_t chain;
+    const size_t size = make_key(wanted->workload, by_run_config ? wanted->run_config : 0, &key);
+    if (!tr_map_has(&baseline->chains, &key, size) ||
+        tr_map_number(&baseline->chains, &key, size, &chain, NULL))
+        return NULL;
+    const char *kind = kind_of(wanted);
+    tr_baseline_row *chosen = NULL;
+    for (tr_baseline_row *row = TR_ITEMS(baseline->firsts, void *)[chain]; row;
+         row = row->next[by_run_config])
+        if ((!*row->device || kind_of(row) == kind) && (!chosen || is_nearer(row, chosen, wanted)))
+            chosen = row;
+    return chosen;
+}
+
 const tr_baseline_row *tr_baseline_take(tr_baseline *baseline, const tr_baseline_row *wanted) {
-    tr_baseline_row *rows = TR_ITEMS(baseline->rows, tr_baseline_row), *chosen = NULL;
-    for (size_t i = 0; i < TR_LENGTH(baseline->rows, tr_baseline_row); i++)
-        if (strcmp(rows[i].workload, wanted->workload) == 0 &&
-            (!*rows[i].device || kind_of(&rows[i]) == kind_of(wanted)) &&
-            (!chosen || is_nearer(&rows[i], chosen, wanted)))
-            chosen = &rows[i];
+    /* The run config weighs most, so no other row can be nearer than one of its own. */
+    tr_baseline_row *chosen = wanted->run_config ? find_nearest(baseline, wanted, true) : NULL;
+    if (!chosen) chosen = find_nearest(baseline, wanted, false);
     if (chosen && strcmp(chosen->device, wanted->device) == 0) chosen->taken = true;
     return chosen;
 }
@@ -166,4 +235,6 @@ double tr_baseline_slowdown(const tr_baseline_row *row, uint64_t cycles, double 
 
 void tr_baseline_free(tr_baseline *baseline) {
     tr_buffer_free(&baseline->rows);
+    tr_buffer_free(&baseline->firsts);
+    tr_map_free(&baseline->chains);
 }

@@ -3,9 +3,10 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/map.h"
 
 /** What a baseline does not say is "" or 0. */
-typedef struct {
+typedef struct tr_baseline_row {
     char workload[128], device[32];
     tr_hash_digits fingerprint;
     uint64_t shape;      /* A hash of the workload's inline form. */
@@ -15,6 +16,7 @@ typedef struct {
     uint64_t cycles;
     double seconds;
     bool logged, taken;
+    struct tr_baseline_row *next[2]; /* Of its workload; and of its run config too. */
 } tr_baseline_row;
 
 /** What a row is known not to share with another. Earlier members weigh more. */
@@ -25,10 +27,14 @@ typedef struct {
 /** Start from {0}. */
 typedef struct {
     tr_buffer rows;
+    tr_map chains;
+    tr_buffer firsts; /* Each chain's first row. */
 } tr_baseline;
 
 /** Rows of failed runs are left out. Errors start with "PATH:LINE: ". */
 tr_status tr_baseline_read(const char *path, tr_baseline *baseline, tr_error *err);
+/** tr_json_settle_keys for a row of `run`. */
+tr_status tr_baseline_settle_keys(cJSON *first, tr_error *err);
 /** One row of `run`, from JSON or CSV. One that failed has no cycles or seconds. */
 tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_error *err);
 bool tr_baseline_names(const tr_baseline *baseline, const char *workload);

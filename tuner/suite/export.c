@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/map.h"
 #include "base/text.h"
 #include "tuner/suite/pack.h"
 
@@ -88,13 +89,17 @@ static tr_status plan_execution(const tr_suite *suite, const tr_export_request *
           *all_devices = tr_suite_keep(scratch, cJSON_CreateArray()),
           *counts = tr_suite_keep(scratch, cJSON_CreateObject());
     const cJSON *preset, *presets, *devices;
+    tr_map listed = {0};
     for (size_t i = 0; i < tr_suite_length(suite); i++) {
         tr_list_add_once(all_devices, tr_suite_at(suite, i)->device);
         cJSON_ArrayForEach(preset, tr_suite_at(suite, i)->presets) {
-            if (!tr_is_stats_preset(preset->valuestring))
-                tr_list_add_once(all_presets, preset->valuestring);
+            const char *name = preset->valuestring;
+            if (tr_is_stats_preset(name) || tr_map_has(&listed, name, strlen(name))) continue;
+            (void)tr_map_number(&listed, name, strlen(name), &(size_t){0}, NULL);
+            cJSON_AddItemToArray(all_presets, cJSON_CreateString(name));
         }
     }
+    tr_map_free(&listed);
     TR_TRY(read_filter("execution preset", request->presets, all_presets, scratch, &presets, err));
     TR_TRY(read_filter("device", request->devices, all_devices, scratch, &devices, err));
     if (request->shard_counts)

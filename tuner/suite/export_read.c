@@ -38,7 +38,7 @@ static tr_status read_plan(const tr_export_choice *choice, const cJSON *plan, tr
     const cJSON *device;
     cJSON *names = tr_suite_keep(suite, cJSON_CreateArray());
     cJSON_ArrayForEach(device, plan) {
-        tr_list_add_once(names, device->string);
+        cJSON_AddItemToArray(names, cJSON_CreateString(device->string));
     }
     if (choice->device) TR_TRY(tr_list_check_known("device", choice->device, names, err));
     if (choice->has_shard && !choice->device && cJSON_GetArraySize(names) != 1)

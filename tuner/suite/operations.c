@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/file_part.h"
 #include "base/random.h"
 #include "driver/backend/code_facts.h"
 
@@ -104,8 +105,7 @@ static tr_status write_time(timer *self, double seconds, tr_status outcome, cons
     char line[256];
     const int length = snprintf(line, sizeof line, "%.8f%s%s\n", seconds, named ? " " : "",
                                 named ? self->task.workload.name : "");
-    return tr_file_write_all(self->fd, tr_json_get_text(self->job, "path"), line, (size_t)length,
-                             err);
+    return tr_file_append(self->fd, tr_json_get_text(self->job, "path"), line, (size_t)length, err);
 }
 
 static tr_status reset(timer *self, tr_error *err) {

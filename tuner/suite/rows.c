@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/csv.h"
+#include "base/decimal.h"
+#include "base/json_bounds.h"
 #include "base/text.h"
 
 enum { MAX_FILE_BYTES = 256 << 20 };
@@ -21,7 +23,10 @@ typedef struct {
 /* Objects or arrays of them, one after another, on one line each or pretty-printed. */
 static tr_status read_json(const reader *self, const char *text, const char *path, tr_error *err) {
     const char *const text_end = text + strlen(text);
-    size_t line = 1;
+    size_t line;
+    TR_TRY_AT(tr_json_check_bounds(text, (size_t)(text_end - text), SIZE_MAX, &line, err), err,
+              "%s:%zu", path, line);
+    line = 1;
     for (const char *counted = text, *end; *(text += strspn(text, " \t\n")); text = end) {
         cJSON *value = cJSON_ParseWithLengthOpts(text, (size_t)(text_end - text), &end, false);
         tr_status status = value ? TR_OK : TR_FAIL(err, TR_ERR_INPUT, "not valid JSON");
@@ -39,9 +44,9 @@ static tr_status read_json(const reader *self, const char *text, const char *pat
 /* A later header has a key where a row would have that key's value. */
 static bool is_header(const reader *self, const tr_csv_row *row) {
     size_t named = 0;
-    for (size_t i = 0; i < row->count; i++) {
-        const char *before = cJSON_GetStringValue(cJSON_GetArrayItem(self->header, (int)i));
-        named += before && tr_text_same_name(row->cells[i], before);
+    const cJSON *before = self->header ? self->header->child : NULL;
+    for (size_t i = 0; i < row->count; i++, before = before ? before->next : NULL) {
+        named += before && tr_text_same_name(row->cells[i], before->valuestring);
         for (const char *const *key = self->header_keys; *key; key++)
             named += tr_text_same_name(row->cells[i], *key);
     }
@@ -77,15 +82,17 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
 }
 
 static tr_status read_csv(reader *self, const char *text, const char *path, tr_error *err) {
-    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
-        const tr_status status = tr_csv_parse(text, path, 1, *delimiter, read_csv_row, self, err);
+    tr_status status = TR_OK;
+    for (const char *delimiter = TR_CSV_DELIMITERS; *delimiter; delimiter++) {
+        const tr_status read = tr_csv_parse(text, path, 1, *delimiter, read_csv_row, self, err);
+        if (read) status = read;
         if (!self->header) continue;
         cJSON_Delete(self->header);
-        return status;
+        return read;
     }
-    return self->has_rows ? TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column \"%s\"", path,
-                                    self->header_keys[0])
-                          : TR_OK;
+    if (status || !self->has_rows) return status;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column \"%s\", and does not start as JSON does",
+                   path, self->header_keys[0]);
 }
 
 tr_status tr_rows_parse(const char *text, const char *path, const char *const *header_keys,
@@ -109,10 +116,7 @@ tr_status tr_rows_read(const char *path, const char *const *header_keys, tr_row_
 double tr_row_number(const cJSON *row, const char *key) {
     const cJSON *value = tr_json_get(row, key);
     const char *text = cJSON_GetStringValue(value);
-    if (!text) return cJSON_GetNumberValue(value);
-    char *end;
-    const double number = strtod(text, &end);
-    return end > text && !*end ? number : NAN;
+    return text ? tr_decimal_read(text) : cJSON_GetNumberValue(value);
 }
 
 bool tr_row_says(const cJSON *row, const char *key, bool truth) {

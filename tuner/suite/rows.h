@@ -8,7 +8,8 @@
 typedef tr_status tr_row_visitor(void *context, const cJSON *row, tr_error *err);
 
 /** A CSV header is a row that has one of `header_keys`, which ends with NULL; what comes before it
- * is a title. The delimiter may be a comma, a semicolon or a tab. Errors start with "PATH:LINE: ".
+ * is a title. The delimiter may be a comma, a semicolon, a tab or a bar. Errors start with
+ * "PATH:LINE: ".
  */
 tr_status tr_rows_parse(const char *text, const char *path, const char *const *header_keys,
                         tr_row_visitor *visit, void *context, tr_error *err);

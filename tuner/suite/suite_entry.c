@@ -10,7 +10,7 @@
 #include "tuner/resolve/workloads.h"
 #include "tuner/suite/rows.h"
 
-enum { MAX_RUN_CONFIGS = 100000, TWIN_SUFFIX_BYTES = 16 };
+enum { MAX_DEVICES = 1000, TWIN_SUFFIX_BYTES = 16 };
 
 typedef enum { PLAIN, COMPILE_FLAG, RUN_FLAG } key_use;
 typedef enum { TEXT, SWITCH, PATH, NAME_OR_PATH } key_form;
@@ -113,6 +113,8 @@ tr_status tr_suite_check_host(tr_suite_builder *builder, const char *device, con
                               tr_error *err) {
     if (!builder->hosts) builder->hosts = tr_suite_keep(builder->suite, cJSON_CreateObject());
     const cJSON *known = tr_json_get(builder->hosts, device);
+    if (!known && cJSON_GetArraySize(builder->hosts) == MAX_DEVICES)
+        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d devices", MAX_DEVICES);
     const char *parts[] = {member_text(builder, keys, "platform"),
                            member_text(builder, keys, "architecture")};
     if (!*parts[0]) parts[0] = known ? host_part(known, 0) : "linux";
@@ -215,8 +217,9 @@ static bool share_module(const tr_run_config *a, const tr_run_config *b) {
 static tr_status add_config(tr_suite_builder *self, tr_run_config config, tr_error *err) {
     const size_t position = tr_suite_length(self->suite), folders = tr_map_count(&self->folders);
     size_t number;
-    if (position == MAX_RUN_CONFIGS)
-        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d run configs", MAX_RUN_CONFIGS);
+    if (position == TR_MAX_RUN_CONFIGS)
+        return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d run configs",
+                       TR_MAX_RUN_CONFIGS);
     name_config(self, &config);
     config.position = position;
     TR_TRY(tr_map_number(&self->names, config.name, strlen(config.name), &number, err));

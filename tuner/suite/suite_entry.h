@@ -4,6 +4,8 @@
 #include "base/map.h"
 #include "tuner/suite/suite.h"
 
+enum { TR_MAX_RUN_CONFIGS = 20000 };
+
 /** Set the first three and zero the rest. */
 typedef struct {
     tr_suite *suite;

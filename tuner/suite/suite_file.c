@@ -134,7 +134,8 @@ static tr_status read_any(reader *self, tr_json_file *file, tr_error *err) {
 }
 
 tr_status tr_suite_read(const char *path, const tr_notes *notes, tr_suite *suite, tr_error *err) {
-    tr_json_file file = {.path = path ? path : "the shipped suite"};
+    tr_json_file file = {.path = path ? path : "the shipped suite",
+                         .most_items = TR_MAX_RUN_CONFIGS};
     reader self = {.builder = {.suite = suite, .path = path, .notes = notes},
                    .file = &file,
                    .devices = tr_suite_keep(suite, cJSON_CreateObject()),

@@ -1,0 +1,30 @@
+#include "base/decimal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char digits[] = "0123456789";
+
+bool tr_decimal_is_ambiguous(const char *text) {
+    text += *text == '-' || *text == '+';
+    const size_t leading = strspn(text, digits);
+    const char *mark = text + leading;
+    return leading >= 1 && leading <= 3 && *text != '0' && (*mark == '.' || *mark == ',') &&
+           strspn(mark + 1, digits) == 3 && !mark[4];
+}
+
+double tr_decimal_read(const char *text) {
+    char pointed[64], *end;
+    const size_t comma = strcspn(text, ","), length = strlen(text);
+    if (comma + 1 < length && length < sizeof pointed && !tr_decimal_is_ambiguous(text)) {
+        text = memcpy(pointed, text, length + 1);
+        pointed[comma] = '.';
+    }
+    const double number = strtod(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
+const char *tr_decimal_advice(const char *text) {
+    return tr_decimal_is_ambiguous(text) ? ", which may be thousands or a fraction" : "";
+}

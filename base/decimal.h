@@ -1,0 +1,11 @@
+/* Numbers as spreadsheets write them, with a decimal point or a decimal comma. */
+#pragma once
+
+#include <stdbool.h>
+
+/** Whether the text is like 1,234 or 1.234, which is a thousand times more in some countries. */
+bool tr_decimal_is_ambiguous(const char *text);
+/** NAN unless all of the text is a number. A comma counts as a point unless that is ambiguous. */
+double tr_decimal_read(const char *text);
+/** What to add to a message about a number that was refused; may be "". */
+const char *tr_decimal_advice(const char *text);

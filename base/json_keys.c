@@ -1,0 +1,42 @@
+#include "base/json_keys.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+static tr_status respell(cJSON *member, const char *name, tr_error *err) {
+    if (strcmp(member->string, name) == 0) return TR_OK;
+    char *copy = cJSON_malloc(strlen(name) + 1);
+    if (!copy) return TR_NO_MEMORY(err);
+    cJSON_free(member->string);
+    member->string = memcpy(copy, name, strlen(name) + 1);
+    return TR_OK;
+}
+
+static tr_status settle_key(const tr_json_file *file, cJSON *first, const char *name,
+                            tr_error *err) {
+    bool found = false;
+    for (cJSON *member = first; member; member = member->next) {
+        if (!tr_text_same_name(member->string, name)) continue;
+        if (found)
+            return tr_json_file_locate(file, member,
+                                       TR_FAIL(err, TR_ERR_INPUT, "%s is given twice", name), err);
+        TR_TRY(respell(member, name, err));
+        found = true;
+    }
+    for (const cJSON *member = first; member && !found; member = member->next)
+        if (tr_text_near_name(member->string, name))
+            return tr_json_file_locate(file, member,
+                                       TR_FAIL(err, TR_ERR_INPUT,
+                                               "unknown key \"%s\"; did you mean %s?",
+                                               member->string, name),
+                                       err);
+    return TR_OK;
+}
+
+tr_status tr_json_settle_keys(const tr_json_file *file, cJSON *first, const char *const *names,
+                              tr_error *err) {
+    for (; first && first->string && *names; names++)
+        TR_TRY(settle_key(file, first, *names, err));
+    return TR_OK;
+}

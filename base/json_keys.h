@@ -1,0 +1,10 @@
+/* The keys of a JSON object that a person may have typed. */
+#pragma once
+
+#include "base/json.h"
+
+/** Respells the keys from `first` on that are one of `names`, which ends with NULL, in another
+ * letter case or with other joiners. Refuses one that is there twice, and what looks like a slip
+ * for a missing one. Other keys stay. `file` gives errors their place, and may be NULL. */
+tr_status tr_json_settle_keys(const tr_json_file *file, cJSON *first, const char *const *names,
+                              tr_error *err);

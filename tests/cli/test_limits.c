@@ -1,0 +1,39 @@
+/* Each limit of docs/limits.md is refused by name. `./dev bench limits` times the same inputs. */
+#include "tests/support/program.h"
+#include "tests/support/sized_inputs.h"
+
+static void is_refused(void **state) {
+    const sized_input *input = *state;
+    assert_ok(write_sized_input(input, input->count, ".", &err));
+    assert_contains(tilerig(2, input->words).err, input->message);
+}
+
+static void a_table_at_its_limits_is_read(void **state) {
+    (void)state;
+    const sized_input wide = {.path = "in", .head = "", .item = "c@,", .tail = "op,task\n"},
+                      titled = {.path = "in",
+                                .head = "",
+                                .item = "title\n",
+                                .tail = "op,in_channels,out_channels\ndense,1,1"};
+    assert_ok(write_sized_input(&wide, 16382, ".", &err));
+    assert_contains(tilerig(2, "workloads in").err, "holds no workloads");
+    assert_ok(write_sized_input(&titled, 99, ".", &err));
+    tilerig(0, "workloads in");
+}
+
+static void a_log_may_be_larger_than_any_table(void **state) {
+    (void)state;
+    tilerig(0, "tune lstm.dense.1 -d sim --trials 1 --log log");
+    const sized_input log = {
+        .path = "in", .head = read_text("log"), .item = format("#%*s\n", 1 << 16, ""), .tail = ""};
+    assert_ok(write_sized_input(&log, 1025, ".", &err));
+    assert_contains(tilerig(0, "workloads in").out, "lstm.dense.1");
+}
+
+int main(void) {
+    for (const sized_input *input = inputs_past_limits; input->name; input++)
+        add_test(input->name, is_refused, input);
+    ADD(a_table_at_its_limits_is_read);
+    ADD(a_log_may_be_larger_than_any_table);
+    return run_added_tests();
+}

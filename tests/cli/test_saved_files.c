@@ -1,0 +1,165 @@
+/* Files as people save them give the result of clean ones, or a message that names the cause. */
+#include "base/file.h"
+#include "base/text.h"
+#include "tests/support/program.h"
+
+#define LAYER "dense:in_channels=32,out_channels=16 -d sim"
+#define TUNE "tune " LAYER " -j 1 --tuner grid --log log --json --trials "
+#define TABLE "workloads in --json"
+#define SUITE "export execution --suite in"
+#define MERGE "merge in --json"
+#define GATE "merge result --baseline in --tolerance 1000 --json"
+#define HW "run " LAYER " --hw in --json"
+#define CASE "disasm ."
+#define JSON_LAYER "{\"op\": \"dense\", \"in_channels\": 64, \"out_channels\": 8}"
+
+static const struct pair {
+    const char *name, *words, *clean, *saved;
+} pairs[] = {
+    {"a table with decimal commas and an exponent", TABLE,
+     "op,in_channels,out_channels\ndense,64,224\n",
+     "op;in_channels;out_channels\ndense;64,0;2,24E+02\n"},
+    {"an interval with a decimal comma", TABLE, "op,data_size,dt\ninst-frequency,1-1-8,0.125\n",
+     "op;data_size;dt\ninst-frequency;1-1-8;0,125\n"},
+    {"a table in JSON with other spellings", TABLE, JSON_LAYER,
+     "{\"Workloads\": [{\"Op\": \"dense\", \"In Channels\": 64.0, \"OUT-CHANNELS\": \"8\"}]}"},
+    {"a suite from a spreadsheet", SUITE,
+     "workload,device,min_repeat_ms,portable\nlstm,sim,7,true\n",
+     "Nightly\t\t\n\nWorkload\tDevice\tMin Repeat "
+     "ms\tPortable\tOwner\n\t\t\nlstm\tsim\t7,0\tTRUE\tme"},
+    {"results with decimal commas", MERGE, "workload,correct,seconds,gops\nw,true,1.2e-05,1.5\n",
+     "Workload;Correct;Seconds;GOPS\nw;TRUE;1,2E-05;1,5\n"},
+    {"a baseline with a title and bars", GATE, "workload,cycles\nw,8\n",
+     "Last week\nNote|Workload|Cycles\n||\nx|w|8.0"},
+    {"a baseline in JSON with capitals", GATE, "workload,cycles\nw,8\n",
+     "[{\"Workload\": \"w\", \"Cycles\": 8}]"},
+    {"a hardware config with other spellings", HW, "{\"READ_LATENCY\": 64}",
+     "{\"read latency\": 64.0}"},
+    {"a board with other spellings", HW, "{\"READ_LATENCY\": 64}",
+     "{\"Description\": \"mine\", \"owner\": 1, \"Hardware\": {\"read_latency\": \"64\"}}"},
+    {"a case with other spellings", CASE,
+     "{\"name\": \"n\", \"config\": {\"LOG_UOP_BUFF_SIZE\": 14}}",
+     "{\"Name\": \"n\", \"Insn Count\": 0.0, \"CONFIG\": {\"log_uop_buff_size\": 14}}"},
+    {"assembly from a web page", "asm in -o out", "load inp x_size=64\nfinish",
+     "\nLOAD\xC2\xA0INP\tX_SIZE=64.0\n\n  finish # the end\n"}};
+
+/* With a byte order mark and CRLF, as Windows writes it. */
+static void put_utf16(const char *path, const char *text, bool big_endian) {
+    tr_buffer bytes = {0};
+    for (const char *at = format("\xEF\xBB\xBF%s", text); *at;) {
+        const uint32_t code = tr_text_next_character(&at);
+        uint32_t units[2] = {0, code};
+        if (code == '\n') units[0] = '\r';
+        if (code >= 0x10000) units[0] = 0xD7C0 + (code >> 10), units[1] = 0xDC00 + (code & 0x3FF);
+        for (size_t i = !units[0]; i < 2; i++) {
+            const uint8_t halves[] = {(uint8_t)units[i], (uint8_t)(units[i] >> 8)};
+            tr_buffer_append(&bytes, (uint8_t[]){halves[big_endian], halves[!big_endian]}, 2);
+        }
+    }
+    assert_ok(tr_file_replace(path, keep(bytes.data), bytes.size, &err));
+}
+
+static const char *prepare(const char *words) {
+    write_text("result", "workload,correct,cycles\nw,true,9\n");
+    write_text("insn.bin", "");
+    write_text("dram_before.bin", "");
+    return strcmp(words, CASE) == 0 ? "case.json" : "in";
+}
+
+static const char *result_of(const char *words) {
+    const char *out = tilerig(0, words).out;
+    return *out ? out : tilerig(0, "disasm out").out;
+}
+
+static void gives_the_same(void **state) {
+    const struct pair *row = *state;
+    const char *path = prepare(row->words);
+    write_text(path, row->clean);
+    const char *wanted = result_of(row->words);
+    write_text(path, format("\xEF\xBB\xBF%s", row->saved));
+    assert_string_equal(result_of(row->words), wanted);
+    put_utf16(path, row->saved, false);
+    assert_string_equal(result_of(row->words), wanted);
+}
+
+static const struct refusal {
+    const char *name, *words, *saved, *message;
+} refusals[] = {
+    {"1,000 in a table", TABLE, "op;in_channels;out_channels\ndense;1,000;8",
+     "in:2: in_channels must be a whole number in plain digits, not \"1,000\", which may be "
+     "thousands"},
+    {"a fraction with an exponent", TABLE, "op,in_channels,out_channels\ndense,6.45E+01,8",
+     "whole number"},
+    {"4.297 cycles", MERGE, "workload;correct;cycles\nw;true;4.297",
+     "in:2: cycles must be in plain digits"},
+    {"1,250 seconds", GATE, "workload;seconds\nw;1,250", "may be thousands or a fraction"},
+    {"a misspelt column of SCALE-Sim", TABLE,
+     "Layer name,IFMAP Height,IFMAP Width,Filter Hieght,Channels\n", "did you mean filter height?"},
+    {"a misspelt list of workloads", TABLE, "{\"worklods\": [" JSON_LAYER "]}",
+     "did you mean workloads?"},
+    {"a misspelt column of a suite", SUITE, "workload,device,portabel\nlstm,sim,1",
+     "did you mean portable?"},
+    {"a misspelt column of a baseline", GATE, "workload,cycels,seconds\nw,8,1",
+     "in:2: unknown key \"cycels\"; did you mean cycles?"},
+    {"two columns of cycles", GATE, "workload,cycles,Cycles\nw,8,9", "cycles is given twice"},
+    {"a misspelt key of a board", HW, "{\"hardware\": {},\n\"axi\": {\"adress\": 0}}",
+     "in:2: unknown key \"adress\""},
+    {"a hardware key beside a board's hardware", HW, "{\"hardware\": {}, \"LOG_BLOCK\": 3}",
+     "LOG_BLOCK belongs under"},
+    {"a misspelt key of a case", CASE, "{\"config\": {}, \"insn_cuont\": 5}",
+     "did you mean insn_count?"},
+    {"a comma after the last item", HW, "{\"MUL\": 0,\n}",
+     "in:1: JSON allows no comma after the last item"}};
+
+static void names_the_cause(void **state) {
+    const struct refusal *row = *state;
+    write_text(prepare(row->words), row->saved);
+    assert_contains(tilerig(2, row->words).err, row->message);
+}
+
+static void keys_beside_the_workloads_are_noted(void **state) {
+    (void)state;
+    write_text("in", "{\"batch\": 4, \"workloads\": [" JSON_LAYER "]}");
+    assert_contains(tilerig(0, TABLE).err, "ignoring batch");
+}
+
+static void tuning_resumes_from_a_log_that_an_editor_saved(void **state) {
+    (void)state;
+    tilerig(0, TUNE "1");
+    char *line = read_text("log.trials");
+    *strchr(line, '\n') = '\0';
+    for (uint32_t form = 0; form < 3; form++) {
+        if (form == 0) put_utf16("log.trials", format("%s\n", line), false);
+        if (form == 1) write_text("log.trials", format("%s\r%s\r", line, line));
+        if (form == 2) write_text("log.trials", format("\xEF\xBB\xBF%s", line));
+        const outcome resumed = tilerig(0, TUNE "2");
+        assert_int_equal(number_at(resumed.out, 0, "trials"), 1);
+        assert_contains(read_text("log.trials"), line);
+        require(!strstr(tilerig(0, "record read log.trials").err, "skipping"));
+    }
+}
+
+/* The reader's first block of 64 KiB ends within a CRLF, and its second within a surrogate pair. */
+static void a_long_log_in_utf16_keeps_its_lines(void **state) {
+    (void)state;
+    tilerig(0, TUNE "1");
+    const char *text =
+        format("#%*s\n#%*s\xF0\x9F\x98\x80\n%s", 32765, "", 32765, "", read_text("log"));
+    write_text("in", text);
+    const char *wanted = tilerig(0, "record read in --json").out;
+    assert_int_equal(number_at(wanted, 0, "line"), 3);
+    for (uint32_t big_endian = 0; big_endian < 2; big_endian++) {
+        put_utf16("in", text, big_endian);
+        assert_string_equal(tilerig(0, "record read in --json").out, wanted);
+        assert_contains(tilerig(0, TABLE).out, "dense");
+    }
+}
+
+int main(void) {
+    ADD_ROWS(gives_the_same, pairs);
+    ADD_ROWS(names_the_cause, refusals);
+    ADD(keys_beside_the_workloads_are_noted);
+    ADD(tuning_resumes_from_a_log_that_an_editor_saved);
+    ADD(a_long_log_in_utf16_keeps_its_lines);
+    return run_added_tests();
+}
