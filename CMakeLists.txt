@@ -4,6 +4,7 @@ project(tilerig VERSION 0.1.0 LANGUAGES C
 
 option(TILERIG_WERROR "Treat warnings as errors" OFF)
 option(TILERIG_SANITIZE "Build with ASan and UBSan" OFF)
+option(TILERIG_FUZZ "Build the libFuzzer harnesses; needs Clang" OFF)
 option(TILERIG_PREBUILD_RTL "Verilate the default machine during the build" ON)
 option(TILERIG_OPTIONAL_LIBRARIES "Use the optional libraries that are installed" ON)
 include(CTest)
@@ -220,6 +221,7 @@ if(CUBLAS_INCLUDE_DIR)
   target_compile_definitions(bench PRIVATE TILERIG_HAVE_CUBLAS)
 endif()
 
+include(tests/fuzz/fuzz.cmake)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
