@@ -135,9 +135,9 @@ tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes 
     size_t line = 1;
     char delimiter;
     tr_error fault = {""};
-    for (; !(delimiter = header_delimiter(text, path, line, &fault)); line++) {
+    for (; !(delimiter = header_delimiter(text, path, line, &fault)); line++, text++) {
         text = strchr(text, '\n');
-        if (!text++ || line == MAX_TITLE_LINES)
+        if (!text || line == MAX_TITLE_LINES)
             return TR_FAIL(err, TR_ERR_INPUT,
                            "%s:1: no header row in the first %d lines; it names the columns, such "
                            "as op,in_channels,out_channels%s%s",

@@ -30,6 +30,7 @@ static const struct file {
       {"a long row", "t.csv", HEADER "\ndense,1,1,1", "t.csv:2: the row has 4 cells"},
       {"no rows", "t.csv", HEADER "\n", "holds no workloads"},
       {"no header", "t.csv", "1,2,3\n", "no header row"},
+      {"no header and no line end", "t.csv", "1", "no header row"},
       {"too large", "t.csv", HEADER "\ndense,1000000,1000000", "limit"},
       {"a kernel wider than its input", "t.csv", HEADER ",height,width,kernel\nconv2d,1,1,9,2,3",
        "the padded width is only 2"},
