@@ -116,6 +116,26 @@ static void converting_in_place_loses_nothing(void **state) {
     assert_string_equal(read_text("l"), log);
 }
 
+static void a_record_that_its_new_form_cannot_hold_is_kept(void **state) {
+    (void)state;
+    static const struct {
+        const char *form;
+        size_t depth;
+    } cases[] = {{"pickle", 40}, {"0.1", CJSON_NESTING_LIMIT - 4}};
+    for (size_t i = 0; i < TR_COUNT(cases); i++) {
+        char nest[2 * CJSON_NESTING_LIMIT] = "";
+        memset(nest, '[', cases[i].depth);
+        memset(nest + cases[i].depth, ']', cases[i].depth);
+        const char *log = format("{\"input\": [\"llvm\", \"t\", []], \"config\": {\"entity\": "
+                                 "[[\"a\", \"ot\", %s]]}, \"result\": [[2], 0]}\n",
+                                 nest);
+        write_text("l", log);
+        assert_contains(tilerig(0, format("record convert l --o l --to %s", cases[i].form)).err,
+                        "l:1: keeping this line as it is: it could not be read");
+        assert_string_equal(read_text("l"), log);
+    }
+}
+
 static void text_stays_text_in_csv(void **state) {
     (void)state;
     write_text("in", format("# note\n%s%s", dense_record("=1+1", 2, 0, 0.25),
@@ -137,6 +157,7 @@ int main(void) {
     ADD(format_0_1_goes_there_and_back);
     ADD(old_forms_are_looked_up);
     ADD(converting_in_place_loses_nothing);
+    ADD(a_record_that_its_new_form_cannot_hold_is_kept);
     ADD(text_stays_text_in_csv);
     return run_added_tests();
 }

@@ -28,26 +28,42 @@ typedef struct {
     size_t unnamed; /* Records whose operator has no known task in 0.2. */
 } converter;
 
+static tr_status append_record(const tr_record *record, tr_log_form form, tr_buffer *text,
+                               tr_error *why) {
+    if (form == TR_FORM_PICKLE) return tr_pickle_line_format(record->root, text, why);
+    cJSON *old = form == TR_FORM_0_1 ? tr_record_to_0_1(record->root) : NULL;
+    tr_json_format(text, form == TR_FORM_0_1 ? old : record->root);
+    cJSON_Delete(old);
+    return tr_buffer_status(text, why);
+}
+
+/* The forms have different limits, and a record past those of its new form would be lost. */
+static tr_status read_back(const char *line, size_t length, tr_error *why) {
+    tr_record again;
+    const tr_line_kind kind = tr_record_parse(line, length, false, &again, why);
+    tr_record_free(&again);
+    const tr_status status = kind == TR_LINE_RECORD ? TR_OK : TR_ERR_INPUT;
+    tr_error_locate(why, status, "it could not be read in the new form");
+    return status;
+}
+
 /* False if the line is to stay as it is. */
 static bool rewrite(converter *self, const tr_log_line *line) {
     const tr_record *record = line->record;
     const tr_log_form form = self->options->form;
     if (!record || strcmp(tr_record_form(record), form_names[form]) == 0) return false;
-    tr_error why;
-    if (form == TR_FORM_0_1) {
-        cJSON *old = tr_record_to_0_1(record->root);
-        tr_json_format(&self->text, old);
-        cJSON_Delete(old);
-        return true;
-    }
-    self->unnamed += record->is_0_1 && tr_task_is_operator_0_1(record->task, record->args);
-    if (form == TR_FORM_0_2) {
-        tr_json_format(&self->text, record->root);
-    } else if (tr_pickle_line_format(record->root, &self->text, &why)) {
+    tr_error why = {""};
+    tr_buffer *text = &self->text;
+    const size_t start = text->size;
+    if (append_record(record, form, text, &why) ||
+        read_back(text->data + start, text->size - start, &why)) {
+        tr_buffer_truncate(text, start);
         tr_note(self->options->notes, "%s:%zu: keeping this line as it is: %s", line->path,
                 line->number, why.text);
         return false;
     }
+    self->unnamed += form != TR_FORM_0_1 && record->is_0_1 &&
+                     tr_task_is_operator_0_1(record->task, record->args);
     return true;
 }
 
