@@ -80,3 +80,24 @@ bool tr_json_is_float(const cJSON *number) {
     return text ? text[strspn(text, "-0123456789")] != '\0'
                 : number->valuedouble != floor(number->valuedouble);
 }
+
+static bool make_numbers_raw(cJSON *item) {
+    for (cJSON *child = item->child; child; child = child->next)
+        if (!make_numbers_raw(child)) return false;
+    if (!cJSON_IsNumber(item)) return true;
+    cJSON_free(item->valuestring); /* Its spelling may be a word that only Python reads. */
+    item->valuestring = NULL;
+    tr_buffer text = {0};
+    tr_json_format(&text, item);
+    const bool spelt = !text.failed && tr_json_spell(item, text.data, text.size);
+    item->type = (item->type & cJSON_StringIsConst) | cJSON_Raw;
+    tr_buffer_free(&text);
+    return spelt;
+}
+
+char *tr_json_line_print(const cJSON *item) {
+    cJSON *copy = cJSON_Duplicate(item, true);
+    char *line = copy && make_numbers_raw(copy) ? cJSON_PrintUnformatted(copy) : NULL;
+    cJSON_Delete(copy);
+    return line;
+}

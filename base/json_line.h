@@ -7,3 +7,7 @@
 cJSON *tr_json_line_parse(const char *line, size_t length, bool spelt);
 /** Whether Python would take the number for a float. */
 bool tr_json_is_float(const cJSON *number);
+/** One line for another process; free it with cJSON_free. Unlike cJSON's own printer it never
+ * rounds a number, and unlike tr_json_format it keeps bytes that are not UTF-8, which a path may
+ * hold. */
+char *tr_json_line_print(const cJSON *item);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/json_line.h"
 #include "base/text.h"
 #include "driver/workload/attributes.h"
 #include "driver/workload/keys.h"
@@ -24,7 +25,7 @@ char *tr_module_job_format(const tr_module_job *job) {
     tr_json_add_count(object, "scheduler", job->scheduler);
     tr_json_add_count(object, "trials", job->trials);
     tr_json_add_count(object, "repeat", job->repeat);
-    char *word = cJSON_PrintUnformatted(object);
+    char *word = tr_json_line_print(object);
     cJSON_Delete(object);
     return word;
 }

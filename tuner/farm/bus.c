@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_line.h"
 #include "tuner/farm/connect.h"
 
 enum { REQUEST_MS = 2000, PRESENCE_MS = 100, FAREWELL_MS = 500 };
@@ -80,7 +81,7 @@ void tr_bus_close(tr_bus *bus) {
 }
 
 void tr_bus_send(const tr_bus *bus, const char *subject, cJSON *message) {
-    char *text = message ? cJSON_PrintUnformatted(message) : NULL;
+    char *text = tr_json_line_print(message);
     natsConnection_PublishString(bus->connection, subject, text);
     cJSON_free(text);
     cJSON_Delete(message);
@@ -122,7 +123,7 @@ cJSON *tr_bus_next(natsSubscription *listener, uint32_t most_ms) {
 }
 
 void tr_bus_set_answer(tr_bus *bus, cJSON *answer) {
-    char *text = cJSON_PrintUnformatted(answer);
+    char *text = tr_json_line_print(answer);
     cJSON_Delete(answer);
     pthread_mutex_lock(&bus->answer_lock);
     cJSON_free(bus->answer);

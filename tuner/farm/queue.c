@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/json_line.h"
 #include "tuner/farm/connect.h"
 
 enum { MOST_JOB_BYTES = 8192, UNUSED_QUEUE_MS = 600000, MOST_PULLS = 1 << 14 };
@@ -83,7 +84,7 @@ tr_status tr_queue_declare(const tr_queue *queue, const char *identity, uint64_t
 }
 
 uint64_t tr_queue_add(const tr_queue *queue, cJSON *job) {
-    char *text = cJSON_PrintUnformatted(job);
+    char *text = tr_json_line_print(job);
     jsPubAck *receipt = NULL;
     if (text && tr_bus_is_up(queue->bus))
         js_Publish(&receipt, queue->bus->jetstream, subject_of(queue).text, text, (int)strlen(text),

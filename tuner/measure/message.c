@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #include "base/hash.h"
+#include "base/json_line.h"
 #include "driver/workload/keys.h"
 
 uint64_t tr_job_tensors(const tr_job *job) {
@@ -71,8 +72,7 @@ cJSON *tr_trial_to_json(const tr_trial *trial) {
 }
 
 void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
-    *trial = (tr_trial){.error_number = (tr_trial_error)tr_json_get_count(message, "error_number"),
-                        .wall_seconds = tr_json_get_number(message, "wall_seconds"),
+    *trial = (tr_trial){.wall_seconds = tr_json_get_number(message, "wall_seconds"),
                         .time_limit = tr_json_get_number(message, "time_limit"),
                         .dropped = cJSON_IsTrue(tr_json_get(message, "dropped")),
                         .worker_lost = cJSON_IsTrue(tr_json_get(message, "worker_lost")),
@@ -82,21 +82,24 @@ void tr_trial_from_json(const cJSON *message, tr_trial *trial) {
     tr_error_set(&trial->error, "%s", tr_json_get_text(message, "error"));
     const cJSON *cost, *costs = tr_json_get(message, "costs");
     bool timed = cJSON_GetArraySize(costs) > 0;
+    double sum = 0;
     cJSON_ArrayForEach(cost, costs) {
-        timed =
-            timed && cJSON_IsNumber(cost) && cost->valuedouble > 0 && isfinite(cost->valuedouble);
+        sum += cost->valuedouble;
+        timed = timed && cJSON_IsNumber(cost) && cost->valuedouble > 0 && isfinite(sum);
         if (trial->cost_count < TR_MAX_REPEAT)
             trial->costs[trial->cost_count++] = cost->valuedouble;
     }
-    if (trial->error_number > TR_TRIAL_UNKNOWN || (trial->error_number == TR_TRIAL_OK && !timed)) {
-        trial->error_number = TR_TRIAL_UNKNOWN;
+    uint64_t error_number = 0;
+    if (read_count(message, "error_number", TR_TRIAL_UNKNOWN, &error_number, NULL) ||
+        (error_number == TR_TRIAL_OK && !timed)) {
+        error_number = TR_TRIAL_UNKNOWN;
         tr_error_set(&trial->error, "the worker's answer makes no sense");
     }
+    trial->error_number = (tr_trial_error)error_number;
 }
 
 bool tr_message_send(int socket, cJSON *message) {
-    /* cJSON's own printer passes on bytes that are not UTF-8, which a path may hold. */
-    char *line = cJSON_PrintUnformatted(message);
+    char *line = tr_json_line_print(message);
     cJSON_Delete(message);
     if (!line) return false;
     const size_t size = strlen(line) + 1;
