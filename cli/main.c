@@ -10,6 +10,7 @@
 #include "cli/results.h"
 #include "cli/signals.h"
 #include "cli/study.h"
+#include "cli/waveform.h"
 #include "tuner/measure/worker.h"
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
@@ -81,7 +82,9 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
         (command->options[OPT_FOLDER] && !command->folder_is_optional && !args.text[OPT_FOLDER]))
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig %s %s", command->name, command->usage);
     TR_TRY(cli_refuse_clashes(&args, err));
-    return command->run(&args, err);
+    if (!args.text[OPT_WAVE]) return command->run(&args, err);
+    TR_TRY(cli_waveform_open(args.text[OPT_WAVE], err));
+    return cli_waveform_close(command->run(&args, err), err);
 }
 
 static bool is_help(const char *word) {

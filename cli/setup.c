@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "cli/console.h"
 #include "cli/signals.h"
+#include "cli/waveform.h"
 #include "driver/compiler/tvm_rules.h"
 #include "isa/hw_file.h"
 #include "tuner/resolve/workloads.h"
@@ -71,7 +72,7 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
         if (driver != &tr_port_rtl) continue;
         simulating_rtl++;
         specs[i].rtl_folder = args->text[OPT_RTL];
-        specs[i].wave = args->text[OPT_WAVE];
+        specs[i].wave = cli_waveform_draft();
         specs[i].stall_percent = (uint32_t)args->number[OPT_BACK_PRESSURE];
     }
     if (simulating_rtl == 0 &&

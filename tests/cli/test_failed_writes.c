@@ -174,6 +174,25 @@ static void a_disk_that_fills_leaves_whole_records(void **state) {
     assert_int_equal(number_at(tilerig(0, TUNE "4 --json").out, 0, "trials"), 2);
 }
 
+static void old_waveforms_outlast_a_failure(void **state) {
+    (void)state;
+    static const char words[] =
+        "run dense:in_channels=64,out_channels=32 --hw icebreaker --wave out/w";
+    struct stat info;
+    put_inputs("");
+    tilerig(0, words);
+    require(stat("out/w", &info) == 0);
+    const uint64_t before = hash_outputs();
+    const rlim_t limits[] = {1000, (rlim_t)info.st_size - 1000};
+    for (size_t i = 0; i < TR_COUNT(limits); i++) {
+        assert_reported(run_with((hardship){.file_bytes = limits[i]}, words), "cannot write");
+        assert_int_equal(hash_outputs(), before);
+    }
+    require(mkfifo("pipe", 0600) == 0);
+    assert_contains(tilerig(2, "run lstm.dense.1 --wave pipe").err, "must be a regular file");
+    require(stat("pipe", &info) == 0 && S_ISFIFO(info.st_mode));
+}
+
 static const struct printer {
     const char *name;
 } printers[] = {{"--help"},
@@ -206,6 +225,7 @@ static void says_that_its_results_are_lost(void **state) {
 int main(void) {
     ADD_ROWS(keeps_the_old_files, writers);
     ADD(a_case_is_replaced_whole_or_not_at_all);
+    ADD(old_waveforms_outlast_a_failure);
     ADD(a_disk_that_fills_leaves_whole_records);
     ADD_ROWS(says_that_its_results_are_lost, printers);
     return run_added_tests();

@@ -5,7 +5,11 @@
 static void is_refused(void **state) {
     const sized_input *input = *state;
     assert_ok(write_sized_input(input, input->count, ".", &err));
-    assert_contains(tilerig(2, input->words).err, input->message);
+    const outcome refused = await_tilerig(start_tilerig(input->words));
+    if (strstr(refused.err, "this build has no")) skip();
+    assert_contains(refused.err, input->message);
+    require(refused.status == 2 && !strstr(refused.err, "Sanitizer") &&
+            !strstr(refused.err, "runtime error"));
 }
 
 static void a_table_at_its_limits_is_read(void **state) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/lock.h"
+#include "driver/workload/keys.h"
 #include "tuner/record/log_reader.h"
 
 tr_status tr_log_pair_name(const char *path, const tr_target *target, const tr_workload *workload,
@@ -101,7 +102,9 @@ tr_status tr_log_pair_pick(const tr_log_pair *logs, const tr_task *task, const t
     TR_TRY(tr_lock_open(path, &lock, err));
     merge self = {.task = task, .winner = winner, .seconds = winner->seconds};
     tr_buffer_append(&self.best, winner->line->data, winner->line->size);
-    tr_status status = tr_log_read(path, &(tr_log_scan){.visit = sort_line, .context = &self}, err);
+    const tr_workload_text shape = tr_workload_format(&task->workload);
+    const tr_log_scan scan = {.visit = sort_line, .context = &self, .needle = shape.text};
+    tr_status status = tr_log_read(path, &scan, err);
     if (self.best.size) tr_buffer_printf(&self.before, "%s\n", tr_buffer_text(&self.best));
     tr_buffer_append(&self.before, self.after.data, self.after.size);
     if (!status && (self.before.failed || self.best.failed || self.after.failed))

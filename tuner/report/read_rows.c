@@ -78,6 +78,7 @@ static tr_status read_result(tr_findings *findings, const char *path, const cJSO
     /* Nor has that of `run` one for the verdict; but it saves a case only for a failure. */
     result.slower = has(row, "slower") ? tr_row_says(row, "slower", true)
                                        : result.change > 0 && has(row, "case");
+    TR_TRY(tr_row_check_counts(row, err));
     if (result.failed) result.seconds = NAN;
     if (result.failed && !*result.error)
         result.error = result.tuned ? "no trial worked" : "the result was not exact";

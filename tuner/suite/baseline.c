@@ -38,18 +38,6 @@ static tr_status read_measure(const cJSON *object, const char *key, double *valu
     return TR_ERR_INPUT;
 }
 
-/* Read as a fraction, the 4.297 of a German spreadsheet would be a thousand times too small. */
-static tr_status refuse_grouped_counts(const cJSON *object, tr_error *err) {
-    static const char *const counts[] = {"cycles", "macs"};
-    for (size_t i = 0; i < TR_COUNT(counts); i++) {
-        const char *text = tr_json_get_text(object, counts[i]);
-        if (tr_decimal_is_ambiguous(text))
-            return TR_FAIL(err, TR_ERR_INPUT, "%s must be in plain digits, not \"%s\"%s", counts[i],
-                           text, tr_decimal_advice(text));
-    }
-    return TR_OK;
-}
-
 tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_error *err) {
     const char *run_config = tr_json_get_text(object, "run_config");
     double cycles;
@@ -65,7 +53,7 @@ tr_status tr_baseline_read_row(const cJSON *object, tr_baseline_row *row, tr_err
     snprintf(row->fingerprint.text, sizeof row->fingerprint.text, "%s",
              tr_json_get_text(object, "fingerprint"));
     if (tr_row_says(object, "correct", false)) return TR_OK;
-    TR_TRY(refuse_grouped_counts(object, err));
+    TR_TRY(tr_row_check_counts(object, err));
     TR_TRY(read_measure(object, "cycles", &cycles, err));
     TR_TRY(read_measure(object, "seconds", &row->seconds, err));
     row->cycles = (uint64_t)ceil(cycles);

@@ -91,8 +91,9 @@ static tr_status read_csv(reader *self, const char *text, const char *path, tr_e
         return read;
     }
     if (status || !self->has_rows) return status;
-    return TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column \"%s\", and does not start as JSON does",
-                   path, self->header_keys[0]);
+    const bool has_json = strstr(text, "\n{") || strstr(text, "\n[");
+    return TR_FAIL(err, TR_ERR_INPUT, "%s lacks the column \"%s\"%s", path, self->header_keys[0],
+                   has_json ? "; if it is JSON, nothing may come before that" : "");
 }
 
 tr_status tr_rows_parse(const char *text, const char *path, const char *const *header_keys,
@@ -117,6 +118,19 @@ double tr_row_number(const cJSON *row, const char *key) {
     const cJSON *value = tr_json_get(row, key);
     const char *text = cJSON_GetStringValue(value);
     return text ? tr_decimal_read(text) : cJSON_GetNumberValue(value);
+}
+
+/* Read as a fraction, the 4.297 of a German spreadsheet would be a thousand times too small. */
+tr_status tr_row_check_counts(const cJSON *row, tr_error *err) {
+    static const char *const counts[] = {"cycles", "macs"};
+    for (size_t i = 0; i < TR_COUNT(counts); i++) {
+        const char *text = tr_json_get_text(row, counts[i]);
+        if (tr_decimal_is_ambiguous(text) ||
+            (isdigit((unsigned char)*text) && isnan(tr_decimal_read(text))))
+            return TR_FAIL(err, TR_ERR_INPUT, "%s must be in plain digits, not \"%.40s\"%s",
+                           counts[i], text, tr_decimal_advice(text));
+    }
+    return TR_OK;
 }
 
 bool tr_row_says(const cJSON *row, const char *key, bool truth) {

@@ -18,5 +18,7 @@ tr_status tr_rows_read(const char *path, const char *const *header_keys, tr_row_
 
 /** Takes a number in quotes too. NAN if it is missing or no number. */
 double tr_row_number(const cJSON *row, const char *key);
+/** Refuses a count of cycles or multiply-adds that is not in plain digits. */
+tr_status tr_row_check_counts(const cJSON *row, tr_error *err);
 /** Whether the member is `truth`: as a boolean, a word or 0 or 1. */
 bool tr_row_says(const cJSON *row, const char *key, bool truth);

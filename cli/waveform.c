@@ -1,0 +1,88 @@
+#include "cli/waveform.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/console.h"
+
+enum { HIERARCHY = 4, HIERARCHY_LZ4 = 6, HIERARCHY_LZ4_TWICE = 7 }; /* FST's types of block. */
+
+enum { SPARE_BLOCKS = 16 };
+
+static tr_replacement file;
+static tr_path names; /* The writer's own second file. */
+
+/* The writer maps temporary files into memory, which faults if they cannot grow. */
+static void give_up(int number) {
+    static const char message[] =
+        "error: cannot write the waveforms: /tmp is full, or a file size limit was reached\n";
+    (void)number;
+    unlink(file.temporary.text);
+    unlink(names.text);
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(1);
+}
+
+tr_status cli_waveform_open(const char *path, tr_error *err) {
+    TR_TRY(tr_file_check_writable(path, err));
+    if (tr_path_exists(path) && !tr_path_is_file(path))
+        return TR_FAIL(err, TR_ERR_INPUT, "--wave %s must be a regular file", path);
+    TR_TRY(tr_replacement_open(path, &file, err));
+    (void)tr_path_format(&names, NULL, "%s.hier", file.temporary.text);
+    signal(SIGBUS, give_up);
+    return TR_OK;
+}
+
+const char *cli_waveform_draft(void) {
+    return file.path ? file.temporary.text : NULL;
+}
+
+/* A block is a type and a length. That of the signals' names is the last to be written. */
+static bool is_whole(int fd, uint64_t size) {
+    uint8_t head[1 + sizeof(uint64_t)] = {0};
+    for (uint64_t at = 0, length; at < size; at += 1 + length) {
+        if (pread(fd, head, sizeof head, (off_t)at) != sizeof head) return false;
+        memcpy(&length, head + 1, sizeof length);
+        length = be64toh(length);
+        if (length >= size - at) return false;
+    }
+    return *head == HIERARCHY || *head == HIERARCHY_LZ4 || *head == HIERARCHY_LZ4_TWICE;
+}
+
+static tr_status check_draft(tr_error *err) {
+    static const char block[1 << 16];
+    struct stat info;
+    close(file.fd);
+    file.fd = open(file.temporary.text, O_RDWR | O_APPEND | O_CLOEXEC);
+    if (file.fd < 0 || fstat(file.fd, &info) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", file.path, strerror(errno));
+    /* A last block that was cut off looks whole, so there must also be room to spare. */
+    for (uint32_t i = 0; i < SPARE_BLOCKS; i++)
+        TR_TRY(tr_file_write_all(file.fd, file.path, block, sizeof block, err));
+    if (ftruncate(file.fd, info.st_size) == 0 && is_whole(file.fd, (uint64_t)info.st_size))
+        return TR_OK;
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: it was cut off; is a disk full?",
+                   file.path);
+}
+
+tr_status cli_waveform_close(tr_status status, tr_error *err) {
+    struct stat first;
+    tr_error why;
+    unlink(names.text);
+    if (status && stat(file.temporary.text, &first) == 0 &&
+        first.st_size == 0) { /* No run began. */
+        (void)tr_replacement_close(&file, TR_ERR_INTERRUPTED, NULL);
+        return status;
+    }
+    const tr_status checked = check_draft(&why);
+    if (tr_replacement_close(&file, checked, &why) == TR_OK) return status;
+    if (!status) return TR_FAIL(err, TR_ERR_SYSTEM, "%s", why.text);
+    cli_say("error: %s", why.text);
+    return status;
+}
