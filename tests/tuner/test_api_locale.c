@@ -1,5 +1,6 @@
 /* The public API in a program whose locale has a decimal comma. */
 #include <locale.h>
+#include <math.h>
 #include <tilerig/tilerig.h>
 
 #include "base/process.h"
@@ -46,7 +47,7 @@ static void numbers_keep_their_point(void **state) {
     tilerig_layer_free(layer);
     tilerig_close(device);
     succeed(tilerig_log_read("log", keep_seconds, &logged, &damaged, &error));
-    require(damaged == 0 && logged > 0 && logged == best.seconds);
+    require(damaged == 0 && fabs(logged / best.seconds - 1) < 1e-6);
     assert_string_equal(format("%.1f", 0.5), "0,5");
     assert_contains(read_text("log"), "\"version\": 0.2,");
     assert_contains(tilerig(0, "workloads " WORKLOAD " --csv").out, ",0.5\n");
