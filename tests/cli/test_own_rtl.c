@@ -4,6 +4,9 @@
 #include "tests/support/program.h"
 
 #define LAYER "dense:batch=3,in_channels=40,out_channels=12 --hw icebreaker"
+/* A shift would hide a product that is off by one. */
+#define UNSHIFTED \
+    "dense:batch=8,in_channels=4,out_channels=12,shift=0,clip_min=-128 --hw icebreaker"
 
 static const struct edit {
     const char *name, *file, *old, *new, *message;
@@ -21,6 +24,7 @@ static void is_simulated(void **state) {
     const struct edit *row = *state;
     edit_rtl(row->file, row->old, row->new);
     assert_contains(tilerig(row->status, "run " LAYER " --rtl mine").err, row->message);
+    if (row->status == 0) tilerig(0, "run " UNSHIFTED " --rtl mine");
     if (row->status == 1) {
         tilerig(0, "exec tilerig-failures/dense_3x40x12.rtl");
         tilerig(1, "exec tilerig-failures/dense_3x40x12.rtl --rtl mine");

@@ -169,6 +169,47 @@ static void does_no_needless_work(void **state) {
     tr_device_close(&device);
 }
 
+/* Random layers seldom meet these. */
+static const struct edge {
+    const char *name, *keys, *workload, *knobs;
+    uint64_t gemm_steps, bias_loads;
+} edges[] = {
+    {"a last tile that ends within a load of batch rows", "",
+     "dense:batch=9,in_channels=4096,out_channels=16", "uneven_b=5,tile_ci=256,schedule=1", 9 * 256,
+     0},
+    {"planes that lie one further apart than x_stride reaches", "",
+     "conv2d:height=256,width=256,in_channels=17,out_channels=1,stride_h=256",
+     "tile_w=256,tile_ci=2", 256 * 2, 1},
+    {"a bias that just fits is loaded once", "LOG_ACC_BUFF_SIZE=10",
+     "dense:batch=12,in_channels=16,out_channels=64,bias=1", "tile_b=6,schedule=2", 12 * 4, 1},
+    {"a bias that just does not is loaded for each tile", "LOG_ACC_BUFF_SIZE=10",
+     "dense:batch=12,in_channels=16,out_channels=80,bias=1", "tile_b=6,schedule=2", 12 * 5, 2 * 5},
+};
+
+static void is_exact_at_the_edge(void **state) {
+    const struct edge *row = *state;
+    const tr_hw hw = hardware(row->keys);
+    const tr_task task = make_task(row->workload, "sim", &hw, false);
+    tr_device device = open_device("sim", &hw, false);
+    tr_config config;
+    assert_ok(tr_config_parse(&task.space, row->knobs, &config, &err));
+    const tr_run_report report = assert_exact(&device, &task, tr_space_index(&task.space, &config));
+    assert_int_equal(report.stats.gemm_steps, row->gemm_steps);
+    tr_device_close(&device);
+
+    tr_plan plan = {0};
+    assert_ok(tr_accelerator_compile(&task, &config, &plan, &err));
+    const tr_stream stream = tr_plan_stream(&plan, 0);
+    uint64_t bias_loads = 0;
+    for (uint32_t i = 0; i < stream.insn_count; i++) {
+        tr_insn insn;
+        tr_insn_decode(stream.isa, tr_stream_bytes(&stream, i), &insn);
+        bias_loads += insn.opcode == TR_OP_LOAD && insn.memory_type == TR_MEM_ACC;
+    }
+    tr_plan_free(&plan);
+    assert_int_equal(bias_loads, row->bias_loads);
+}
+
 static const struct pace {
     const char *name, *workload;
     uint64_t most_cycles;
@@ -207,6 +248,7 @@ int main(void) {
     ADD(indices_follow_autotvm);
     ADD_ROWS(each_program_is_listed_once_and_is_exact, small_spaces);
     ADD_ROWS(does_no_needless_work, works);
+    ADD_ROWS(is_exact_at_the_edge, edges);
     ADD_ROWS(the_default_config_keeps_pace, paces);
     return run_added_tests();
 }

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "driver/backend/accelerator.h"
+#include "driver/compiler/stream_size.h"
 #include "driver/workload/keys.h"
 #include "tests/support/machines.h"
 #include "tests/support/random_layer.h"
@@ -40,6 +41,15 @@ static void note_cuts(const tr_plan *plan, coverage *seen) {
     }
 }
 
+/* Without groups, no step from one part to the next needs both new inputs and new weights. */
+static void assert_an_upload_stays(const tr_plan *plan) {
+    for (size_t i = 1; i < tr_plan_length(plan); i++) {
+        const tr_part *last = &tr_plan_slice(plan, i - 1)->part,
+                      *next = &tr_plan_slice(plan, i)->part;
+        require(tr_part_shares(last, next, TR_INPUT) || tr_part_shares(last, next, TR_WEIGHTS));
+    }
+}
+
 /* The device holds the problem. */
 static void assert_exact(const tr_device *device, const tr_task *task, const tr_problem *problem,
                          uint64_t index, coverage *seen) {
@@ -57,6 +67,7 @@ static void assert_exact(const tr_device *device, const tr_task *task, const tr_
     tr_plan plan = {0};
     assert_ok(tr_accelerator_compile(task, &config, &plan, &err));
     note_cuts(&plan, seen);
+    if (task->workload.groups == 1) assert_an_upload_stays(&plan);
     tr_plan_free(&plan);
     double bound, estimate;
     assert_ok(device->backend->lower_bound(task, &config, &bound, &err));
@@ -167,6 +178,32 @@ static void legal_means_that_it_compiles(void **state) {
     require(legal > 0 && too_long > 0);
 }
 
+/* Here a stream is mostly loads, since each row of a window takes its own. */
+static void no_stream_passes_its_size_limit(void **state) {
+    (void)state;
+    const tr_hw hw = hardware("icebreaker");
+    const tr_task task = make_task("conv2d:height=12,width=17,in_channels=12,out_channels=2,kernel_"
+                                   "w=8,stride_w=3,dilation_w=2",
+                                   "sim", &hw, false);
+    tr_buffer legal = {0};
+    assert_ok(tr_task_list_legal(&task, &legal, &err));
+    const uint64_t *indices = keep(legal.data);
+    for (size_t i = 0; i < TR_LENGTH(legal, uint64_t); i++) {
+        const tr_config config = tr_space_config(&task.space, indices[i]);
+        tr_tiled_task tiled;
+        tr_axis_totals y, x;
+        tr_plan plan = {0};
+        assert_ok(tr_accelerator_tile(&task, &config, &tiled, &err));
+        assert_ok(tr_tiling_total_axis(&tiled.tiling, TR_HEIGHT, &y, &err));
+        assert_ok(tr_tiling_total_axis(&tiled.tiling, TR_WIDTH, &x, &err));
+        assert_ok(tr_plan_make(&tiled.tiling, &plan, &err));
+        const tr_program *code = &tr_plan_slice(&plan, 0)->program;
+        assert_in_range(code->insns.size + code->uops.size, 1,
+                        tr_stream_size_limit(&tiled.tiling, tiled.tiling.count, &y, &x));
+        tr_plan_free(&plan);
+    }
+}
+
 static void a_layer_that_cannot_run_says_why(void **state) {
     (void)state;
     const tr_hw hw = hardware("icebreaker");
@@ -180,6 +217,7 @@ int main(void) {
     ADD_ROWS(random_layers_are_exact, memories);
     ADD_ROWS(runs_on_the_icebreaker, large_layers);
     ADD_ROWS(legal_means_that_it_compiles, tight_layers);
+    ADD(no_stream_passes_its_size_limit);
     ADD(a_layer_that_cannot_run_says_why);
     return run_added_tests();
 }

@@ -28,7 +28,8 @@ static uint32_t read_register(uint32_t offset) {
 }
 
 static tr_status launch(const tr_case *launched, uint64_t data_address, tr_run_report *report) {
-    const uint64_t address = INSN_ADDRESS % tr_hw_memory_bytes(&core.hw) + 48;
+    /* Not aligned to a burst, and three instructions before a 4 KiB boundary. */
+    const uint64_t address = INSN_ADDRESS % tr_hw_memory_bytes(&core.hw) + 4096 - 48;
     const tr_launch run = {address, tr_case_stream(launched).insn_count, 50000};
     memcpy(core.dram.bytes + data_address, tr_buffer_text(&launched->before),
            launched->before.size);
@@ -63,7 +64,9 @@ static const struct illegal {
     {"alu opcode", "", ".insn 04000000000000000000000000500000", "instruction 0: an illegal alu"},
     {"token flag", "", BUSY "store out push_next", "instruction 2: a token flag"},
     {"padded store", "", "store out x_size=1 y_size=1 y_pad_0=1", "a padded store"},
-    {"oversized load", "", "load inp x_size=5000 y_size=1", "larger than its memory"},
+    {"oversized load", "", "load inp x_size=4096 y_size=1", "larger than its memory"},
+    {"oversized load of acc", "", "load acc x_size=1 y_size=16384", "larger than its memory"},
+    {"oversized store", "", "store out x_size=4096 y_size=1", "larger than its memory"},
     {"unmapped read", "", "load acc dram_base=99999 x_size=9 y_size=9", "answer to a read"},
     {"unmapped write", "", "store out dram_base=99999 x_size=9 y_size=9", "answer to a write"},
     {"extension left out", "icebreaker", "gemm_set", "an illegal opcode"},
@@ -77,6 +80,16 @@ static void stops_the_core_until_the_next_launch(void **state) {
     require(tr_harness_bus_is_idle(core.harness));
     assert_ok(launch_text("finish"));
     if (!*row->keys) assert_runs_exactly(0);
+}
+
+static void an_empty_loop_takes_no_step(void **state) {
+    (void)state;
+    power_up("");
+    assert_ok(launch_text("gemm uop_end=1 iter_out=0 iter_in=1\n"
+                          "gemm uop_end=1 iter_out=1 iter_in=0\n"
+                          "gemm uop_bgn=1 uop_end=1 iter_out=1 iter_in=1\n"
+                          "gemm uop_end=1 iter_out=2 iter_in=3\nfinish"));
+    assert_int_equal(read_register(TR_VCR_STEPS), 2 * 3);
 }
 
 static void a_soft_reset_ends_a_hang_and_clears_the_tokens(void **state) {
@@ -134,6 +147,7 @@ static void identity_tells_machines_apart(void **state) {
 
 int main(void) {
     ADD_ROWS(stops_the_core_until_the_next_launch, illegals);
+    ADD(an_empty_loop_takes_no_step);
     ADD(a_soft_reset_ends_a_hang_and_clears_the_tokens);
     ADD(a_soft_reset_in_mid_transfer_breaks_no_transaction);
     ADD(base_registers_move_the_data);

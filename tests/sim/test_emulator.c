@@ -5,26 +5,12 @@
 
 #include "base/file.h"
 #include "isa/board.h"
-#include "sim/verilator/sources.h"
+#include "tests/support/own_rtl.h"
 #include "tests/support/program.h"
 
 #define EMULATE "board emulate -q --stats stats "
 #define DESCRIBE " -- " USB_CLIENT " describe"
 #define ECHO " --rtl echo -- " USB_CLIENT " echo "
-
-static void write_echo_rtl(void) {
-    static const char *const parts[] = {"core", "link"};
-    for (size_t part = 0; part < TR_COUNT(parts); part++) {
-        tr_rtl_sources sources = {0};
-        assert_ok(tr_rtl_sources_add_built_in(&sources, format("hw/%s/", parts[part]), &err));
-        assert_ok(tr_folder_make(format("echo/%s", parts[part]), &err));
-        const tr_rtl_file *files = TR_ITEMS(sources.files, tr_rtl_file);
-        for (size_t i = 0; i < TR_LENGTH(sources.files, tr_rtl_file); i++)
-            write_text(format("echo/%s/%s", parts[part], files[i].name), files[i].text.data);
-        tr_rtl_sources_free(&sources);
-    }
-    write_text("echo/link/tr_system.sv", read_text(SOURCE_ROOT "/tests/sim/echo_system.sv"));
-}
 
 static double statistic(size_t board, const char *path) {
     return number_at(read_text("stats"), board, path);
