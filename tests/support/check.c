@@ -52,7 +52,7 @@ int run_added_tests(void) {
     setenv("TILERIG_CACHE", TEST_CACHE, true);
     setenv("TILERIG_LOGS", "logs", true);
     /* Most of a small model's build is Verilator's own library, which is the same for all. */
-    if (tr_path_is_file("/usr/bin/ccache")) setenv("OBJCACHE", "/usr/bin/ccache", true);
+    if (tr_path_is_file("/usr/bin/ccache")) setenv("OBJCACHE", "/usr/bin/ccache", false);
     setenv("CCACHE_DIR", TEST_CACHE "/ccache", true);
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", true);
     setenv("TILERIG_SYSROOT", "root", true); /* No test sees this machine's FPGA or /dev/mem. */
