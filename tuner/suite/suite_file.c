@@ -140,9 +140,7 @@ tr_status tr_suite_read(const char *path, const tr_notes *notes, tr_suite *suite
                    .file = &file,
                    .devices = tr_suite_keep(suite, cJSON_CreateObject()),
                    .ignored = tr_suite_keep(suite, cJSON_CreateObject())};
-    for (const tr_embedded_file *each = tr_embedded_files; !path && each->path; each++)
-        if (strcmp(each->path, SHIPPED_PATH) == 0)
-            tr_buffer_append(&file.text, each->text, each->size);
+    if (!path) tr_buffer_printf(&file.text, "%s", tr_embedded_text(SHIPPED_PATH));
     tr_status status = path ? tr_text_read(path, MAX_FILE_BYTES, &file.text, err) : TR_OK;
     if (!status) status = read_any(&self, &file, err);
     tr_suite_builder_free(&self.builder);
