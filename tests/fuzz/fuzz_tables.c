@@ -1,10 +1,10 @@
 /* The input is a text file, which is tried as a CSV table, a JSON table, an inline workload and a
  * hardware config. */
-#include "base/text.h"
 #include "driver/workload/keys.h"
 #include "driver/workload/table.h"
 #include "isa/hw_file.h"
 #include "tests/fuzz/support/properties.h"
+#include "tuner/record/log_reader.h"
 
 static void check_row_as_json(const tr_workload *workload) {
     tr_error err;
@@ -30,16 +30,18 @@ static void read_text(tr_json_file *file, tr_buffer *table) {
         tr_buffer_append(table, &workload, sizeof workload);
     if (!fuzz_accepted(tr_json_file_parse(file, &err), &err)) return;
     fuzz_accepted(tr_table_parse_json(file, &fuzz_notes, table, &err), &err);
-    tr_hw hw = tr_hw_default();
-    if (fuzz_accepted(tr_hw_apply(&hw, file, file->root, &err), &err)) fuzz_check_hw(&hw);
+    tr_hw hw;
+    if (fuzz_accepted(tr_hw_load(file->path, &hw, &err), &err)) fuzz_check_hw(&hw);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tr_error err = {""};
     tr_buffer table = {0};
-    tr_json_file file = {.path = fuzz_file(data, size)};
-    if (fuzz_accepted(tr_text_read(file.path, size, &file.text, &err), &err))
-        read_text(&file, &table);
+    tr_json_file file = {.path = fuzz_file(data, size), .most_items = TR_MAX_TABLE_ROWS};
+    bool is_log;
+    const tr_status status =
+        tr_log_read_or_text(file.path, &(tr_log_scan){0}, &is_log, size, &file.text, &err);
+    if (fuzz_accepted(status, &err) && !is_log) read_text(&file, &table);
     for (size_t i = 0; i < TR_LENGTH(table, tr_workload); i++) {
         fuzz_check_workload(&TR_ITEMS(table, tr_workload)[i]);
         check_row_as_json(&TR_ITEMS(table, tr_workload)[i]);
