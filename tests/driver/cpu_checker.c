@@ -127,11 +127,13 @@ int main(int argc, char **argv) {
     static checker self = {.random = {204}};
     tr_error err;
     if (argc != 4) return 2;
-    if (tr_cpu_kernel_choose(strcmp(argv[1], "best") != 0 ? argv[1] : NULL, &self.kernel, &err)) {
+    const tr_cpu_kernel *kernel;
+    if (tr_cpu_kernel_choose(strcmp(argv[1], "best") != 0 ? argv[1] : NULL, &kernel, &err)) {
         puts(err.text);
         return 1;
     }
-    const char *name = self.kernel->name;
+    self.kernel = kernel;
+    const char *name = kernel->name;
     FILE *file = fopen(argv[3], "rb");
     if (!file) return 2;
     tr_status status = TR_OK;
