@@ -136,6 +136,14 @@ static void a_record_that_its_new_form_cannot_hold_is_kept(void **state) {
     }
 }
 
+static void a_blank_version_does_not_cut_a_pickle_short(void **state) {
+    (void)state;
+    write_text("l", replaced(dense_record("a", 2, 0, 0.25), "0.8.0", " \\f"));
+    tilerig(0, "record convert l --o l --to pickle");
+    assert_contains(read_text("l"), "\t0.2\ttilerig-");
+    assert_contains(tilerig(0, "record l --csv").out, "\n1,pickle,");
+}
+
 static void text_stays_text_in_csv(void **state) {
     (void)state;
     write_text("in", format("# note\n%s%s", dense_record("=1+1", 2, 0, 0.25),
@@ -158,6 +166,7 @@ int main(void) {
     ADD(old_forms_are_looked_up);
     ADD(converting_in_place_loses_nothing);
     ADD(a_record_that_its_new_form_cannot_hold_is_kept);
+    ADD(a_blank_version_does_not_cut_a_pickle_short);
     ADD(text_stays_text_in_csv);
     return run_added_tests();
 }

@@ -205,6 +205,8 @@ tr_status tr_pickle_line_format(const cJSON *record, tr_buffer *line, tr_error *
     append_field(line, task, true);
     append_field(line, make_config(record), false);
     append_field(line, copy(tr_json_get(record, "result")), false);
-    tr_buffer_printf(line, "\t0.2\t%s", *release ? release : "tilerig-" TILERIG_VERSION);
+    /* Readers trim the line, so a blank last field would go missing. */
+    const bool blank = !release[strspn(release, " \v\f")];
+    tr_buffer_printf(line, "\t0.2\t%s", blank ? "tilerig-" TILERIG_VERSION : release);
     return tr_buffer_status(line, err);
 }
