@@ -134,12 +134,26 @@ static tr_status route(const tr_flow *flow, tr_figures *figures, tr_error *err) 
     return readable ? tr_figures_check_timing(figures, err) : TR_ERR_SYSTEM;
 }
 
+/* The packers do not check their writes, so on a full disk they succeed and leave a short file.
+ * Writing it once more fails there, and elsewhere syncs it before it replaces the last good one. */
+static tr_status rewrite_bitstream(const tr_flow *flow, tr_error *err) {
+    tr_buffer bytes = {0};
+    tr_status status = read_file(flow, flow->bitstream.text, &bytes, err);
+    if (!status && bytes.size == 0)
+        status = TR_FAIL(err, TR_ERR_SYSTEM, "%s wrote an empty bitstream; the disk may be full",
+                         flow->packer.name);
+    if (!status) status = write_file(flow, "", flow->bitstream.text, &bytes, err);
+    tr_buffer_free(&bytes);
+    return status ? TR_ERR_SYSTEM : TR_OK;
+}
+
 static tr_status pack(const tr_flow *flow, tr_error *err) {
     tr_buffer arguments = {0};
     if (flow->recipe.family->pack_option)
         tr_arguments_add(&arguments, flow->recipe.family->pack_option);
     TR_ARGUMENTS_ADD(&arguments, "routed.txt", flow->bitstream.text);
-    return run_tool(flow, &flow->packer, &arguments, err);
+    TR_TRY(run_tool(flow, &flow->packer, &arguments, err));
+    return rewrite_bitstream(flow, err);
 }
 
 static tr_status hand_over_to_vivado(const tr_flow *flow, tr_figures *figures, tr_error *err) {
