@@ -1,6 +1,8 @@
 #include "driver/backend/cpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/embedded.h"

@@ -1,7 +1,9 @@
 #include "driver/backend/gpu.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/embedded.h"
 #include "base/hash.h"

@@ -1,7 +1,9 @@
 #include "driver/backend/target_json.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "driver/backend/cpu.h"
@@ -94,10 +96,10 @@ static tr_status read_count(const cJSON *object, const char *key, uint32_t least
     return TR_OK;
 }
 
-/* Plans only ask whether a tile exists. */
+/* Plans only ask whether a tile exists. Nothing calls this: a device runs the kernel that it was
+ * opened with, never the target's. */
 static void foreign_tile(tr_cpu_product *product, size_t first, size_t tiles) {
     (void)product, (void)first, (void)tiles;
-    abort();
 }
 
 static tr_status read_cpu(const cJSON *object, tr_foreign_target *foreign, tr_error *err) {
