@@ -1,7 +1,5 @@
 #include "driver/port/replay.h"
 
-#include <stdio.h>
-
 bool tr_find_store(const tr_stream *stream, uint64_t address, uint32_t *index) {
     for (*index = stream->insn_count; (*index)-- > 0;) {
         tr_insn insn;

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/arith.h"
-
 enum { POLL_CYCLES = 256, RESET_POLLS = 1 << 14, FIRST_BUS_ERROR = 7 };
 
 tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *err) {
@@ -11,7 +9,7 @@ tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *er
         const char *name;
         uint32_t offset, value;
     } expected[] = {
-        {"identity", TR_VCR_IDENTITY, 0x54520001},
+        {"identity", TR_VCR_IDENTITY, TR_VCR_OUR_IDENTITY},
         {"geometry", TR_VCR_GEOMETRY,
          hw->log_batch | hw->log_block << 8 | hw->log_bus_bits << 16 | hw->log_memory_bytes << 24},
         {"buffers", TR_VCR_BUFFERS,

@@ -22,6 +22,8 @@ enum {
 };
 
 enum { TR_VCR_LAUNCH = 1, TR_VCR_FINISHED = 2 };
+/** What TR_VCR_IDENTITY reads on our core. */
+enum { TR_VCR_OUR_IDENTITY = 0x54520001 };
 
 typedef struct {
     tr_status (*write)(void *bus, uint32_t offset, uint32_t value, tr_error *err);

@@ -16,7 +16,7 @@ enum {
     AUTO_RESTART = 0x80,
 };
 
-enum { POLL_CYCLES = 32, VCR_BASE_COUNT = 5, OUR_IDENTITY = 0x54520001, HAS_STALL_COUNTERS = 4 };
+enum { POLL_CYCLES = 32, VCR_BASE_COUNT = 5, HAS_STALL_COUNTERS = 4 };
 
 /* A launch's limit is for our core, and upstream's take up to twice as long for a step. */
 enum { UPSTREAM_SLOWDOWN = 4 };
@@ -150,7 +150,7 @@ static tr_status start_our_core(tr_axi_control *self, tr_error *err) {
 static tr_status start_vcr(tr_axi_control *self, tr_error *err) {
     uint32_t identity;
     TR_TRY(get(self, TR_VCR_IDENTITY, &identity, err));
-    self->is_our_core = identity == OUR_IDENTITY;
+    self->is_our_core = identity == TR_VCR_OUR_IDENTITY;
     if (self->is_our_core) TR_TRY(start_our_core(self, err));
     TR_TRY(await(self, TR_VCR_CONTROL, TR_VCR_LAUNCH, false, 0, err));
     for (uint32_t base = 0; base < VCR_BASE_COUNT; base++)

@@ -58,7 +58,6 @@ static void reattach(const tr_chip *chip) {
 /* Opening sets neither the bit mode nor the latency timer, and another program may have. The baud
  * rate comes after the bit mode's reset, or libftdi would multiply it by four. */
 static bool configure(struct ftdi_context *ftdi, bool fifo) {
-
     if (ftdi_set_bitmode(ftdi, 0xFF, BITMODE_RESET) || ftdi_set_latency_timer(ftdi, LATENCY_MS) ||
         ftdi_write_data_set_chunksize(ftdi, fifo ? FIFO_CHUNK : UART_CHUNK))
         return false;
