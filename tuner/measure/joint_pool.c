@@ -86,9 +86,9 @@ static tr_status look_around(joint_pool *self, tr_trial *trial, bool *finished, 
             drop_member(self, i);
             return TR_OK;
         }
+        if (*finished) forget_job(self, member, trial); /* Also one that a farm has refused. */
         if (status) return TR_FAIL(err, status, "%s", why.text);
         if (!*finished) continue;
-        forget_job(self, member, trial);
         /* Going to the back keeps a fast member from hiding the others. */
         self->members[i] = self->members[self->count - 1];
         self->members[self->count - 1] = member;
