@@ -1,6 +1,4 @@
 /* What `farm status` shows: the roll call by key, with each key's backlog. */
-#include <stdlib.h>
-
 #include "tuner/farm/farm.h"
 #include "tuner/farm/queue.h"
 
@@ -20,37 +18,39 @@ static cJSON *describe_worker(const cJSON *card) {
 }
 
 /* The jobs of a tuner that does not answer will not be run, so they do not count. */
-static uint64_t count_backlog(const tr_bus *bus, const cJSON *const *cards, size_t count,
+static uint64_t count_backlog(const tr_bus *bus, const cJSON *first, const cJSON *end,
                               const cJSON *holder) {
     tr_buffer queues = {0};
     uint64_t backlog = 0;
     tr_queue_list(bus, tr_json_get_text(holder, "key"), tr_json_get_text(holder, "identity"),
                   &queues);
-    for (size_t i = 0; i < TR_LENGTH(queues, tr_queue_state) * count; i++) {
-        const tr_queue_state *queue = &TR_ITEMS(queues, tr_queue_state)[i / count];
-        if (tr_card_says(cards[i % count], "id", tr_queue_tuner(&queue->name).text))
-            backlog += queue->waiting;
+    for (size_t i = 0; i < TR_LENGTH(queues, tr_queue_state); i++) {
+        const tr_queue_state *queue = &TR_ITEMS(queues, tr_queue_state)[i];
+        const tr_member_id tuner = tr_queue_tuner(&queue->name);
+        for (const cJSON *card = first; card && card != end; card = card->next)
+            if (tr_card_says(card, "id", tuner.text)) backlog += queue->waiting;
     }
     tr_buffer_free(&queues);
     return backlog;
 }
 
-static cJSON *describe_key(const tr_bus *bus, const cJSON *const *cards, size_t count) {
-    const cJSON *holder = cards[0];
+/* The cards from `first` up to `end` are those of one key. */
+static cJSON *describe_key(const tr_bus *bus, const cJSON *first, const cJSON *end) {
+    const cJSON *holder = first;
     cJSON *row = cJSON_CreateObject(), *workers = cJSON_CreateArray();
     uint64_t busy = 0, tuners = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (tr_card_is_settled(cards[i])) holder = cards[i];
-        if (tr_card_says(cards[i], "role", "worker"))
-            cJSON_AddItemToArray(workers, describe_worker(cards[i]));
-        busy += tr_card_says(cards[i], "state", "busy");
-        tuners += tr_card_says(cards[i], "role", "tuner");
+    for (const cJSON *card = first; card && card != end; card = card->next) {
+        if (tr_card_is_settled(card)) holder = card;
+        if (tr_card_says(card, "role", "worker"))
+            cJSON_AddItemToArray(workers, describe_worker(card));
+        busy += tr_card_says(card, "state", "busy");
+        tuners += tr_card_says(card, "role", "tuner");
     }
     cJSON_AddStringToObject(row, "key", tr_json_get_text(holder, "key"));
     tr_json_add_count(row, "workers", (uint64_t)cJSON_GetArraySize(workers));
     tr_json_add_count(row, "busy", busy);
     tr_json_add_count(row, "tuners", tuners);
-    tr_json_add_count(row, "backlog", count_backlog(bus, cards, count, holder));
+    tr_json_add_count(row, "backlog", count_backlog(bus, first, end, holder));
     cJSON_AddStringToObject(row, "hardware",
                             tr_json_get_text(tr_json_get(holder, "target"), "model"));
     cJSON_AddStringToObject(row, "version", tr_json_get_text(holder, "version"));
@@ -58,22 +58,15 @@ static cJSON *describe_key(const tr_bus *bus, const cJSON *const *cards, size_t 
     return row;
 }
 
-static tr_status describe_keys(const tr_bus *bus, const cJSON *cards, cJSON **keys, tr_error *err) {
-    const cJSON *card, **sorted = calloc((size_t)cJSON_GetArraySize(cards) + 1, sizeof(cJSON *));
-    if (!sorted) return TR_NO_MEMORY(err);
-    size_t count = 0;
-    cJSON_ArrayForEach(card, cards) {
-        sorted[count++] = card;
-    }
-    qsort(sorted, count, sizeof(cJSON *), compare_cards);
+static tr_status describe_keys(const tr_bus *bus, cJSON *cards, cJSON **keys, tr_error *err) {
     *keys = cJSON_CreateArray();
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count &&
-               tr_card_says(sorted[end], "key", tr_json_get_text(sorted[first], "key")))
-            end++;
-        cJSON_AddItemToArray(*keys, describe_key(bus, sorted + first, end - first));
+    if (!*keys) return TR_NO_MEMORY(err);
+    tr_json_sort(cards, compare_cards);
+    for (const cJSON *first = cards->child, *end = first; first; first = end) {
+        while (end && tr_card_says(end, "key", tr_json_get_text(first, "key")))
+            end = end->next;
+        cJSON_AddItemToArray(*keys, describe_key(bus, first, end));
     }
-    free(sorted);
     return TR_OK;
 }
 
