@@ -31,7 +31,8 @@ static bool starts_like_record(const char *line, size_t length) {
     return tr_pickle_line_recognise(line, length);
 }
 
-bool tr_log_recognise(const char *text) {
+/* Whether one of the lines starts or reads like a record. */
+static bool is_log_text(const char *text) {
     for (size_t length; *text; text += length + (text[length] != '\0')) {
         length = strcspn(text, "\n");
         if (starts_like_record(text, length)) return true;
@@ -130,7 +131,7 @@ static tr_status finish(const reader *self, tr_error *err) {
     return TR_OK;
 }
 
-tr_status tr_log_read_text(const char *path, const tr_buffer *text, const tr_log_scan *scan,
+static tr_status read_text(const char *path, const tr_buffer *text, const tr_log_scan *scan,
                            tr_error *err) {
     reader self = {.scan = scan, .line.path = path};
     size_t taken;
@@ -231,7 +232,7 @@ static bool starts_as_log(const source *from) {
     const char *last = memrchr(tr_buffer_text(&head), '\n', head.size);
     /* The first bytes of any JSON object would pass for a record that was cut off. */
     if (last && !from->ended) tr_buffer_truncate(&head, (size_t)(last - head.data));
-    const bool recognised = tr_log_recognise(tr_buffer_text(&head));
+    const bool recognised = is_log_text(tr_buffer_text(&head));
     tr_buffer_free(&head);
     return recognised;
 }
@@ -243,8 +244,8 @@ static tr_status read_either(const char *path, const tr_log_scan *scan, source *
     if (!from->ended) TR_TRY(tr_file_read_all(from->fd, path, limit, text, err));
     TR_TRY(tr_buffer_status(text, err));
     TR_TRY(tr_text_accept(path, text, err));
-    *is_log = tr_log_recognise(text->data);
-    return *is_log ? tr_log_read_text(path, text, scan, err) : TR_OK;
+    *is_log = is_log_text(text->data);
+    return *is_log ? read_text(path, text, scan, err) : TR_OK;
 }
 
 tr_status tr_log_read_or_text(const char *path, const tr_log_scan *scan, bool *is_log,

@@ -32,11 +32,6 @@ typedef struct {
 
 /** Refuses a file that has other text but nothing like a record. */
 tr_status tr_log_read(const char *path, const tr_log_scan *scan, tr_error *err);
-/** The same for a file that is already in memory. */
-tr_status tr_log_read_text(const char *path, const tr_buffer *text, const tr_log_scan *scan,
-                           tr_error *err);
 /** Scans the file if it is a log, of any size. Otherwise it does as tr_text_read. */
 tr_status tr_log_read_or_text(const char *path, const tr_log_scan *scan, bool *is_log,
                               uint64_t limit, tr_buffer *text, tr_error *err);
-/** Whether one of the lines of `text` starts or reads like a record. */
-bool tr_log_recognise(const char *text);
