@@ -88,7 +88,7 @@ tr_status tr_ledger_open(tr_ledger *ledger, tr_error *err) {
     ledger->state->legal = count;
     ledger->costs = calloc(count, sizeof *ledger->costs);
     if (!ledger->costs) return TR_NO_MEMORY(err);
-    if (tr_path_exists(path)) TR_TRY(tr_journal_mend(path, err));
+    TR_TRY(tr_journal_mend(path, err));
     TR_TRY(scan(ledger, path, (tr_log_scan){.visit = resume_trial, .context = ledger}, err));
     if (ledger->state->resumed_failures)
         tr_note(ledger->notes, "%s: %" PRIu64 " of the resumed trials failed; %s has their errors",

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t repeat;
 } tr_module_job;
 
-/** BUILD/OPERATOR_ARCH, then `suffix`. `within` is "" or "logs/". */
+/** BUILD/OPERATOR_ARCH, then `suffix`. `within` is "", "logs/", or "." for a hidden file. */
 tr_status tr_module_job_path(const tr_module_job *job, const char *within, const char *suffix,
                              tr_path *path, tr_error *err);
 /** One word for a command line; NULL without memory. Free it with cJSON_free. */

@@ -24,8 +24,7 @@ typedef struct {
     tr_job job;
     bool busy, started;
     double paused_since; /* 0 unless its clock stands still. */
-    bool
-        retired; /* Its device is gone. While it is still busy, its job waits for another worker. */
+    bool retired; /* Its device is gone. While it is still busy, its job waits for another. */
     uint32_t attempts;
     double since, deadline;
 } worker;

@@ -7,7 +7,7 @@ typedef struct {
     const char *const *command;    /* Calls tr_worker_serve on TR_CHILD_CHANNEL. */
     const tr_device_spec *devices; /* Dealt out to the workers in turn. */
     size_t device_count, worker_count;
-    const tr_notes *notes; /* Told of a device that is lost while others remain. */
+    const tr_notes *notes; /* Told of a worker's first note, and of a lost device. */
 } tr_local_pool_options;
 
 /** What the options point at must outlive the pool. */

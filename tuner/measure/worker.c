@@ -83,24 +83,24 @@ static bool send_failure(int socket, tr_status status, const tr_error *err) {
     return tr_message_send(socket, reply);
 }
 
-static bool answer(worker *self, int socket, const cJSON *message) {
+static bool answer(worker *self, const cJSON *message) {
     tr_job job;
     tr_error err;
     const tr_status status = prepare(self, message, &job, &err);
-    if (status) return send_failure(socket, status, &err);
-    if (!send_flag(socket, "started", true)) return false;
+    if (status) return send_failure(self->socket, status, &err);
+    if (!send_flag(self->socket, "started", true)) return false;
     tr_trial trial;
     const tr_config config = tr_space_config(&self->task.space, job.index);
     tr_trial_run(&self->device, &self->task, &self->problem, &config, job.repeats, &self->output,
                  &trial);
-    if (trial.link_lost) return send_failure(socket, TR_ERR_LINK, &trial.error);
+    if (trial.link_lost) return send_failure(self->socket, TR_ERR_LINK, &trial.error);
     self->loaded = trial.error_number == TR_TRIAL_OK; /* A faulty run may have written anywhere. */
     cJSON *reply = tr_trial_to_json(&trial);
     /* A GPU's driver stays in error, and a wrong kernel on the CPU shared our memory. */
     if (!tr_target_is_accelerator(&self->target) &&
         (trial.error_number == TR_TRIAL_RUN_FAILED || trial.error_number == TR_TRIAL_WRONG))
         cJSON_AddTrueToObject(reply, "spoilt");
-    return tr_message_send(socket, reply);
+    return tr_message_send(self->socket, reply);
 }
 
 void tr_worker_serve(int socket, tr_device_opener *open_device) {
@@ -109,8 +109,7 @@ void tr_worker_serve(int socket, tr_device_opener *open_device) {
     tr_buffer received = {0};
     for (bool connected = true; connected;) {
         cJSON *message = tr_message_take(&received);
-        connected =
-            message ? answer(&self, socket, message) : tr_message_receive(socket, &received);
+        connected = message ? answer(&self, message) : tr_message_receive(socket, &received);
         cJSON_Delete(message);
     }
     tr_buffer_free(&received);

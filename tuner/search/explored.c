@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
-
 #include "driver/backend/device.h"
 
 tr_status tr_explored_init(tr_explored *explored, const tr_search_input *input, tr_error *err) {
