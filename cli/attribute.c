@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/report.h"
@@ -210,6 +211,9 @@ static tr_status compute(session *self, tr_error *err) {
 static tr_status run(const cli_args *args, tr_error *err) {
     if (!args->text[OPT_OUTPUT_FILE] && !args->text[OPT_IMAGE])
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig attribute %s", cli_attribute.usage);
+    if (args->text[OPT_IMAGE] && !tr_path_has_suffix(args->text[OPT_IMAGE], ".png"))
+        return TR_FAIL(err, TR_ERR_INPUT, "--image writes a PNG, so its name must end in .png: %s",
+                       args->text[OPT_IMAGE]);
     session *self = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     self->args = args;

@@ -72,9 +72,20 @@ static void an_image_that_cannot_be_written_stops_the_volume(void **state) {
     assert_int_equal(count_files("out*"), 0);
 }
 
+static void an_image_must_be_named_as_a_png(void **state) {
+    (void)state;
+    put_spots();
+    assert_contains(tilerig(2, "attribute envelope in.npy -o out.npy --image out.jpg").err,
+                    "must end in .png: out.jpg");
+    assert_int_equal(count_files("out*"), 0);
+    tilerig(0, "attribute envelope in.npy --image out.PNG");
+    assert_memory_equal(read_bytes("out.PNG").data, "\x89PNG", 4);
+}
+
 int main(void) {
     ADD_ROWS(shows_the_section, views);
     ADD(a_long_line_is_thinned_alike_in_slabs);
     ADD(an_image_that_cannot_be_written_stops_the_volume);
+    ADD(an_image_must_be_named_as_a_png);
     return run_added_tests();
 }
