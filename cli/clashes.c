@@ -8,18 +8,13 @@ static const struct file_option {
     const char *name;
     cli_option option;
     bool written;
-} files[] = {{"--output", OPT_OUTPUT, true},
-             {"--output", OPT_OUTPUT_FILE, true},
-             {"--trace", OPT_TRACE, true},
-             {"--junit", OPT_JUNIT, true},
-             {"--wave", OPT_WAVE, true},
-             {"--image", OPT_IMAGE, true},
-             {"--baseline", OPT_BASELINE, false},
-             {"--input", OPT_INPUT, false},
-             {"--weights", OPT_WEIGHTS, false},
-             {"--bias", OPT_BIAS, false},
-             {"--hw", OPT_HW, false},
-             {"--plan", OPT_PLAN, false},
+} files[] = {{"--output", OPT_OUTPUT, true},    {"--output", OPT_OUTPUT_FILE, true},
+             {"--trace", OPT_TRACE, true},      {"--junit", OPT_JUNIT, true},
+             {"--wave", OPT_WAVE, true},        {"--image", OPT_IMAGE, true},
+             {"--stats", OPT_STATS, true},      {"--baseline", OPT_BASELINE, false},
+             {"--input", OPT_INPUT, false},     {"--weights", OPT_WEIGHTS, false},
+             {"--bias", OPT_BIAS, false},       {"--hw", OPT_HW, false},
+             {"--netlist", OPT_NETLIST, false}, {"--plan", OPT_PLAN, false},
              {"--suite", OPT_SUITE, false}};
 
 static tr_status check_pair(const char *output, const char *path, const struct file_option *other,
