@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/args.h"
-#include "tuner/measure/worker.h"
 
 typedef struct {
     const char *name, *usage, *summary;
@@ -24,6 +23,3 @@ extern const cli_command cli_export_execution, cli_export_compilation, cli_merge
     cli_opbench_run, cli_opbench_info, cli_info;
 
 extern const cli_command cli_experiment_new, cli_experiment_build, cli_experiment_run;
-
-/** The hidden command with which tune starts its workers. */
-#define CLI_WORKER_COMMAND TR_WORKER_COMMAND

@@ -163,7 +163,6 @@ static tr_status prepare(comparison *self, tr_error *err) {
     const char *const *text = args->text;
     self->common = (tr_contest){.spec = self->setup.specs,
                                 .access = cli_farm_access(args),
-                                .worker_command = CLI_WORKER_COMMAND,
                                 .seed = (uint64_t)args->number[OPT_SEED],
                                 .budget = (uint64_t)args->number[OPT_BUDGET],
                                 .max_range = (uint64_t)args->number[OPT_MAX_RANGE],

@@ -4,12 +4,12 @@
 
 #include "base/clock.h"
 #include "base/process.h"
-#include "cli/command.h"
 #include "cli/console.h"
 #include "cli/experiment.h"
 #include "cli/signals.h"
 #include "tuner/experiment/builder.h"
 #include "tuner/experiment/timings.h"
+#include "tuner/measure/worker.h"
 
 static void end_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -35,7 +35,7 @@ tr_status cli_build_module(const char *job_word, tr_error *err) {
     TR_TRY(tr_module_job_parse(job_word, &job, err));
     TR_TRY(tr_process_own_path(&program, err));
     const bool searches = job.scheduler != TR_SCHEDULER_DEFAULT;
-    const char *const worker[] = {program.text, CLI_WORKER_COMMAND, NULL};
+    const char *const worker[] = {program.text, TR_WORKER_COMMAND, NULL};
     const tr_builder_tools tools = {cli_module_template(job.arch), worker,
                                     searches ? cli_catch_signals() : NULL, &cli_notes};
     printf("process %ld builds %s on %s\n", (long)getpid(), job.workload.name, job.device);

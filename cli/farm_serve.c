@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
+#include "tuner/measure/worker.h"
 
 typedef struct {
     tr_serve_options options;
@@ -62,7 +63,7 @@ static tr_status serve(const cli_args *args, tr_error *err) {
     TR_TRY(cli_device_specs(args, &hw, specs, err));
     TR_TRY(check_devices(args, specs, err));
     TR_TRY(tr_process_own_path(&program, err));
-    const char *const command[] = {program.text, CLI_WORKER_COMMAND, NULL};
+    const char *const command[] = {program.text, TR_WORKER_COMMAND, NULL};
     const size_t count =
         args->device_count * (args->text[OPT_JOBS] ? (size_t)args->number[OPT_JOBS] : 1);
     assert(count > 0);

@@ -124,7 +124,7 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
         return count > 1 && is_help(words[1])
                    ? TR_OK
                    : TR_FAIL(err, TR_ERR_INPUT, "%s needs one of these subcommands", name);
-    if (strcmp(name, CLI_WORKER_COMMAND) == 0) {
+    if (strcmp(name, TR_WORKER_COMMAND) == 0) {
         tr_worker_serve(TR_CHILD_CHANNEL, tr_device_open);
         return TR_OK;
     }

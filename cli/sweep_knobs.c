@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "base/process.h"
-#include "cli/command.h"
 #include "cli/console.h"
 #include "cli/report.h"
 #include "cli/setup.h"
@@ -11,6 +10,7 @@
 #include "cli/sweep.h"
 #include "cli/trial_row.h"
 #include "tuner/measure/batch.h"
+#include "tuner/measure/worker.h"
 #include "tuner/sweep/knob_points.h"
 
 static const cli_column columns[] = {
@@ -98,7 +98,7 @@ static tr_status measure_points(sweeper *self, const char *uri, const tr_knob_po
 
 static tr_status run_device(sweeper *self, size_t device, tr_error *err) {
     cli_setup *setup = &self->setup;
-    const char *const command[] = {self->program.text, CLI_WORKER_COMMAND, NULL};
+    const char *const command[] = {self->program.text, TR_WORKER_COMMAND, NULL};
     const tr_foreign_target *offer = setup->offers[device];
     const tr_pool_request request = {.target = &setup->targets[device],
                                      .specs = &setup->specs[device],

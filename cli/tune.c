@@ -9,6 +9,7 @@
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/trial_row.h"
+#include "tuner/measure/worker.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"device", "device", CELL_TEXT},
@@ -133,7 +134,7 @@ static tr_status tune_task(tuner *self, const tr_task *task, tr_pool *pool, tr_e
 static tr_status tune_target(tuner *self, const tr_target *target, const char *program,
                              tr_error *err) {
     const cli_setup *setup = &self->setup;
-    const char *const command[] = {program, CLI_WORKER_COMMAND, NULL};
+    const char *const command[] = {program, TR_WORKER_COMMAND, NULL};
     if (!self->args->text[OPT_TUNER]) self->strategy = tr_strategy_default(target, &cli_notes);
     tr_device_spec specs[CLI_MAX_DEVICES];
     const tr_foreign_target *offers[CLI_MAX_DEVICES];

@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "driver/backend/code_facts.h"
+#include "tuner/measure/worker.h"
 #include "tuner/search/task_search.h"
 
 tr_status tr_objective_find(const char *name, tr_objective *objective, tr_error *err) {
@@ -43,7 +44,6 @@ void tr_contest_describe(const tr_contest *contest, cJSON *job) {
     const tr_job trial = {
         .workload = *contest->workload, .seed = contest->spec->seed, .repeats = contest->repeats};
     cJSON_AddItemToObject(job, "trial", tr_job_to_json(&trial));
-    cJSON_AddStringToObject(job, "worker_command", contest->worker_command);
     cJSON_AddStringToObject(job, "search", contest->strategy->name);
     tr_json_add_count(job, "objective", contest->objective);
     tr_json_add_count(job, "seed", contest->seed);
@@ -179,8 +179,7 @@ static tr_status compete(contestant *self, tr_error *err) {
     TR_TRY(tr_job_read_task(self->job, &self->device.target, &self->task, err));
     TR_TRY(tr_job_from_json(tr_json_get(self->job, "trial"), &self->trial_job, err));
     self->trial_job.build = self->task.target.build;
-    const char *const command[] = {program.text, tr_json_get_text(self->job, "worker_command"),
-                                   NULL};
+    const char *const command[] = {program.text, TR_WORKER_COMMAND, NULL};
     const tr_foreign_target *offer = self->device.offer;
     const tr_pool_request request = {
         &self->task.target, &self->device.spec, &offer, 1, self->device.access, command, .jobs = 1};

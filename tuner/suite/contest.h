@@ -14,7 +14,6 @@ typedef enum {
 typedef struct {
     const tr_device_spec *spec;
     tr_farm_access access;
-    const char *worker_command; /* This program's, which calls tr_worker_serve. */
     const tr_workload *workload;
     const tr_strategy *strategy;
     tr_objective objective;
