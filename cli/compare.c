@@ -11,7 +11,7 @@
 #include "driver/workload/table.h"
 #include "tuner/resolve/workloads.h"
 #include "tuner/suite/contest.h"
-#include "tuner/suite/suite.h"
+#include "tuner/suite/list.h"
 
 static const cli_column columns[] = {{"search", NULL, CELL_TEXT},
                                      {"benchmark", NULL, CELL_TEXT},

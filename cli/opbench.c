@@ -14,8 +14,8 @@
 #include "cli/summary.h"
 #include "driver/workload/table.h"
 #include "tuner/resolve/workloads.h"
+#include "tuner/suite/list.h"
 #include "tuner/suite/operations.h"
-#include "tuner/suite/suite.h"
 #include "tuner/suite/summary.h"
 
 enum { INIT = 1, RESET = 2, STEP = 4, OBSERVATIONS = 8, ALL = 15 };

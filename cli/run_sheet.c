@@ -4,6 +4,7 @@
 #include "driver/backend/accelerator.h"
 #include "driver/backend/code_facts.h"
 #include "driver/workload/operators.h"
+#include "tuner/suite/list.h"
 
 static const cli_column columns[] = {
     {"workload", "workload", CELL_TEXT},  {"device", "device", CELL_TEXT},

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "tuner/suite/list.h"
 #include "tuner/suite/pack.h"
 
 enum { MAX_SHARDS = 10000 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tuner/suite/export.h"
+#include "tuner/suite/list.h"
 #include "tuner/suite/pack.h"
 
 enum { MAX_PLAN_BYTES = 1 << 30 };

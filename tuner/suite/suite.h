@@ -40,16 +40,6 @@ static inline const tr_run_config *tr_suite_at(const tr_suite *suite, size_t ind
 cJSON *tr_suite_keep(tr_suite *suite, cJSON *item);
 void tr_suite_free(tr_suite *suite);
 
-bool tr_list_has(const cJSON *strings, const char *text);
-void tr_list_add_once(cJSON *list, const char *text);
-/** Refuses a `name` that is not among the `known` ones, as an unknown `what`. */
-tr_status tr_list_check_known(const char *what, const char *name, const cJSON *known,
-                              tr_error *err);
-/** Appends the strings with commas between them, and without leading dashes. */
-void tr_list_join(const cJSON *strings, tr_buffer *text);
-/** Splits at commas, drops empty pieces and trims the others. */
-cJSON *tr_list_split(const char *text);
-
 bool tr_is_stats_preset(const char *preset);
 /** "[BACKEND][FLAGS]" and "URI[FLAGS,TAGS]": the parts of the names that a suite does not give. */
 void tr_name_compile_config(const tr_run_config *config, tr_buffer *name);

@@ -8,6 +8,7 @@
 #include "driver/workload/keys.h"
 #include "tuner/resolve/devices.h"
 #include "tuner/resolve/workloads.h"
+#include "tuner/suite/list.h"
 #include "tuner/suite/rows.h"
 
 enum { MAX_DEVICES = 1000, TWIN_SUFFIX_BYTES = 16 };
