@@ -75,7 +75,7 @@ static tr_status read_result(tr_findings *findings, const char *path, const cJSO
                         .portable = tr_row_says(row, "portable", true),
                         .tuned = has(outer, "trials")};
     result.failed = tr_row_says(row, "correct", false) || (result.tuned && isnan(result.seconds));
-    /* Nor has that of `run` one for the verdict; but it saves a case only for a failure. */
+    /* Without a verdict, a saved case tells: `run` saves one only for a failure. */
     result.slower = has(row, "slower") ? tr_row_says(row, "slower", true)
                                        : result.change > 0 && has(row, "case");
     TR_TRY(tr_row_check_counts(row, err));

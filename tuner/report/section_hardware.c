@@ -25,7 +25,7 @@ static bool beats(const design *a, const design *b) {
     return less && a->cycles > 0 && a->cycles <= b->cycles;
 }
 
-/* An interrupted sweep has not marked its front, so it is always worked out here. */
+/* A sweep that was killed has not marked its front, so it is always worked out here. */
 static tr_buffer read_designs(tr_group *rows) {
     tr_buffer designs = {0};
     tr_group_sort(rows, "cycles");
