@@ -1,5 +1,9 @@
 #include "driver/volume/compute.h"
 
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "driver/backend/attributes.h"
 #include "driver/volume/formats.h"
 
@@ -93,6 +97,9 @@ static tr_status fill_image(const tr_volume_job *job, const tr_replacement *imag
     tr_status status = tr_picture_draw(job->section, job->workload.op->attribute, &png, range, err);
     if (!status) status = tr_file_write_all(image->fd, image->path, png.data, png.size, err);
     tr_buffer_free(&png);
+    /* A full disk may show only now, and must show before the volume is replaced. */
+    if (!status && *image->temporary.text && fsync(image->fd) != 0)
+        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot write %s: %s", image->path, strerror(errno));
     return status;
 }
 
