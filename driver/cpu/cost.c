@@ -1,7 +1,6 @@
 #include "driver/cpu/cost.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Round figures for a recent core, in cycles and in bytes a cycle. */
 static const double CLOCK_HZ = 3e9;

@@ -84,13 +84,13 @@ tr_status tr_cpu_lay_out_memory(tr_cpu_plan *plan, tr_error *err) {
     lay_out_scratch(plan);
     plan->weight_bytes =
         tr_mul3(channels, taps, (uint64_t)plan->tap_steps * plan->step_weight_bytes);
-    plan->total_bytes =
+    const uint64_t total =
         tr_add(tr_add(plan->weight_bytes, tables), tr_mul(plan->scratch.end, plan->nest.threads));
     const uint64_t budget = budget_of(plan);
-    if (plan->total_bytes > budget)
+    if (total > budget)
         return TR_FAIL(err, TR_ERR_ILLEGAL,
                        "packed weights and blocks would take %.0f MB; this layer may have %.0f MB",
-                       (double)plan->total_bytes / 1e6, (double)budget / 1e6);
+                       (double)total / 1e6, (double)budget / 1e6);
     if (plan->scratch.end > MOST_SCRATCH)
         return TR_FAIL(err, TR_ERR_ILLEGAL, "a block would take %.0f MB; the limit is %.0f MB",
                        (double)plan->scratch.end / 1e6, MOST_SCRATCH / 1e6);

@@ -68,7 +68,7 @@ typedef struct {
     uint64_t staged_stride[TR_CPU_RANK], staged_bytes;
     uint64_t sums_point_stride; /* In sums. */
     tr_cpu_scratch scratch;
-    uint64_t weight_bytes, run_count, total_bytes;
+    uint64_t weight_bytes, run_count;
 } tr_cpu_plan;
 
 static inline bool tr_cpu_is_winograd(uint32_t algorithm) {

@@ -1,7 +1,6 @@
 #include "driver/gpu/cost.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/arith.h"
 

@@ -125,7 +125,7 @@ static tr_status pass_buffers(const opencl *self, cl_kernel kernel, tr_error *er
     return TR_OK;
 }
 
-/* Waits for the last event, which may be the first, and counts from that one's start. */
+/* Waits, and counts from the start of `first` to the end of `last`. They may be one event. */
 static tr_status time_between(const opencl *self, cl_event first, cl_event last, double *seconds,
                               tr_error *err) {
     cl_ulong begin, end;
