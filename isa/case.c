@@ -1,6 +1,8 @@
 #include "isa/case.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -119,20 +121,22 @@ typedef struct {
     tr_replacement file;
 } part;
 
+/* An older case's result would be wrong for this one. `path` may be NULL. */
+static tr_status remove_stale(const char *path, tr_error *err) {
+    if (!path || unlink(path) == 0 || errno == ENOENT) return TR_OK;
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot remove %s: %s", path, strerror(errno));
+}
+
 /* None is put in place until all are written, since a mixture of two cases is no case. */
-static tr_status write_together(part *parts, size_t count, tr_error *err) {
-    if (count == 0) return TR_OK;
+static tr_status write_together(part *parts, size_t count, const char *stale, tr_error *err) {
+    if (count == 0) return remove_stale(stale, err);
     const char *path = parts->path.text;
-    if (!parts->bytes) {
-        TR_TRY(write_together(parts + 1, count - 1, err));
-        unlink(path); /* An older case's result would be wrong for this one. */
-        return TR_OK;
-    }
+    if (!parts->bytes) return write_together(parts + 1, count - 1, path, err);
     TR_TRY(tr_buffer_status(parts->bytes, err));
     TR_TRY(tr_replacement_open(path, &parts->file, err));
     tr_status status =
         tr_file_write_all(parts->file.fd, path, parts->bytes->data, parts->bytes->size, err);
-    if (!status) status = write_together(parts + 1, count - 1, err);
+    if (!status) status = write_together(parts + 1, count - 1, stale, err);
     return tr_replacement_close(&parts->file, status, err);
 }
 
@@ -145,7 +149,7 @@ static tr_status write_parts(const tr_case *saved, const tr_buffer *json, const 
     for (size_t i = 0; i < TR_COUNT(parts); i++)
         TR_TRY(tr_path_format(&parts[i].path, err, "%s/%s", folder, parts[i].name));
     TR_TRY(tr_folder_make(folder, err));
-    return write_together(parts, TR_COUNT(parts), err);
+    return write_together(parts, TR_COUNT(parts), NULL, err);
 }
 
 tr_status tr_case_write(const tr_case *saved, const char *folder, tr_error *err) {
