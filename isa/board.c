@@ -9,7 +9,8 @@ tr_status tr_board_load(const char *name, tr_board *board, tr_error *err) {
         found = strcasecmp(name, board->name.text) == 0;
         tr_buffer_list(&names, board->name.text);
     }
-    tr_error_set(err, "unknown board \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
+    if (!found)
+        tr_error_set(err, "unknown board \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
     tr_buffer_free(&names);
     if (!found) return TR_ERR_INPUT;
     TR_TRY(tr_hw_open(name, &board->file, err));

@@ -53,15 +53,17 @@ tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err
     for (uint32_t i = 0; (board = find_board(i, &name)) && strcasecmp(name.text, name_or_path) != 0;
          i++)
         tr_buffer_list(&names, name.text);
-    tr_error_set(err, "%s is neither a file nor a board (%s)", name_or_path,
-                 tr_buffer_text(&names));
+    const bool found = board || tr_path_exists(name_or_path);
+    if (!found)
+        tr_error_set(err, "%s is neither a file nor a board (%s)", name_or_path,
+                     tr_buffer_text(&names));
     tr_buffer_free(&names);
+    if (!found) return TR_ERR_INPUT;
     if (board) {
         file->path = board->path;
         tr_buffer_append(&file->text, board->text, board->size);
         TR_TRY(tr_json_file_parse(file, err));
     } else {
-        if (!tr_path_exists(name_or_path)) return TR_ERR_INPUT;
         TR_TRY(tr_json_file_read(file, name_or_path, MAX_FILE_BYTES, err));
     }
     return settle_board_keys(file, err);
