@@ -1,6 +1,5 @@
 #include "sim/verilator/bench.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,11 +81,8 @@ tr_status tr_bench_load(const tr_bench_recipe *recipe, const tr_notes *notes,
     const tr_status status = verilate(recipe, &design, notes, &path, err);
     tr_design_free(&design);
     TR_TRY(status);
-    /* Never unloaded: Verilator's runtime leaves thread-local objects behind. */
-    void *library = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
-    *functions = library ? dlsym(library, TR_BENCH_SYMBOL) : NULL;
-    if (!*functions)
-        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot load a model (%s); delete it to have it rebuilt",
-                       dlerror());
+    const void *loaded;
+    TR_TRY(tr_verilated_load(path.text, TR_BENCH_SYMBOL, &loaded, err));
+    *functions = loaded;
     return TR_OK;
 }

@@ -6,8 +6,8 @@
 
 /** Gives, in the order to read them: all of hw/, from `rtl_folder` if that is not NULL, with
  * tr_config_pkg.sv filled in for `board->hw`; and the files of boards/NAME/ but for board.json. Of
- * the last, top.sv holds `top`, bench.sv holds `bench` and is only for simulation, and others are
- * no RTL. Files called *_model.sv are only for simulation too. Call tr_rtl_sources_free whatever it
- * returns. */
+ * the last, top.sv holds `top`, bench.sv holds `bench` and is only for simulation, and the pins'
+ * file is no RTL. Files called *_model.sv are only for simulation too. Call tr_rtl_sources_free
+ * whatever it returns. */
 tr_status tr_board_sources_read(const tr_board *board, const char *rtl_folder,
                                 tr_rtl_sources *sources, tr_error *err);

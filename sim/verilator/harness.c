@@ -1,6 +1,5 @@
 #include "sim/verilator/harness.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "sim/verilator/axi_memory.h"
@@ -90,12 +89,9 @@ static tr_status start(tr_harness *self, const tr_harness_options *options, cons
     tr_path path;
     if (options->wave) TR_TRY(tr_file_check_writable(options->wave, err));
     TR_TRY(tr_verilate(&recipe, notes, &path, err));
-    /* Never unloaded: Verilator's runtime leaves thread-local objects behind. */
-    void *library = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
-    self->functions = library ? dlsym(library, TR_MODEL_SYMBOL) : NULL;
-    if (!self->functions)
-        return TR_FAIL(err, TR_ERR_SYSTEM, "cannot load a model (%s); delete it to have it rebuilt",
-                       dlerror());
+    const void *functions;
+    TR_TRY(tr_verilated_load(path.text, TR_MODEL_SYMBOL, &functions, err));
+    self->functions = functions;
     self->model = self->functions->open(options->seed, options->wave);
     if (!self->model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start the model %s", path.text);
     return tr_harness_reset(self, err);

@@ -1,5 +1,6 @@
 #include "sim/verilator/verilate.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -201,6 +202,15 @@ tr_status tr_verilate_design(const tr_design *design, const tr_notes *notes, tr_
     tr_buffer_free(&version);
     tr_buffer_free(&self.arguments);
     return status;
+}
+
+tr_status tr_verilated_load(const char *library, const char *symbol, const void **functions,
+                            tr_error *err) {
+    void *loaded = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    *functions = loaded ? dlsym(loaded, symbol) : NULL;
+    if (*functions) return TR_OK;
+    return TR_FAIL(err, TR_ERR_SYSTEM, "cannot load a model (%s); delete it to have it rebuilt",
+                   dlerror());
 }
 
 void tr_design_free(tr_design *design) {

@@ -18,6 +18,10 @@ typedef struct {
  * this version of Verilator. */
 tr_status tr_verilate_design(const tr_design *design, const tr_notes *notes, tr_path *library,
                              tr_error *err);
+/** Loads such a library and finds its table of functions. It is never unloaded, as Verilator's
+ * runtime leaves thread-local objects behind. */
+tr_status tr_verilated_load(const char *library, const char *symbol, const void **functions,
+                            tr_error *err);
 void tr_design_free(tr_design *design);
 
 typedef struct {
