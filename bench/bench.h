@@ -17,6 +17,12 @@ tr_status bench_run(const tr_device *device, const tr_task *task, const tr_confi
                     tr_run_report *report, tr_error *err);
 /** Runs a program in `folder`, and fails with its output if it does. */
 tr_status bench_command(const char *const command[], const char *folder, tr_error *err);
+/** Calls `measure` with a new folder in /tmp, and then removes that. */
+tr_status bench_in_folder(tr_status (*measure)(const char *folder, tr_error *err), tr_error *err);
+/** Reads what GNU time's `-f %M -o peak` left in `folder`. */
+tr_status bench_read_peak(const char *folder, double *megabytes, tr_error *err);
+/** Processor time of the children that have ended so far. */
+double bench_children_seconds(void);
 
 tr_status bench_cycles(tr_error *err);
 tr_status bench_simulators(tr_error *err);

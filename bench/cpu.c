@@ -225,17 +225,17 @@ static tr_status race_dense(meeting *self, tr_error *err) {
     return TR_OK;
 }
 
-tr_status bench_cpu(tr_error *err) {
-    char folder[] = "/tmp/tilerig-bench-XXXXXX";
+static tr_status measure(const char *folder, tr_error *err) {
     static meeting self;
-    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
     self.folder = folder;
     tr_status status = race_resnet(&self, err);
     end_races(&self);
     if (!status) status = race_dense(&self, err);
     end_races(&self);
-    if (!status) status = bench_cpu_memory(folder, err);
     self.folder = NULL;
-    tr_folder_remove(folder);
-    return status;
+    return status ? status : bench_cpu_memory(folder, err);
+}
+
+tr_status bench_cpu(tr_error *err) {
+    return bench_in_folder(measure, err);
 }

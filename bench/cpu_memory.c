@@ -1,22 +1,17 @@
 /* The peak memory of whole commands on the cpu back end, for layers that stress each part of it. */
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/file.h"
 #include "bench/bench.h"
 #include "driver/workload/keys.h"
 
 /* GNU time gives the largest process, which in `tune` is the worker. */
 static tr_status peak_of(const char *const command[], const char *folder, double *megabytes,
                          tr_error *err) {
-    tr_path path;
-    tr_buffer text = {0};
+    double peak_mb;
     TR_TRY(bench_command(command, folder, err));
-    TR_TRY(tr_path_format(&path, err, "%s/peak", folder));
-    const tr_status status = tr_file_read(path.text, 100, &text, err);
-    *megabytes = fmax(*megabytes, strtod(tr_buffer_text(&text), NULL) * 1024 / 1e6);
-    tr_buffer_free(&text);
-    return status;
+    TR_TRY(bench_read_peak(folder, &peak_mb, err));
+    *megabytes = fmax(*megabytes, peak_mb);
+    return TR_OK;
 }
 
 static tr_status measure(const char *text, const char *folder, tr_error *err) {

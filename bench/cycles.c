@@ -1,6 +1,7 @@
 /* The standard layers on rtl, with the configs that the timing model ranks first. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "bench/bench.h"
 #include "tuner/search/task_search.h"

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/process.h"
 #include "base/text.h"
@@ -57,13 +56,6 @@ typedef struct {
     double seconds, peak_mb;
 } cost;
 
-static double children_seconds(void) {
-    struct rusage used;
-    getrusage(RUSAGE_CHILDREN, &used);
-    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
-}
-
 /* GNU time adds a last line with the exit status and the peak resident kilobytes. */
 static tr_status run(const char *words, const char *folder, const char *message, cost *spent,
                      tr_error *err) {
@@ -74,9 +66,9 @@ static tr_status run(const char *words, const char *folder, const char *message,
         command[i] = tr_text_split(&rest, ' ');
     tr_buffer output = {0};
     bool succeeded;
-    const double start = children_seconds();
+    const double start = bench_children_seconds();
     tr_status status = tr_process_run(command, folder, &output, &succeeded, err);
-    spent->seconds = children_seconds() - start;
+    spent->seconds = bench_children_seconds() - start;
     if (!status && output.size) {
         tr_buffer_truncate(&output, output.size - 1);
         const char *last = strrchr(output.data, '\n');
@@ -132,11 +124,11 @@ static tr_status measure_growth(const char *folder, tr_error *err) {
     return TR_OK;
 }
 
+static tr_status measure(const char *folder, tr_error *err) {
+    TR_TRY(measure_refusals(folder, err));
+    return measure_growth(folder, err);
+}
+
 tr_status bench_limits(tr_error *err) {
-    char folder[] = "/tmp/tilerig-bench-XXXXXX";
-    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
-    tr_status status = measure_refusals(folder, err);
-    if (!status) status = measure_growth(folder, err);
-    tr_folder_remove(folder);
-    return status;
+    return bench_in_folder(measure, err);
 }

@@ -1,6 +1,8 @@
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/process.h"
 #include "bench/bench.h"
@@ -74,6 +76,31 @@ tr_status bench_command(const char *const command[], const char *folder, tr_erro
         status = TR_FAIL(err, TR_ERR_SYSTEM, "%s: %s", command[0], tr_buffer_text(&output));
     tr_buffer_free(&output);
     return status;
+}
+
+tr_status bench_in_folder(tr_status (*measure)(const char *folder, tr_error *err), tr_error *err) {
+    char folder[] = "/tmp/tilerig-bench-XXXXXX";
+    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
+    const tr_status status = measure(folder, err);
+    tr_folder_remove(folder);
+    return status;
+}
+
+tr_status bench_read_peak(const char *folder, double *megabytes, tr_error *err) {
+    tr_path path;
+    TR_TRY(tr_path_format(&path, err, "%s/peak", folder));
+    tr_buffer text = {0};
+    const tr_status status = tr_file_read(path.text, 100, &text, err);
+    *megabytes = strtod(tr_buffer_text(&text), NULL) * 1024 / 1e6;
+    tr_buffer_free(&text);
+    return status;
+}
+
+double bench_children_seconds(void) {
+    struct rusage used = {0};
+    getrusage(RUSAGE_CHILDREN, &used);
+    return (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
 }
 
 int main(int argc, char **argv) {

@@ -70,19 +70,17 @@ static tr_status time_mode(const char *folder, const char *mode, const char *log
     const char *const command[] = {"prlimit", "--nofile=64", "time",    "-f",     "%M",
                                    "-o",      "out/peak",    PROGRAM,   "record", mode,
                                    log,       "--o",         "out/log", NULL};
-    tr_path out, peak;
+    tr_path out;
     TR_TRY(tr_path_format(&out, err, "%s/out", folder));
-    TR_TRY(tr_path_format(&peak, err, "%s/peak", out.text));
     tr_folder_remove(out.text);
     TR_TRY(tr_folder_make(out.text, err));
     const double start = tr_clock_steady();
     TR_TRY(bench_command(command, folder, err));
     best->seconds = fmin(best->seconds, tr_clock_steady() - start);
-    tr_buffer text = {0};
-    const tr_status status = tr_file_read(peak.text, 100, &text, err);
-    best->peak_mb = fmax(best->peak_mb, strtod(tr_buffer_text(&text), NULL) * 1024 / 1e6);
-    tr_buffer_free(&text);
-    return status;
+    double peak_mb;
+    TR_TRY(bench_read_peak(out.text, &peak_mb, err));
+    best->peak_mb = fmax(best->peak_mb, peak_mb);
+    return TR_OK;
 }
 
 static tr_status measure(const char *folder, tr_buffer *log, tr_error *err) {

@@ -1,7 +1,6 @@
 /* `tilerig report` on a log of 100,000 trials. The records are real in form; their times and
  * failures are drawn at random. */
 #include <math.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
@@ -70,10 +69,6 @@ static tr_status measure(const char *folder, tr_error *err) {
 }
 
 tr_status bench_report(tr_error *err) {
-    char folder[] = "/tmp/tilerig-bench-XXXXXX";
-    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
     bench_heading("report on 100,000 trials of the 24 standard layers", "");
-    const tr_status status = measure(folder, err);
-    tr_folder_remove(folder);
-    return status;
+    return bench_in_folder(measure, err);
 }

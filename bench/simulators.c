@@ -45,7 +45,7 @@ static tr_status race(const tr_case *replayed, const char *device, uint32_t roun
     for (uint32_t round = 0; !status && round < rounds; round++) {
         tr_run_report report;
         status = tr_replay(&port, replayed, &image, &report, err);
-        if (report.host_seconds < best->host_seconds) *best = report;
+        if (!status && report.host_seconds < best->host_seconds) *best = report;
         *sgemm_gmacs = fmax(*sgemm_gmacs, 1e-9 * SIDE * SIDE * SIDE / time_sgemm());
     }
     tr_port_close(&port);

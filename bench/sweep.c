@@ -1,7 +1,5 @@
 /* `tilerig sweep --hw-space resnet-18` over the usual space of the default machine. */
 #include <math.h>
-#include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -20,18 +18,11 @@ static tr_status count_row(void *context, const cJSON *row, tr_error *err) {
     return TR_OK;
 }
 
-static double children_cpu_seconds(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
-}
-
 static tr_status measure(const char *folder, tr_error *err) {
     static const char *const sweep[] = {PROGRAM,    "sweep", "--hw-space", "resnet-18",
                                         "--outdir", ".",     NULL};
     static const char *const header[] = {"hardware", NULL};
-    const double start = tr_clock_steady(), cpu_start = children_cpu_seconds();
+    const double start = tr_clock_steady(), cpu_start = bench_children_seconds();
     TR_TRY(bench_command(sweep, folder, err));
     const double seconds = tr_clock_steady() - start;
     tr_path path;
@@ -42,16 +33,12 @@ static tr_status measure(const char *folder, tr_error *err) {
               50);
     bench_row("those on the Pareto front", counts.on_front, NAN, BENCH_NO_TARGET, NAN);
     bench_row("seconds", seconds, NAN, BENCH_AT_MOST, 300);
-    bench_row("processor seconds of all workers", children_cpu_seconds() - cpu_start, NAN,
+    bench_row("processor seconds of all workers", bench_children_seconds() - cpu_start, NAN,
               BENCH_NO_TARGET, NAN);
     return TR_OK;
 }
 
 tr_status bench_sweep(tr_error *err) {
-    char folder[] = "/tmp/tilerig-bench-XXXXXX";
-    if (!mkdtemp(folder)) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot make %s", folder);
     bench_heading("sweep --hw-space resnet-18", "");
-    const tr_status status = measure(folder, err);
-    tr_folder_remove(folder);
-    return status;
+    return bench_in_folder(measure, err);
 }

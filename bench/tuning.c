@@ -75,13 +75,10 @@ static tr_status measure(const char *folder, const tr_buffer *tasks, tr_buffer *
         status = run_timed(tune, folder, output, &tuning, err);
         if (!status) status = run_timed(plain, folder, &ignored, &running, err);
     }
-    tr_path peak;
-    tr_buffer_truncate(&ignored, 0);
-    if (!status) status = tr_path_format(&peak, err, "%s/peak", folder);
-    if (!status) status = tr_file_read(peak.text, 100, &ignored, err);
-    const double peak_mb = strtod(tr_buffer_text(&ignored), NULL) * 1024 / 1e6;
     tr_buffer_free(&ignored);
     TR_TRY(status);
+    double peak_mb;
+    TR_TRY(bench_read_peak(folder, &peak_mb, err));
     bench_row("seconds with one worker; peer: on six boards", tuning, 7200, BENCH_NO_TARGET, NAN);
     bench_row("the same in plain runs of the table", tuning / running, NAN, BENCH_AT_MOST, 10);
     bench_row("peak MB of any process, with random configs", peak_mb, NAN, BENCH_AT_MOST, 200);
