@@ -59,7 +59,7 @@ find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/cloc
 list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h)
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
-             driver/compiler/*)
+             sim/shared_memory.h driver/compiler/*)
 find_sources(digested_cpu driver/cpu/* driver/seismic/* driver/workload/phase.*)
 find_sources(digested_gpu driver/gpu/* driver/seismic_gpu/* driver/workload/phase.*)
 string(REPLACE ";" "," embedded_list "${embedded}")
