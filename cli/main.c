@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <string.h>
 
 #include "base/process.h"
@@ -164,6 +165,7 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return EXIT_USAGE;
     }
+    signal(SIGCHLD, SIG_DFL); /* If it came in ignored, every tool would seem to succeed. */
     cli_results_start();
     tr_error err = {""};
     tr_status status = dispatch(argv + 1, (size_t)argc - 1, &err);

@@ -96,7 +96,6 @@ static bool reached_whole_group(const cli_wrapper *wrapper, int number) {
 
 tr_status cli_wrapper_begin(cli_wrapper *wrapper, tr_error *err) {
     const sigset_t held = held_signals();
-    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
     pthread_sigmask(SIG_BLOCK, &held, &wrapper->blocked_before);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)

@@ -81,6 +81,8 @@ static void a_failure_makes_no_bitstream_and_keeps_the_last_good_one(void **stat
     put_program("icepack", "printf half >\"$2\"; echo 'disk full'; exit 1");
     assert_contains(tilerig(1, "board build icebreaker -o out").err, "icepack failed: disk full");
     require(!tr_path_exists("out/unfinished/icebreaker.bin"));
+    put_program("icepack", ": >\"$2\"");
+    assert_contains(tilerig(1, "board build icebreaker -o out").err, "an empty bitstream");
     put_program("yosys", "echo 'top.sv:3: ERROR: syntax error'; echo more; exit 1");
     assert_contains(tilerig(1, "board build icebreaker -o out").err,
                     "top.sv:3: ERROR: syntax error");
