@@ -54,6 +54,11 @@ static void compare(cli_gate *gate, cJSON *row, tr_buffer *failure) {
         cli_say("note: %s has no result for %s, so only its exactness counts on %s", path,
                 now.workload, now.device);
     if (!before || !timed) return;
+    if (!now.cycles && before->seconds == 0) {
+        cli_say("note: %s has only cycles for %s, and %s counts none, so only its exactness counts",
+                path, now.workload, now.device);
+        return;
+    }
     note_mismatch(path, before, &now);
     const double slowdown = tr_baseline_slowdown(before, now.cycles, now.seconds);
     const bool slower = slowdown > gate->args->tolerance_percent;

@@ -25,6 +25,12 @@ static void the_standard_layers_keep_their_cycles(void **state) {
     require(!tr_path_exists("tilerig-failures"));
 }
 
+static void cycles_do_not_gate_a_device_that_counts_none(void **state) {
+    (void)state;
+    write_text("base.csv", "workload,cycles\nlstm.dense.4,4297\n");
+    assert_contains(tilerig(0, "run lstm -d cpu --baseline base.csv").err, "cpu counts none");
+}
+
 static void portable_code_keeps_its_cycles(void **state) {
     (void)state;
     const char *lines = tilerig(0, "run resnet-18 --portable -d sim --json").out;
@@ -148,6 +154,7 @@ static void names_stay_text(void **state) {
 
 int main(void) {
     ADD(the_standard_layers_keep_their_cycles);
+    ADD(cycles_do_not_gate_a_device_that_counts_none);
     ADD(portable_code_keeps_its_cycles);
     ADD(two_percent_more_cycles_fail_the_gate);
     ADD_ROWS(a_slower_memory_is_caught, sources);
