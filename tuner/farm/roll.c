@@ -150,11 +150,12 @@ tr_status tr_roll_admit(const tr_bus *bus, const cJSON *own, tr_error *err) {
 }
 
 static tr_status list_offers(const tr_bus *bus, const char *key, tr_error *err) {
-    cJSON *cards, *seen = cJSON_CreateObject();
-    const tr_status status = tr_roll_call(bus, NULL, &cards, err);
-    const cJSON *card, *all = status ? NULL : cards;
+    cJSON *cards;
+    TR_TRY(tr_roll_call(bus, NULL, &cards, err));
+    cJSON *seen = cJSON_CreateObject();
+    const cJSON *card;
     tr_buffer keys = {0};
-    cJSON_ArrayForEach(card, all) {
+    cJSON_ArrayForEach(card, cards) {
         const char *other = tr_json_get_text(card, "key");
         if (!tr_card_says(card, "role", "worker") || tr_json_get(seen, other)) continue;
         cJSON_AddTrueToObject(seen, other);
@@ -165,7 +166,7 @@ static tr_status list_offers(const tr_bus *bus, const char *key, tr_error *err) 
                  tr_buffer_text(&keys));
     tr_buffer_free(&keys);
     cJSON_Delete(seen);
-    if (!status) cJSON_Delete(cards);
+    cJSON_Delete(cards);
     return TR_ERR_LINK;
 }
 
