@@ -26,5 +26,9 @@ static inline uint64_t tr_round_up(uint64_t a, uint64_t multiple) {
     return tr_mul(tr_ceil_div(a, multiple), multiple);
 }
 
+static inline uint32_t tr_gcd(uint32_t a, uint32_t b) {
+    return b ? tr_gcd(b, a % b) : a;
+}
+
 #define TR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TR_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -48,6 +48,10 @@ tr_status tr_json_integer(const cJSON *item, const char *what, int64_t low, int6
     return status;
 }
 
+cJSON *tr_json_copy(const cJSON *item) {
+    return item ? cJSON_Duplicate(item, true) : cJSON_CreateNull();
+}
+
 void tr_json_add_count(cJSON *object, const char *key, uint64_t count) {
     cJSON_AddNumberToObject(object, key, (double)count);
 }

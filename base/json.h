@@ -40,6 +40,8 @@ tr_status tr_json_integer(const cJSON *item, const char *what, int64_t low, int6
                           int64_t *value, tr_error *err);
 
 void tr_json_add_count(cJSON *object, const char *key, uint64_t count);
+/** A deep copy, or a JSON null for NULL. */
+cJSON *tr_json_copy(const cJSON *item);
 /** A number that prints as a float even when it is whole. */
 cJSON *tr_json_float(double value);
 /** Gives a number the value of `text`, and makes it print as that. False without memory. */

@@ -65,7 +65,7 @@ static tr_status measure(const char *title, double upstream_cycles, const tr_cas
         if (!kernel->cpu_supports()) continue;
         snprintf(text, sizeof text, "sim:%s", kernel->name);
         TR_TRY(race(replayed, text, ROUNDS, &best, &sgemm, err));
-        const double macs = (double)best.stats.gemm_steps * tr_hw_lanes(hw) * tr_hw_block(hw);
+        const double macs = (double)best.stats.gemm_steps * (double)tr_hw_multipliers(hw);
         snprintf(text, sizeof text, "sim:%s, GMAC/s; peer: sgemm (%s)", kernel->name,
                  openblas_get_corename());
         const bool chosen = usable++ == 0;

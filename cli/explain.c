@@ -7,14 +7,6 @@ typedef struct {
     const char *key, *words;
 } label;
 
-static const label causes_of_cycles[TR_CAUSE_COUNT] = {{"multiplying", "multiplying"},
-                                                       {"clearing", "clearing accumulators"},
-                                                       {"epilogue", "shift, bias and clip"},
-                                                       {"overhead", "starting instructions"},
-                                                       {"loading", "loading micro-ops and bias"},
-                                                       {"waits_load", "waiting for loads"},
-                                                       {"waits_store", "waiting for stores"},
-                                                       {"waits_fetch", "waiting for instructions"}};
 static const label transfers[] = {{"uop", "micro-ops read"},
                                   {"wgt", "weights read"},
                                   {"inp", "inputs read"},
@@ -30,7 +22,7 @@ typedef struct {
 } useful_work;
 
 static useful_work weigh_useful(const tr_causes *causes, uint64_t macs, const tr_hw *hw) {
-    const uint64_t multipliers = (uint64_t)tr_hw_lanes(hw) * tr_hw_block(hw);
+    const uint64_t multipliers = tr_hw_multipliers(hw);
     const uint64_t offered = causes->by_cause[TR_CAUSE_MULTIPLYING] * multipliers;
     return (useful_work){tr_ceil_div(macs, multipliers),
                          offered ? (double)macs / (double)offered : 0};
@@ -45,7 +37,7 @@ cJSON *cli_explain_json(const tr_causes *causes, uint64_t useful_macs, const tr_
           *buffers = cJSON_AddObjectToObject(root, "buffers");
     cJSON *roofline = cJSON_AddObjectToObject(root, "roofline");
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
-        tr_json_add_count(cycles, causes_of_cycles[cause].key, causes->by_cause[cause]);
+        tr_json_add_count(cycles, tr_cause_names[cause].key, causes->by_cause[cause]);
     tr_json_add_count(bytes, "instructions", causes->insn_bytes);
     for (tr_memory memory = 0; memory <= TR_MEM_OUT; memory++) {
         tr_json_add_count(bytes, transfers[memory].key, causes->bytes[memory]);
@@ -81,7 +73,7 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
                      measured ? cli_format_count(measured).text : "this device counts no",
                      cli_format_count(causes->cycles).text);
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
-        add_line(text, causes_of_cycles[cause].words, causes->by_cause[cause]);
+        add_line(text, tr_cause_names[cause].words, causes->by_cause[cause]);
         tr_buffer_printf(text, " %6.1f%%", percent(causes->by_cause[cause], causes->cycles));
     }
     tr_buffer_printf(text, "\n  Bytes moved");

@@ -197,7 +197,7 @@ const cli_option_spec cli_options[OPT_COUNT] = {
     [OPT_HW] = {"hw", .value = "NAME|FILE", .help = "a board's name or a vta_config.json (pynq)"},
     [OPT_PORTABLE] = {"portable", .help = "keep to what upstream's hardware runs correctly"},
     [OPT_SEED] = {"seed", 0, "N", "for data, noise and the order of trials (204)", 0, MAX_COUNT,
-                  .usual = 204},
+                  .usual = TR_USUAL_SEED},
     [OPT_JOBS] = {"jobs", 'j', "N", "worker processes (one per processor)", 1, 512, 0,
                   .alias = "j nproc"},
     [OPT_THREADS] = {"threads", 0, "N", "the most threads that cpu may use (one per processor)", 1,

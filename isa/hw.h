@@ -57,6 +57,10 @@ static inline uint32_t tr_hw_lanes(const tr_hw *hw) {
     return 1U << (hw->log_batch + hw->log_block);
 }
 
+static inline uint64_t tr_hw_multipliers(const tr_hw *hw) {
+    return (uint64_t)tr_hw_lanes(hw) * tr_hw_block(hw);
+}
+
 static inline uint32_t tr_hw_alu_lanes(const tr_hw *hw) {
     return hw->alu_lanes && hw->alu_lanes < tr_hw_lanes(hw) ? hw->alu_lanes : tr_hw_lanes(hw);
 }

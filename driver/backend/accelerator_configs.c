@@ -76,8 +76,7 @@ bool tr_accelerator_needs_shortlist(const tr_task *task) {
     if (task->workload.op->attribute) return false;
     tr_layout layout;
     tr_layout_init(&layout, &task->workload, &task->target.hw);
-    const uint64_t steps = task->workload.op->macs(&task->workload) /
-                           ((uint64_t)tr_hw_lanes(&layout.hw) * tr_hw_block(&layout.hw));
+    const uint64_t steps = task->workload.op->macs(&task->workload) / tr_hw_multipliers(&layout.hw);
     return tr_stream_room(&layout.hw, layout.end) == 0 ||
            (layout.hw.queue_depth == 1 && steps > MANY_STEPS);
 }

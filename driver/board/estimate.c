@@ -111,7 +111,7 @@ tr_fpga_blocks tr_fpga_estimate(const tr_fpga *fpga, const tr_hw *hw) {
     if (fpga->has_link) units += LINK_MEMORIES * ram_units(fabric, LINK_BYTES, 8, 8);
     if (fpga->has_block_ram_memory)
         units += ram_units(fabric, tr_hw_memory_bytes(hw) / bus_bytes, 8 * bus_bytes, 8);
-    const uint64_t products = (uint64_t)tr_hw_lanes(hw) * tr_hw_block(hw);
+    const uint64_t products = tr_hw_multipliers(hw);
     const uint64_t multiplying_lanes = hw->mul ? tr_hw_alu_lanes(hw) : 0;
     return (tr_fpga_blocks){tr_ceil_div(products, fabric->products_per_dsp) +
                                 multiplying_lanes * fabric->dsps_per_alu_lane,

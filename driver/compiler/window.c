@@ -2,10 +2,6 @@
 
 #include "base/arith.h"
 
-static uint32_t gcd(uint32_t a, uint32_t b) {
-    return b ? gcd(b, a % b) : a;
-}
-
 static uint32_t dilation_of(const tr_axis_cut *cut) {
     return cut->axis->dilation * cut->kept.step;
 }
@@ -24,7 +20,7 @@ static window_form choose_form(const tr_axis_cut *cut) {
         (uint32_t)TR_MIN(axis->size, 1 + (cut->transposed ? (outs + reach) / axis->stride
                                                           : outs * axis->stride + reach));
     if (cut->transposed) return (window_form){.step = 1, .max_extent = dense};
-    const uint32_t step = gcd(axis->stride, dilation_of(cut));
+    const uint32_t step = tr_gcd(axis->stride, dilation_of(cut));
     const uint32_t stepped = (uint32_t)tr_ceil_div(dense, step);
     const uint64_t copies = (uint64_t)cut->taps * cut->outs;
     if (copies < dense && copies <= stepped) return (window_form){true, 1, (uint32_t)copies};
@@ -70,7 +66,7 @@ tr_tap_set tr_window_live_taps(const tr_axis *axis, bool transposed) {
         tr_band band;
         if (!reach_of_tap(&whole, (tr_range){0, axis->out_size}, tap, &band)) continue;
         if (live++ == 0) first = tap;
-        step = gcd(step, tap - first);
+        step = tr_gcd(step, tap - first);
         last = tap;
     }
     return step ? (tr_tap_set){first, step, (last - first) / step + 1} : (tr_tap_set){first, 1, 1};
@@ -113,7 +109,7 @@ tr_status tr_window_plan(tr_window *window, const tr_axis_cut *cut, tr_range out
     tr_buffer_truncate(&window->bands, 0);
     tr_buffer_truncate(&window->segments, 0);
     window->extent = 0;
-    window->tap_step = cut->transposed ? axis->stride / gcd(axis->stride, dilation_of(cut)) : 1;
+    window->tap_step = cut->transposed ? axis->stride / tr_gcd(axis->stride, dilation_of(cut)) : 1;
     window->out_step = cut->transposed ? axis->stride : 1;
     window->in_step = cut->transposed || gather ? 1 : axis->stride / form.step;
 

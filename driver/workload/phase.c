@@ -2,12 +2,8 @@
 
 #include "base/arith.h"
 
-static uint32_t common_divisor(uint32_t a, uint32_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 tr_phases tr_phases_of(const tr_axis *axis, bool transposed) {
-    const uint32_t common = common_divisor(axis->stride, axis->dilation);
+    const uint32_t common = tr_gcd(axis->stride, axis->dilation);
     if (!transposed)
         return (tr_phases){.count = 1,
                            .most_outputs = axis->out_size,

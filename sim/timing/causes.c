@@ -5,6 +5,15 @@
 #include "base/arith.h"
 #include "sim/timing/timing.h"
 
+const tr_cause_name tr_cause_names[TR_CAUSE_COUNT] = {{"multiplying", "multiplying"},
+                                                      {"clearing", "clearing accumulators"},
+                                                      {"epilogue", "shift, bias and clip"},
+                                                      {"overhead", "starting instructions"},
+                                                      {"loading", "loading micro-ops and bias"},
+                                                      {"waits_load", "waiting for loads"},
+                                                      {"waits_store", "waiting for stores"},
+                                                      {"waits_fetch", "waiting for instructions"}};
+
 typedef struct {
     const tr_hw *hw;
     tr_causes *causes;

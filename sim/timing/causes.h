@@ -16,6 +16,12 @@ typedef enum {
     TR_CAUSE_COUNT
 } tr_cause;
 
+typedef struct {
+    const char *key, *words; /* For programs, and for people. */
+} tr_cause_name;
+
+extern const tr_cause_name tr_cause_names[TR_CAUSE_COUNT];
+
 typedef enum { TR_LIMIT_MULTIPLIERS, TR_LIMIT_READS, TR_LIMIT_WRITES, TR_LIMIT_COUNT } tr_limit;
 
 typedef struct {

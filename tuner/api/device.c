@@ -38,7 +38,7 @@ static tr_status set_up(tilerig_device *self, const char *name, const char *cons
     enum { HW, PORTABLE, THREADS, SEED, RTL, COUNT };
     static const char *const names[COUNT] = {"hw", "portable", "threads", "seed", "rtl"};
     const char *values[COUNT];
-    int64_t threads = 0, seed = 204, portable = 0;
+    int64_t threads = 0, seed = TR_USUAL_SEED, portable = 0;
     TR_TRY(tr_call_options(options, names, COUNT, values, err));
     TR_TRY(tr_call_number(values[THREADS], names[THREADS], 1, TR_CPU_MAX_THREADS, &threads, err));
     TR_TRY(tr_call_number(values[SEED], names[SEED], 0, INT64_C(1) << 53, &seed, err));

@@ -27,10 +27,6 @@ static const struct task {
      WIDER_PADDING | OUTPUT_PADDING},
 };
 
-static cJSON *copy(const cJSON *item) {
-    return item ? cJSON_Duplicate(item, true) : cJSON_CreateNull();
-}
-
 static const cJSON *at(const cJSON *array, int index) {
     return cJSON_IsArray(array) ? cJSON_GetArrayItem(array, index) : NULL;
 }
@@ -50,9 +46,9 @@ static bool is_zero(const cJSON *item) {
 /* An argument as a workload holds it: a tensor is its shape and then its type, and null is 0. */
 static cJSON *flatten(const cJSON *arg) {
     if (cJSON_IsNull(arg)) return cJSON_CreateNumber(0);
-    if (!cJSON_IsArray(arg)) return copy(arg);
+    if (!cJSON_IsArray(arg)) return tr_json_copy(arg);
     const bool tensor = is_tensor(arg);
-    cJSON *flat = tensor ? copy(at(arg, 1)) : cJSON_CreateArray();
+    cJSON *flat = tensor ? tr_json_copy(at(arg, 1)) : cJSON_CreateArray();
     for (const cJSON *item = tensor ? at(arg, 2) : arg->child; item; item = item->next)
         cJSON_AddItemToArray(flat, flatten(item));
     return flat;
@@ -62,12 +58,13 @@ static cJSON *unflatten(const cJSON *flat) {
     const cJSON *type = at(flat, 0);
     while (cJSON_IsNumber(type))
         type = type->next;
-    if (!type || !cJSON_IsString(type) || type->next || type == flat->child) return copy(flat);
-    cJSON *tensor = cJSON_CreateArray(), *shape = copy(flat);
+    if (!type || !cJSON_IsString(type) || type->next || type == flat->child)
+        return tr_json_copy(flat);
+    cJSON *tensor = cJSON_CreateArray(), *shape = tr_json_copy(flat);
     cJSON_DeleteItemFromArray(shape, cJSON_GetArraySize(shape) - 1);
     cJSON_AddItemToArray(tensor, cJSON_CreateString("TENSOR"));
     cJSON_AddItemToArray(tensor, shape);
-    cJSON_AddItemToArray(tensor, copy(type));
+    cJSON_AddItemToArray(tensor, tr_json_copy(type));
     return tensor;
 }
 
@@ -77,8 +74,8 @@ static cJSON *args_of(const cJSON *workload, const cJSON *logged) {
     cJSON *args = cJSON_CreateArray();
     const cJSON *given = at(logged, 0);
     for (const cJSON *item = at(workload, 1); item; item = item->next) {
-        cJSON_AddItemToArray(args,
-                             cJSON_IsNull(given) && is_zero(item) ? copy(given) : unflatten(item));
+        cJSON_AddItemToArray(args, cJSON_IsNull(given) && is_zero(item) ? tr_json_copy(given)
+                                                                        : unflatten(item));
         if (given) given = given->next;
     }
     return args;
@@ -100,7 +97,7 @@ static void upgrade_args(cJSON *args, uint32_t changes) {
     cJSON *padding = cJSON_GetArrayItem(args, PADDING_AT);
     if (changes & WIDER_PADDING && at(padding, 1) && !at(padding, 2))
         for (int i = 0; i < 2; i++)
-            cJSON_AddItemToArray(padding, copy(at(padding, i)));
+            cJSON_AddItemToArray(padding, tr_json_copy(at(padding, i)));
     if (changes & NO_BIAS && is_zero(at(args, BIAS_AT)))
         cJSON_ReplaceItemInArray(args, BIAS_AT, cJSON_CreateNull());
     if (changes & NO_LAYOUT) cJSON_DeleteItemFromArray(args, LAYOUT_AT);
@@ -129,14 +126,14 @@ static cJSON *add_input(cJSON *record, const char *key, const cJSON *target, con
     cJSON *input = cJSON_AddArrayToObject(record, key);
     tr_buffer text = {0};
     if (cJSON_IsString(target)) tr_target_string_rename(target->valuestring, from, to, &text);
-    cJSON_AddItemToArray(input, text.size ? cJSON_CreateString(text.data) : copy(target));
+    cJSON_AddItemToArray(input, text.size ? cJSON_CreateString(text.data) : tr_json_copy(target));
     tr_buffer_free(&text);
     return input;
 }
 
 static void keep_ours(cJSON *to, const cJSON *from) {
     const cJSON *ours = tr_json_get(from, "tilerig");
-    if (ours) cJSON_AddItemToObject(to, "tilerig", copy(ours));
+    if (ours) cJSON_AddItemToObject(to, "tilerig", tr_json_copy(ours));
 }
 
 cJSON *tr_record_from_0_1(const cJSON *old) {
@@ -145,22 +142,22 @@ cJSON *tr_record_from_0_1(const cJSON *old) {
                *target = cJSON_GetStringValue(at(given, 0));
     const bool has_workload = cJSON_IsString(at(workload, 0));
     const cJSON *op = has_workload ? at(workload, 0) : at(given, 1);
-    cJSON *args = has_workload ? args_of(workload, at(given, 2)) : copy(at(given, 2));
+    cJSON *args = has_workload ? args_of(workload, at(given, 2)) : tr_json_copy(at(given, 2));
     const struct task *task = target ? find_task(op, target, template, args) : NULL;
     if (task) upgrade_args(args, task->changes);
 
     cJSON *record = cJSON_CreateObject();
     cJSON *input = add_input(record, "input", at(given, 0), "-target", "-mtriple");
-    cJSON_AddItemToArray(input, task ? cJSON_CreateString(task->name) : copy(op));
+    cJSON_AddItemToArray(input, task ? cJSON_CreateString(task->name) : tr_json_copy(op));
     cJSON_AddItemToArray(input, args);
     cJSON_AddItemToArray(input, cJSON_CreateObject());
     cJSON *config = cJSON_AddObjectToObject(record, "config");
-    cJSON_AddItemToObject(config, "index", copy(tr_json_get(knobs, "i")));
-    cJSON_AddItemToObject(config, "code_hash", copy(tr_json_get(knobs, "c")));
-    cJSON_AddItemToObject(config, "entity", copy(tr_json_get(knobs, "e")));
+    cJSON_AddItemToObject(config, "index", tr_json_copy(tr_json_get(knobs, "i")));
+    cJSON_AddItemToObject(config, "code_hash", tr_json_copy(tr_json_get(knobs, "c")));
+    cJSON_AddItemToObject(config, "entity", tr_json_copy(tr_json_get(knobs, "e")));
     if (!task && *template && strcmp(template, "direct") != 0)
         cJSON_AddStringToObject(config, "template", template);
-    cJSON_AddItemToObject(record, "result", copy(tr_json_get(old, "r")));
+    cJSON_AddItemToObject(record, "result", tr_json_copy(tr_json_get(old, "r")));
     cJSON_AddNumberToObject(record, "version", 0.2);
     cJSON_AddStringToObject(record, "tvm_version", "tilerig-" TILERIG_VERSION);
     keep_ours(record, old);
@@ -173,10 +170,10 @@ bool tr_task_is_operator_0_1(const char *task, const cJSON *args) {
 
 static cJSON *config_to_0_1(const cJSON *config, const char *template) {
     cJSON *old = cJSON_CreateObject();
-    cJSON_AddItemToObject(old, "i", copy(tr_json_get(config, "index")));
+    cJSON_AddItemToObject(old, "i", tr_json_copy(tr_json_get(config, "index")));
     cJSON_AddStringToObject(old, "t", *template ? template : "direct");
-    cJSON_AddItemToObject(old, "c", copy(tr_json_get(config, "code_hash")));
-    cJSON_AddItemToObject(old, "e", copy(tr_json_get(config, "entity")));
+    cJSON_AddItemToObject(old, "c", tr_json_copy(tr_json_get(config, "code_hash")));
+    cJSON_AddItemToObject(old, "e", tr_json_copy(tr_json_get(config, "entity")));
     return old;
 }
 
@@ -184,7 +181,7 @@ cJSON *tr_record_to_0_1(const cJSON *record) {
     const cJSON *given = tr_json_get(record, "input"), *config = tr_json_get(record, "config");
     const char *op = cJSON_GetStringValue(at(given, 1)),
                *template = tr_json_get_text(config, "template");
-    cJSON *args = copy(at(given, 2)), *workload = cJSON_CreateArray();
+    cJSON *args = tr_json_copy(at(given, 2)), *workload = cJSON_CreateArray();
     for (const struct task *task = tasks; task < tasks + TR_COUNT(tasks); task++) {
         if (!says(at(given, 1), task->name)) continue;
         op = task->op;
@@ -205,7 +202,7 @@ cJSON *tr_record_to_0_1(const cJSON *record) {
     cJSON_AddItemToArray(input, cJSON_CreateObject());
     cJSON_AddItemToArray(input, workload);
     cJSON_AddItemToArray(input, config_to_0_1(config, template));
-    cJSON_AddItemToObject(old, "r", copy(tr_json_get(record, "result")));
+    cJSON_AddItemToObject(old, "r", tr_json_copy(tr_json_get(record, "result")));
     cJSON_AddNumberToObject(old, "v", 0.1);
     keep_ours(old, record);
     return old;

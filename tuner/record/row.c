@@ -8,7 +8,7 @@ static const char *const columns[] = {"line",     "format",   "target",    "mode
                                       "workload", "cycles",   "predicted", "error"};
 
 static void add_copy(cJSON *row, const char *key, const cJSON *value) {
-    cJSON_AddItemToObject(row, key, value ? cJSON_Duplicate(value, true) : cJSON_CreateNull());
+    cJSON_AddItemToObject(row, key, tr_json_copy(value));
 }
 
 cJSON *tr_row_of_record(const tr_log_line *line) {

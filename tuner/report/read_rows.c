@@ -26,9 +26,6 @@ static double sum_members(const cJSON *object) {
 
 /* The row does not name the machine's sizes, but they follow from its bounds. */
 static tr_account read_account(const cJSON *explain, const tr_result *result) {
-    static const char *const causes[TR_CAUSE_COUNT] = {"multiplying", "clearing",   "epilogue",
-                                                       "overhead",    "loading",    "waits_load",
-                                                       "waits_store", "waits_fetch"};
     const cJSON *bytes = tr_json_get(explain, "bytes"), *useful = tr_json_get(explain, "useful");
     const cJSON *distinct = tr_json_get(explain, "distinct_bytes");
     tr_account account = {.cycles = (double)tr_json_get_count(explain, "model_cycles"),
@@ -37,7 +34,7 @@ static tr_account read_account(const cJSON *explain, const tr_result *result) {
                           .hertz = result->cycles / result->seconds};
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
         account.by_cause[cause] =
-            (double)tr_json_get_count(tr_json_get(explain, "cycles"), causes[cause]);
+            (double)tr_json_get_count(tr_json_get(explain, "cycles"), tr_cause_names[cause].key);
     account.read_bytes = sum_members(bytes) - account.written_bytes;
     account.multipliers = round(account.useful_macs / tr_row_number(useful, "lane_share") /
                                 account.by_cause[TR_CAUSE_MULTIPLYING]);

@@ -46,7 +46,7 @@ static tr_status explain(const tr_task *task, const tr_plan *plan, tr_account *a
                             .useful_macs = (double)tr_workload_useful_macs(&task->workload),
                             .read_bytes = (double)sum.insn_bytes,
                             .written_bytes = (double)sum.bytes[TR_MEM_OUT],
-                            .multipliers = tr_hw_lanes(hw) * tr_hw_block(hw),
+                            .multipliers = (double)tr_hw_multipliers(hw),
                             .bus_bytes = tr_hw_bus_bytes(hw),
                             .hertz = hw->clock_mhz * 1e6};
     for (tr_memory memory = 0; memory < TR_MEM_OUT; memory++)

@@ -95,17 +95,7 @@ void tr_section_roofline(const tr_findings *findings, tr_buffer *html) {
     write_obstacles(findings, html);
 }
 
-static const struct {
-    const char *name;
-    uint32_t colour;
-} causes[TR_CAUSE_COUNT] = {{"multiplying", 0},
-                            {"clearing accumulators", 5},
-                            {"shift, bias and clip", 3},
-                            {"starting instructions", TR_GREY},
-                            {"loading micro-ops and bias", 6},
-                            {"waiting for loads", 1},
-                            {"waiting for stores", 4},
-                            {"waiting for instructions", 7}};
+static const uint32_t cause_colours[TR_CAUSE_COUNT] = {0, 5, 3, TR_GREY, 6, 1, 4, 7};
 
 static void write_shares(const tr_findings *findings, const tr_result *result, tr_buffer *html) {
     const tr_account *account = &result->account;
@@ -119,7 +109,7 @@ static void write_shares(const tr_findings *findings, const tr_result *result, t
         const double percent = 100 * account->by_cause[cause] / account->cycles;
         if (percent >= 0.05)
             tr_html(html, "<i class=\"c%u\" style=\"width:%.2f%%\" title=\"%s: %.1f%%\"></i>",
-                    causes[cause].colour, percent, causes[cause].name, percent);
+                    cause_colours[cause], percent, tr_cause_names[cause].words, percent);
     }
     tr_html(html, "</div></td></tr>\n");
 }
@@ -132,7 +122,7 @@ void tr_section_cycles(const tr_findings *findings, tr_buffer *html) {
             tr_html(html, "<p>What the compute stage does in each cycle, as the timing model "
                           "predicts it.</p><div class=\"legend\">");
             for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
-                tr_html_key(html, "patch", causes[cause].colour, causes[cause].name);
+                tr_html_key(html, "patch", cause_colours[cause], tr_cause_names[cause].words);
             tr_html(html, "</div>");
             tr_html_open_table(html, "Layer|Device|>Cycles|>Multiplying|Share of the cycles");
         }

@@ -128,10 +128,6 @@ tr_status tr_hw_space_vary(tr_hw_space *space, const tr_hw *base, const char *co
                    points->error.text);
 }
 
-uint64_t tr_hw_multipliers(const tr_hw *hw) {
-    return (uint64_t)tr_hw_lanes(hw) * tr_hw_block(hw);
-}
-
 uint64_t tr_hw_buffer_bytes(const tr_hw *hw) {
     const uint64_t one = 1, acc = one << hw->log_acc_bytes;
     return (one << hw->log_uop_bytes) + (one << hw->log_inp_bytes) + (one << hw->log_wgt_bytes) +

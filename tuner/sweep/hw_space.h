@@ -32,6 +32,5 @@ void tr_hw_space_free(tr_hw_space *space);
 
 /** Appends the geometry, and the values of the other keys that vary. It suits a file's name. */
 void tr_hw_space_name(const tr_hw_space *space, const tr_hw *hw, tr_buffer *name);
-uint64_t tr_hw_multipliers(const tr_hw *hw);
 /** UOP, INP, WGT, ACC and OUT. */
 uint64_t tr_hw_buffer_bytes(const tr_hw *hw);

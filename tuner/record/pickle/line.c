@@ -30,10 +30,6 @@ bool tr_pickle_line_recognise(const char *line, size_t length) {
     return false;
 }
 
-static cJSON *copy(const cJSON *item) {
-    return item ? cJSON_Duplicate(item, true) : cJSON_CreateNull();
-}
-
 static bool holds_instance(const cJSON *item) {
     for (const cJSON *child = item->child; child; child = child->next)
         if (cJSON_IsRaw(child) || holds_instance(child)) return true;
@@ -62,7 +58,7 @@ static cJSON *read_knobs(const cJSON *config) {
         for (size_t i = 0; class && i < TR_COUNT(knob_classes); i++) {
             if (strcmp(class->valuestring, knob_classes[i].name) != 0) continue;
             cJSON_AddItemToArray(knob, cJSON_CreateString(knob_classes[i].kind));
-            cJSON_AddItemToArray(knob, copy(tr_json_get(entity, knob_classes[i].member)));
+            cJSON_AddItemToArray(knob, tr_json_copy(tr_json_get(entity, knob_classes[i].member)));
         }
         cJSON_AddItemToArray(knobs, knob);
     }
@@ -72,17 +68,18 @@ static cJSON *read_knobs(const cJSON *config) {
 static cJSON *read_config(const cJSON *pickled, bool old) {
     cJSON *config = cJSON_CreateObject();
     const cJSON *template = tr_json_get(pickled, "template_key");
-    cJSON_AddItemToObject(config, old ? "i" : "index", copy(tr_json_get(pickled, "index")));
-    cJSON_AddItemToObject(config, old ? "c" : "code_hash", copy(tr_json_get(pickled, "code_hash")));
+    cJSON_AddItemToObject(config, old ? "i" : "index", tr_json_copy(tr_json_get(pickled, "index")));
+    cJSON_AddItemToObject(config, old ? "c" : "code_hash",
+                          tr_json_copy(tr_json_get(pickled, "code_hash")));
     cJSON_AddItemToObject(config, old ? "e" : "entity", read_knobs(pickled));
-    if (template) cJSON_AddItemToObject(config, old ? "t" : "template", copy(template));
+    if (template) cJSON_AddItemToObject(config, old ? "t" : "template", tr_json_copy(template));
     return config;
 }
 
 /* A failure's exception gives way to the cost that JSON has for it. */
 static cJSON *read_result(const cJSON *pickled) {
     static const char failed_cost[] = "1000000000.0";
-    cJSON *result = copy(pickled);
+    cJSON *result = tr_json_copy(pickled);
     if (!cJSON_IsArray(result) || !(cJSON_GetNumberValue(cJSON_GetArrayItem(result, 1)) > 0))
         return result;
     cJSON *costs = cJSON_CreateArray(), *cost = cJSON_CreateNumber(0);
@@ -98,7 +95,7 @@ static cJSON *assemble(char *const *fields, cJSON *const *values) {
     cJSON *input = cJSON_AddArrayToObject(record, old ? "i" : "input");
     cJSON_AddItemToArray(input, cJSON_CreateString(fields[TARGET]));
     for (int i = 0; i < (old ? 4 : 3); i++) /* The task's name, args, kwargs and workload. */
-        cJSON_AddItemToArray(input, copy(cJSON_GetArrayItem(values[TASK], i)));
+        cJSON_AddItemToArray(input, tr_json_copy(cJSON_GetArrayItem(values[TASK], i)));
     if (old)
         cJSON_AddItemToArray(input, config);
     else
@@ -107,7 +104,7 @@ static cJSON *assemble(char *const *fields, cJSON *const *values) {
     cJSON_AddNumberToObject(record, old ? "v" : "version", old ? 0.1 : 0.2);
     if (!old) cJSON_AddStringToObject(record, "tvm_version", fields[TVM_VERSION]);
     const cJSON *ours = tr_json_get(values[CONFIG], "tilerig");
-    if (ours) cJSON_AddItemToObject(record, "tilerig", copy(ours));
+    if (ours) cJSON_AddItemToObject(record, "tilerig", tr_json_copy(ours));
     return record;
 }
 
@@ -151,7 +148,7 @@ static cJSON *make_knobs(const cJSON *entity) {
         for (size_t i = 0; i < TR_COUNT(knob_classes); i++) {
             if (strcmp(kind->valuestring, knob_classes[i].kind) != 0) continue;
             cJSON *made = tr_pickle_instance(knob_classes[i].name);
-            cJSON_AddItemToObject(made, knob_classes[i].member, copy(kind->next));
+            cJSON_AddItemToObject(made, knob_classes[i].member, tr_json_copy(kind->next));
             cJSON_AddItemToObject(map, name->valuestring, made);
         }
     }
@@ -169,14 +166,14 @@ static cJSON *make_config(const cJSON *record) {
     cJSON_AddItemToObject(config, "_entity_map", make_knobs(tr_json_get(given, "entity")));
     cJSON_AddArrayToObject(config, "_constraints");
     cJSON_AddArrayToObject(config, "errors");
-    cJSON_AddItemToObject(config, "code_hash", copy(tr_json_get(given, "code_hash")));
+    cJSON_AddItemToObject(config, "code_hash", tr_json_copy(tr_json_get(given, "code_hash")));
     cJSON_AddNumberToObject(config, "flop", 0);
     cJSON_AddNullToObject(config, "cost");
     cJSON_AddFalseToObject(config, "is_fallback");
-    cJSON_AddItemToObject(config, "index", copy(tr_json_get(given, "index")));
+    cJSON_AddItemToObject(config, "index", tr_json_copy(tr_json_get(given, "index")));
     cJSON_AddNullToObject(config, "_space_map");
-    if (template) cJSON_AddItemToObject(config, "template_key", copy(template));
-    if (ours) cJSON_AddItemToObject(config, "tilerig", copy(ours));
+    if (template) cJSON_AddItemToObject(config, "template_key", tr_json_copy(template));
+    if (ours) cJSON_AddItemToObject(config, "tilerig", tr_json_copy(ours));
     return config;
 }
 
@@ -197,14 +194,14 @@ tr_status tr_pickle_line_format(const cJSON *record, tr_buffer *line, tr_error *
     if (!isalpha((uint8_t)*target) || strpbrk(target, "\t\r\n") || strpbrk(release, "\t\r\n"))
         return TR_FAIL(err, TR_ERR_INPUT, "its target or version cannot stand between tabs");
     cJSON *task = cJSON_CreateArray();
-    cJSON_AddItemToArray(task, copy(cJSON_GetArrayItem(input, 1)));
-    cJSON_AddItemToArray(task, copy(cJSON_GetArrayItem(input, 2)));
+    cJSON_AddItemToArray(task, tr_json_copy(cJSON_GetArrayItem(input, 1)));
+    cJSON_AddItemToArray(task, tr_json_copy(cJSON_GetArrayItem(input, 2)));
     cJSON_AddItemToArray(task, cJSON_CreateObject());
     /* TVM renames this option only when it reads JSON. */
     tr_target_string_rename(target, "-target", "-mtriple", line);
     append_field(line, task, true);
     append_field(line, make_config(record), false);
-    append_field(line, copy(tr_json_get(record, "result")), false);
+    append_field(line, tr_json_copy(tr_json_get(record, "result")), false);
     /* Readers trim the line, so a blank last field would go missing. */
     const bool blank = !release[strspn(release, " \v\f")];
     tr_buffer_printf(line, "\t0.2\t%s", blank ? "tilerig-" TILERIG_VERSION : release);
