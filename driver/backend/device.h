@@ -3,6 +3,8 @@
 
 #include "driver/backend/backend.h"
 
+enum { TR_USUAL_SEED = 204 };
+
 /** NULL past the last. */
 const tr_backend *tr_backend_at(size_t index);
 tr_status tr_backend_find(const char *uri, const tr_backend **backend, tr_error *err);

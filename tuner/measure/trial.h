@@ -4,8 +4,6 @@
 #include "driver/backend/device.h"
 
 /** AutoTVM's error numbers. */
-enum { TR_USUAL_SEED = 204 };
-
 typedef enum {
     TR_TRIAL_OK = 0,
     TR_TRIAL_ILLEGAL = 1,
