@@ -162,7 +162,16 @@ static void ctrl_c_gives_the_driver_back(void **state) {
     require(!strstr(read_text("l.trials"), "\"error\""));
 }
 
+static void the_statistics_overwrite_no_input(void **state) {
+    (void)state;
+    write_text("hw.json", "{}");
+    assert_contains(tilerig(2, "board emulate icebreaker --hw hw.json --stats hw.json -- true").err,
+                    "--stats hw.json would overwrite --hw");
+    assert_string_equal(read_text("hw.json"), "{}");
+}
+
 int main(void) {
+    ADD(the_statistics_overwrite_no_input);
     ADD_ROWS(says_what_to_do, refusals);
     ADD(another_protocol_version_is_named);
     ADD(listing_disturbs_nothing);
