@@ -124,7 +124,8 @@ static void tunes_through_uio_and_u_dma_buf(void **state) {
     assert_string_equal(read_text(BUFFER "sync_for_cpu"), "1");
     assert_string_equal(read_text(BUFFER "sync_direction"), "2"); /* The image was read last. */
     assert_string_equal(read_text(BUFFER "sync_offset"), "0");
-    assert_contains(tilerig(1, "exec vectors/1x16-alu-mul-imm -d axi --hw board.json").err, "mul");
+    assert_contains(tilerig(1, "exec vectors/1x16-alu-mul-imm -d axi --hw board.json").err,
+                    "HLS ignores mul");
     stop_fpga(fpga);
 }
 

@@ -94,8 +94,9 @@ static void a_noisy_link_changes_no_record(void **state) {
 static void a_far_worse_link_still_works(void **state) {
     (void)state;
     static const char run[] = "tilerig run dense:in_channels=8,out_channels=4 -d ftdi --json";
-    assert_string_equal(tilerig(0, on_boards("--corrupt 0.005 --drop 0.005", run)).out,
-                        tilerig(0, on_boards("", run)).out);
+    const char *noisy = tilerig(0, on_boards("--corrupt 0.005 --drop 0.005", run)).out;
+    require(number_at(read_text("stats"), 0, "corrupted") > 0);
+    assert_string_equal(noisy, tilerig(0, on_boards("", run)).out);
 }
 
 static void a_later_trial_moves_little_more_than_its_stream(void **state) {

@@ -81,10 +81,7 @@ static void run_uses_every_worker_and_status_shows_it(void **state) {
     const pid_t run =
         start_in_lab("run lstm lstm resnet-18.C10 resnet-18.C7 -d farm:k --json", "ran");
     await_text("runs", "\n", 3);
-    const char *status;
-    do
-        status = tilerig(0, "farm status --json").out;
-    while (number_at(status, 1, "backlog") == 0);
+    const char *status = await_status(1, "backlog", false);
     assert_string_equal(text_at(status, 0, "hardware"), "tilerig-sim_1x4_i8w8a32_10_10_12_12");
     require(number_at(status, 0, "workers") == 1 && number_at(status, 0, "busy") == 0);
     require(number_at(status, 1, "busy") == 3 && number_at(status, 1, "tuners") == 1);

@@ -123,13 +123,9 @@ static void the_jobs_of_a_dead_tuner_expire(void **state) {
     write_text("hold", "");
     const pid_t tuner = start_in_lab(TUNE, "tuner.log");
     await_text("runs", "\n", 1);
-    while (number_at(tilerig(0, "farm status --json").out, 0, "backlog") == 0)
-        continue;
+    await_status(0, "backlog", false);
     lab_end(tuner, SIGKILL);
-    const char *status;
-    do
-        status = tilerig(0, "farm status --json").out;
-    while (number_at(status, 0, "busy") > 0);
+    const char *status = await_status(0, "busy", true);
     require(number_at(status, 0, "backlog") == 0 && number_at(status, 0, "tuners") == 0);
     unlink("hold");
     tilerig(0, "run " LARGER " -d farm:k");

@@ -28,7 +28,8 @@ static void one_log_tunes_every_side_of_a_comparison(void **state) {
         require(index == number_at(tuned.out, as_tuned, "best.index"));
     }
     assert_int_equal(count_parts(ran.out, "\"cycles\""), 2);
-    require(!strstr(ran.err, "note"));
+    /* Other tests time on this processor too. */
+    assert_int_equal(count_parts(ran.err, "note"), count_parts(ran.err, "waiting for another"));
 }
 
 static void each_side_may_bring_its_own_log(void **state) {

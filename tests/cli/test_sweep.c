@@ -20,8 +20,8 @@ static void the_loop_sweep_keeps_its_files_and_console(void **state) {
                           .out;
     assert_contains(out,
                     "out/k4-v2-cpu-log.txt\n\nDevice\tK\tInner\tVec.\tFLOPS\nCPU\t4096\t1024\t2\t");
-    require(strstr(out, "k512-v2-cpu") < strstr(out, "k4-v2-cpu"));
-    require(strstr(out, "k4-v2-cpu") < strstr(out, "k512-v2-sim"));
+    require(assert_contains(out, "k512-v2-cpu") < assert_contains(out, "k4-v2-cpu"));
+    require(assert_contains(out, "k4-v2-cpu") < assert_contains(out, "k512-v2-sim"));
     assert_contains(read_text("out/k4-v2-sim-log.txt"),
                     "device,k,inner,vectorize,flops\nsim,4096,1024,2,");
     write_text("out/k512-v1-cpu-log.txt", "old\n");

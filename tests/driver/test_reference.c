@@ -72,7 +72,7 @@ static tr_problem make_problem(const char *workload) {
 }
 
 /* Multiplying the inserted zeros too would be 65,536 times the work. */
-static void a_wide_stride_costs_only_its_real_products(void **state) {
+static void a_wide_stride_is_exact(void **state) {
     (void)state;
     tr_problem problem = make_problem("conv2d_transpose:height=2,width=2,in_channels=2,out_"
                                       "channels=2,kernel=512,stride=256,pad=128");
@@ -123,7 +123,7 @@ static void generated_data_would_show_an_error(void **state) {
 
 int main(void) {
     ADD(random_layers_equal_plain_loops);
-    ADD(a_wide_stride_costs_only_its_real_products);
+    ADD(a_wide_stride_is_exact);
     ADD(a_long_sum_is_exact_to_the_last_bit);
     ADD_ROWS(generated_data_would_show_an_error, telling);
     return run_added_tests();

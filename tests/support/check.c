@@ -19,6 +19,12 @@ void fail_at(const char *file, int line, const char *format, ...) {
     abort();
 }
 
+const char *find_at(const char *file, int line, const char *text, const char *part) {
+    const char *found = strstr(text, part);
+    if (!found) fail_at(file, line, "\"%s\" is not in:\n%.2000s", part, text);
+    return found;
+}
+
 void *keep(void *memory) {
     require(memory);
     tr_buffer_append(&kept, &memory, sizeof memory);

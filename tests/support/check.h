@@ -22,8 +22,9 @@ _Noreturn void fail_at(const char *file, int line, const char *format, ...) TR_P
 #define stop(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
 #define require(condition) ((condition) ? (void)0 : stop("%s is false", #condition))
 #define assert_ok(call) ((call) == TR_OK ? (void)0 : stop("%s: %s", #call, err.text))
-#define assert_contains(text, part) \
-    (strstr(text, part) ? (void)0 : stop("\"%s\" is not in:\n%.2000s", part, text))
+const char *find_at(const char *file, int line, const char *text, const char *part);
+/** Gives the place where `part` begins. */
+#define assert_contains(text, part) find_at(__FILE__, __LINE__, text, part)
 #define assert_fails(call, status, part) \
     (assert_int_equal(call, status), assert_contains(err.text, part))
 

@@ -44,6 +44,14 @@ void await_text(const char *path, const char *part, size_t count) {
             stop("\"%s\" never came %zu times in %s:\n%.2000s", part, count, path, read_text(path));
 }
 
+const char *await_status(size_t line, const char *path, bool zero) {
+    for (const double end = tr_clock_steady() + PATIENCE_SECONDS;;) {
+        const char *status = tilerig(0, "farm status --json").out;
+        if ((number_at(status, line, path) == 0) == zero) return status;
+        if (tr_clock_steady() > end) stop("%s never changed in:\n%s", path, status);
+    }
+}
+
 void assert_each_once(const char *path, size_t count, size_t failed) {
     const char *trials = read_text(path);
     assert_int_equal(count_parts(trials, "\n"), count);

@@ -18,6 +18,9 @@ int run_farm_tests(void);
 pid_t start_in_lab(const char *words, const char *log);
 /** Waits until the file has `part` so many times. */
 void await_text(const char *path, const char *part, size_t count);
+/** Waits until the number at `path` on a line of the farm's status is, or is not, zero. Returns
+ * that status. */
+const char *await_status(size_t line, const char *path, bool zero);
 size_t count_in_file(const char *path, const char *part);
 /** The trials file holds `count` configs, each once, of which `failed` have failed. */
 void assert_each_once(const char *path, size_t count, size_t failed);

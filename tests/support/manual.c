@@ -58,6 +58,7 @@ static pid_t follow(const char *shown) {
     for (size_t i = 0; i < TR_COUNT(left_out); i++)
         if (strncmp(shown, left_out[i], strlen(left_out[i])) == 0) return 0;
     const char *command = adapt(shown);
+    if (strstr(command, "sudo ")) stop("this would change the host: %s", command);
     if (strstr(command, "farm serve")) {
         const pid_t worker = start(format("exec %s", command), "worker.log");
         assert_ok(lab_await_workers("ulx3s", 1, &err));

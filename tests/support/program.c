@@ -38,15 +38,16 @@ pid_t start_tilerig_in_own_group(const char *words) {
 outcome await_tilerig(pid_t pid) {
     int how;
     require(waitpid(pid, &how, 0) == pid);
-    return (outcome){WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how),
-                     read_text(format(".out.%d", (int)pid)),
-                     read_text(format(".err.%d", (int)pid))};
+    const outcome ended = {WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how),
+                           read_text(format(".out.%d", (int)pid)),
+                           read_text(format(".err.%d", (int)pid))};
+    if (strstr(ended.err, "Sanitizer") || strstr(ended.err, "runtime error")) stop("%s", ended.err);
+    return ended;
 }
 
 outcome tilerig(int status, const char *words) {
     const outcome ended = await_tilerig(start_tilerig(words));
-    if (ended.status != status || strstr(ended.err, "Sanitizer") ||
-        strstr(ended.err, "runtime error"))
+    if (ended.status != status)
         stop("tilerig %s: exit status %d, not %d\n%s%s", words, ended.status, status, ended.out,
              ended.err);
     return ended;
