@@ -9,10 +9,6 @@
 #define SMALL "conv2d:name=small," SHAPE
 #define LATEST "logs/loop_tool_sweep/latest/"
 
-static size_t count_lines(const char *path) {
-    return tr_path_exists(path) ? count_parts(read_text(path), "\n") : 0;
-}
-
 static void the_loop_sweep_keeps_its_files_and_console(void **state) {
     (void)state;
     const char *out = tilerig(0, "sweep --device cpu --device sim --k 512 --k 4 --vectorize 2 "

@@ -4,10 +4,6 @@
 #include "base/file.h"
 #include "tests/support/program.h"
 
-static size_t count_lines(const char *path) {
-    return tr_path_exists(path) ? count_parts(read_text(path), "\n") : 0;
-}
-
 static void assert_no_repeats(const char *path) {
     const char *trials = read_text(path);
     for (size_t line = 0; line < count_lines(path); line++)

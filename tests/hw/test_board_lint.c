@@ -1,5 +1,5 @@
 /* Verilator's lint on each board's bench, with the sources as a build fills them in. */
-#include "base/process.h"
+#include "base/file.h"
 #include "sim/verilator/board_sources.h"
 #include "tests/support/check.h"
 
@@ -16,11 +16,7 @@ static void is_clean(void **state) {
         require(count + 1 < TR_COUNT(command));
         if (tr_path_has_suffix(file->name, ".sv")) command[count++] = file->name;
     }
-    tr_buffer output = {0};
-    bool succeeded;
-    assert_ok(tr_process_run(command, NULL, &output, &succeeded, &err));
-    if (!succeeded) stop("%s", tr_buffer_text(&output));
-    tr_buffer_free(&output);
+    run_tool(command, NULL, true);
     tr_rtl_sources_free(&sources);
     tr_board_free(&board);
 }

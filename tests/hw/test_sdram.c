@@ -2,20 +2,10 @@
  * Verilated bench serves all tests. */
 #include <sys/resource.h>
 
+#include "base/file.h"
 #include "base/hash.h"
-#include "base/process.h"
 #include "sim/verilator/board_sources.h"
 #include "tests/support/check.h"
-
-static const char *run(const char *const command[], const char *folder, bool should_succeed) {
-    tr_buffer output = {0};
-    bool succeeded;
-    assert_ok(tr_process_run(command, folder, &output, &succeeded, &err));
-    const char *text = format("%s", tr_buffer_text(&output));
-    tr_buffer_free(&output);
-    if (succeeded != should_succeed) stop("%s ended unexpectedly:\n%s", command[0], text);
-    return text;
-}
 
 /* Returns the bench's path. It is kept in the tests' cache under a hash of its sources. */
 static const char *build_bench(void) {
@@ -38,18 +28,18 @@ static const char *build_bench(void) {
                               tr_hash_format(tr_hash_text(TR_HASH_START, all)).text);
     if (tr_path_exists(path)) return path;
     write_text("all.sv", all);
-    run((const char *[]){"verilator", "--binary", "-Wno-fatal", "--top-module", "sdram_bench", "-o",
-                         "bench", "-MAKEFLAGS", "OPT_FAST=-O1", "-MAKEFLAGS", "OPT_GLOBAL=-O0",
-                         "all.sv", NULL},
-        NULL, true);
+    run_tool((const char *[]){"verilator", "--binary", "-Wno-fatal", "--top-module", "sdram_bench",
+                              "-o", "bench", "-MAKEFLAGS", "OPT_FAST=-O1", "-MAKEFLAGS",
+                              "OPT_GLOBAL=-O0", "all.sv", NULL},
+             NULL, true);
     assert_ok(tr_folder_make(TEST_CACHE, &err));
-    run((const char *[]){"install", "obj_dir/bench", path, NULL}, NULL, true);
+    run_tool((const char *[]){"install", "obj_dir/bench", path, NULL}, NULL, true);
     return path;
 }
 
 static void serves_random_bursts_in_cycles_that_repeat(void **state) {
     (void)state;
-    const char *report = run((const char *[]){build_bench(), NULL}, NULL, true);
+    const char *report = run_tool((const char *[]){build_bench(), NULL}, NULL, true);
     assert_contains(report, "passed with ");
     require(strtol(strstr(report, "passed with ") + strlen("passed with "), NULL, 10) > 10000);
 }
@@ -66,7 +56,7 @@ static const struct fault {
 
 static void is_caught(void **state) {
     const struct fault *row = *state;
-    assert_contains(run((const char *[]){build_bench(), row->option, NULL}, NULL, false),
+    assert_contains(run_tool((const char *[]){build_bench(), row->option, NULL}, NULL, false),
                     row->message);
 }
 
@@ -111,8 +101,9 @@ static void is_refused(void **state) {
         tr_buffer_printf(&text, "%05x\n", words[letter - letters]);
     }
     write_text("script.hex", keep(text.data));
-    assert_contains(run((const char *[]){build_bench(), "+script=script.hex", NULL}, NULL, false),
-                    format("cycle %zu: %s\n", quiet + length - 2, row->name));
+    assert_contains(
+        run_tool((const char *[]){build_bench(), "+script=script.hex", NULL}, NULL, false),
+        format("cycle %zu: %s\n", quiet + length - 2, row->name));
 }
 
 int main(void) {

@@ -1,16 +1,5 @@
-#include "base/process.h"
 #include "sim/verilator/sources.h"
 #include "tests/support/machines.h"
-
-static const char *run_tool(const char *const command[]) {
-    tr_buffer output = {0};
-    bool succeeded;
-    assert_ok(tr_process_run(command, NULL, &output, &succeeded, &err));
-    const char *text = format("%s", tr_buffer_text(&output));
-    tr_buffer_free(&output);
-    if (!succeeded) stop("%s failed:\n%s", command[0], text);
-    return text;
-}
 
 /* `flow` is a synth_ command. Its step map_ffram would turn into logic the memories that got no
  * RAM; without `whole` it stops there. Returns the cell counts. */
@@ -36,7 +25,7 @@ static const char *synthesise(const char *keys, int family, const char *flow, bo
                          flow);
     tr_buffer_printf(&script, "tee -o cells.txt stat\n");
     write_text("core.ys", keep(script.data));
-    run_tool((const char *[]){"yosys", "-q", "core.ys", NULL});
+    run_tool((const char *[]){"yosys", "-q", "core.ys", NULL}, NULL, true);
     return read_text("cells.txt");
 }
 
@@ -52,7 +41,8 @@ static void the_small_core_fits_an_up5k(void **state) {
     (void)state;
     synthesise("icebreaker", 1, "synth_ice40", true);
     const char *report = run_tool((const char *[]){"nextpnr-ice40", "--up5k", "--package", "sg48",
-                                                   "--pack-only", "--json", "core.json", NULL});
+                                                   "--pack-only", "--json", "core.json", NULL},
+                                  NULL, true);
     assert_in_range(count_of(report, "ICESTORM_LC:"), 1000, 4000);
     assert_in_range(count_of(report, "ICESTORM_RAM:"), 1, 26);
     assert_int_equal(count_of(report, "ICESTORM_DSP:"), 8);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/process.h"
 
 tr_error err;
 
@@ -92,6 +93,20 @@ size_t count_parts(const char *text, const char *part) {
     for (; (text = strstr(text, part)); text += strlen(part))
         count++;
     return count;
+}
+
+size_t count_lines(const char *path) {
+    return tr_path_exists(path) ? count_parts(read_text(path), "\n") : 0;
+}
+
+const char *run_tool(const char *const command[], const char *folder, bool should_succeed) {
+    tr_buffer output = {0};
+    bool succeeded;
+    assert_ok(tr_process_run(command, folder, &output, &succeeded, &err));
+    const char *text = format("%s", tr_buffer_text(&output));
+    tr_buffer_free(&output);
+    if (succeeded != should_succeed) stop("%s ended unexpectedly:\n%s", command[0], text);
+    return text;
 }
 
 void need_shared(void) {

@@ -44,6 +44,10 @@ char *read_text(const char *path);
 
 void write_text(const char *path, const char *text);
 size_t count_parts(const char *text, const char *part);
+/** 0 if there is no such file. */
+size_t count_lines(const char *path);
+/** Returns all that the command printed. Fails the test unless it ends as told. */
+const char *run_tool(const char *const command[], const char *folder, bool should_succeed);
 
 /** Links `shared` to ../shared or $TILERIG_SHARED; skips the test if there is none. */
 void need_shared(void);

@@ -1,6 +1,5 @@
 #include "tests/support/cpu_kernel_tests.h"
 
-#include "base/process.h"
 #include "driver/cpu/plan.h"
 #include "driver/workload/keys.h"
 #include "driver/workload/problem.h"
@@ -53,13 +52,7 @@ static const char *run_checker(const cpu_subject *subject, uint32_t schedules, b
     *next++ = subject->kernel;
     *next++ = format("%u", schedules);
     *next = PROBLEMS;
-    tr_buffer output = {0};
-    bool succeeded;
-    assert_ok(tr_process_run(argv, NULL, &output, &succeeded, &err));
-    const char *said = format("%s", tr_buffer_text(&output));
-    tr_buffer_free(&output);
-    if (succeeded != succeeds) stop("the checker %s: %s", succeeded ? "passed" : "failed", said);
-    return said;
+    return run_tool(argv, NULL, succeeds);
 }
 
 /* `paths` lists counters of the checker's that must not stay 0. */
