@@ -120,6 +120,8 @@ tr_status tr_replacement_open(const char *path, tr_replacement *file, tr_error *
         file->fd = open(path, O_WRONLY | O_CLOEXEC);
         return file->fd < 0 ? cannot_write(path, TR_ERR_INPUT, err) : TR_OK;
     }
+    /* A rename would pay no heed to the old file's write protection. */
+    if (existed && access(path, W_OK) != 0) return cannot_write(path, TR_ERR_INPUT, err);
     if (!existed || !realpath(path, file->target.text))
         TR_TRY(tr_path_format(&file->target, err, "%s", path));
     file->fd = open_beside(file->target.text, &file->temporary);

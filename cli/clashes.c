@@ -41,3 +41,11 @@ tr_status cli_refuse_clashes(const cli_args *args, tr_error *err) {
     }
     return TR_OK;
 }
+
+tr_status cli_refuse_suite_clashes(const cli_args *args, const tr_suite *suite, tr_error *err) {
+    static const struct file_option named = {.name = "the suite's"};
+    const char *path = args->text[OPT_OUTPUT_FILE];
+    for (size_t i = 0; path && i < TR_LENGTH(suite->files, const char *); i++)
+        TR_TRY(check_pair("--output", path, &named, TR_ITEMS(suite->files, const char *)[i], err));
+    return tr_buffer_status(&suite->files, err);
+}

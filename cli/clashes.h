@@ -2,5 +2,8 @@
 #pragma once
 
 #include "cli/args.h"
+#include "tuner/suite/suite.h"
 
 tr_status cli_refuse_clashes(const cli_args *args, tr_error *err);
+/** The same for --output and the files that a suite names. */
+tr_status cli_refuse_suite_clashes(const cli_args *args, const tr_suite *suite, tr_error *err);

@@ -1,4 +1,5 @@
 #include "tuner/suite/export.h"
+#include "cli/clashes.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/planned.h"
@@ -30,6 +31,7 @@ static tr_status export_with(exporter *make_plan, const cli_args *args, tr_error
     tr_status status = tr_suite_read(text[OPT_SUITE], &cli_notes, &suite, err);
     for (size_t i = 0; !status && i < tr_suite_length(&suite); i++)
         status = cli_planned_check(tr_suite_at(&suite, i), err);
+    if (!status) status = cli_refuse_suite_clashes(args, &suite, err);
     if (!status) status = make_plan(&suite, &request, &plan, err);
     if (!status) status = write_plan(text[OPT_OUTPUT_FILE], plan, err);
     cJSON_Delete(plan);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/clashes.h"
 #include "cli/setup.h"
 #include "driver/backend/device.h"
 
@@ -50,7 +51,7 @@ static tr_status make_args(const tr_run_config *config, const cli_args *given, c
         args->text[OPT_RTL] = args->text[OPT_BACK_PRESSURE] = NULL;
     args->devices[0] = uri;
     args->device_count = 1;
-    return TR_OK;
+    return cli_refuse_clashes(args, err);
 }
 
 tr_status cli_planned_args(const tr_run_config *config, const cli_args *given, cli_args *args,

@@ -87,6 +87,10 @@ static int set_write_bit(const char *path, const struct stat *info, int kind, st
     return kind == FTW_SL ? 0 : chmod(path, (info->st_mode & 0555) | write_bit);
 }
 
+static int protect_file(const char *path, const struct stat *info, int kind, struct FTW *walk) {
+    return kind == FTW_F ? set_write_bit(path, info, kind, walk) : 0;
+}
+
 static void set_writable(bool writable) {
     write_bit = writable ? S_IWUSR : 0;
     require(nftw("out", set_write_bit, 16, FTW_PHYS) == 0);
@@ -163,6 +167,36 @@ static void a_case_is_replaced_whole_or_not_at_all(void **state) {
     assert_int_equal(hash_outputs(), before);
 }
 
+static void write_protected_files_stay(void **state) {
+    (void)state;
+    put_inputs("");
+    tilerig(0, "compile " LAYER " -o out");
+    const uint64_t before = hash_outputs();
+    write_bit = 0;
+    require(nftw("out", protect_file, 16, FTW_PHYS) == 0);
+    const hardship user = {.obeys_modes = true};
+    assert_reported(run_with(user, "compile " OTHER " -o out"), "Permission denied");
+    assert_reported(run_with(user, "export execution --output out/case.json"), "Permission denied");
+    assert_int_equal(hash_outputs(), before);
+}
+
+static void the_files_of_a_suite_are_no_outputs(void **state) {
+    (void)state;
+    put_inputs("");
+    tilerig(0, TUNE "1");
+    write_text("out/table", "op,in_channels,out_channels\ndense,64,32\n");
+    write_text("out/suite", "workload,device,log\ntable,sim,log\n");
+    tilerig(0, "export execution --suite out/suite --output plan");
+    const uint64_t before = hash_outputs();
+    static const char *const commands[] = {
+        "export execution --suite out/suite --output out/log",
+        "export compilation --suite out/suite --output ./out/table",
+        "run --plan plan --target_device sim --junit out/log"};
+    for (size_t i = 0; i < TR_COUNT(commands); i++)
+        assert_contains(tilerig(2, commands[i]).err, "would overwrite");
+    assert_int_equal(hash_outputs(), before);
+}
+
 static void a_disk_that_fills_leaves_whole_records(void **state) {
     (void)state;
     put_inputs("");
@@ -225,6 +259,8 @@ static void says_that_its_results_are_lost(void **state) {
 int main(void) {
     ADD_ROWS(keeps_the_old_files, writers);
     ADD(a_case_is_replaced_whole_or_not_at_all);
+    ADD(write_protected_files_stay);
+    ADD(the_files_of_a_suite_are_no_outputs);
     ADD(old_waveforms_outlast_a_failure);
     ADD(a_disk_that_fills_leaves_whole_records);
     ADD_ROWS(says_that_its_results_are_lost, printers);

@@ -25,6 +25,7 @@ typedef struct {
 /** Start from {0}; call tr_suite_free whatever happens. */
 typedef struct {
     tr_buffer configs; /* Of tr_run_config. */
+    tr_buffer files;   /* Of const char *: what may be a table, log or hardware config. */
     cJSON *kept;       /* An array of all that they point into. */
 } tr_suite;
 

@@ -72,13 +72,19 @@ static const char *member_text(const tr_suite_builder *self, const cJSON *keys, 
     return text_of(self, tr_json_get(keys, key));
 }
 
-static const char *locate(const tr_suite_builder *self, const char *name, key_form form) {
+static const char *find_beside(const tr_suite_builder *self, const char *name, key_form form) {
     const char *slash = self->path ? strrchr(self->path, '/') : NULL;
     if (!slash || *name == '/' || form == TEXT) return name;
     tr_buffer joined = {0};
     tr_buffer_printf(&joined, "%.*s/%s", (int)(slash - self->path), self->path, name);
     const char *path = keep_text(self, &joined);
     return form == PATH || tr_path_is_file(path) ? path : name;
+}
+
+static const char *locate(const tr_suite_builder *self, const char *name, key_form form) {
+    const char *path = find_beside(self, name, form);
+    if (form != TEXT) tr_buffer_append(&self->suite->files, &path, sizeof path);
+    return path;
 }
 
 static tr_status make_flags(const tr_suite_builder *self, const cJSON *keys, key_use use,
