@@ -4,6 +4,12 @@
 
 #include "base/text.h"
 
+bool tr_json_opens(const char *text) {
+    static const char blanks[] = " \t\n";
+    text += strspn(text, blanks);
+    return *text == '{' || (*text == '[' && strchr("{[]\"", text[1 + strspn(text + 1, blanks)]));
+}
+
 const cJSON *tr_json_get(const cJSON *object, const char *key) {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }

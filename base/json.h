@@ -23,6 +23,9 @@ tr_status tr_json_file_locate(const tr_json_file *file, const cJSON *item, tr_st
                               tr_error *err);
 void tr_json_file_free(tr_json_file *file);
 
+/** Whether the text opens an object or a list of more than numbers, unlike a title in brackets. */
+bool tr_json_opens(const char *text);
+
 /** NULL if `object` is not an object or lacks the key. */
 const cJSON *tr_json_get(const cJSON *object, const char *key);
 /** "" if the member is missing or no string. */

@@ -5,7 +5,13 @@
 
 #include "base/error.h"
 
-/** Refuses deeper nesting than cJSON reads, and a list or object of more than `most_items`. The
- * text need not be valid. `line` is where that showed, from 1. */
-tr_status tr_json_check_bounds(const char *text, size_t length, size_t most_items, size_t *line,
+/** 0 for any number. */
+typedef struct {
+    size_t items;  /* In one list or object. */
+    size_t values; /* In all of them. */
+} tr_json_bounds;
+
+/** Refuses more than that, and deeper nesting than cJSON reads. The text need not be valid. `line`
+ * is where that showed, from 1. */
+tr_status tr_json_check_bounds(const char *text, size_t length, tr_json_bounds most, size_t *line,
                                tr_error *err);

@@ -23,7 +23,7 @@ tr_status tr_json_file_parse(tr_json_file *file, tr_error *err) {
     const char *text = tr_buffer_text(&file->text), *end = text;
     size_t line;
     TR_TRY_AT(tr_json_check_bounds(text, file->text.size,
-                                   file->most_items ? file->most_items : SIZE_MAX, &line, err),
+                                   (tr_json_bounds){.items = file->most_items}, &line, err),
               err, "%s:%zu", file->path, line);
     file->root = cJSON_ParseWithOpts(text, &end, true);
     if (file->root) return TR_OK;

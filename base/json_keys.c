@@ -40,3 +40,21 @@ tr_status tr_json_settle_keys(const tr_json_file *file, cJSON *first, const char
         TR_TRY(settle_key(file, first, *names, err));
     return TR_OK;
 }
+
+tr_status tr_json_refuse_other_keys(const tr_json_file *file, const cJSON *first,
+                                    const char *const *names, tr_error *err) {
+    for (const cJSON *member = first; member && member->string; member = member->next) {
+        const char *const *name = names;
+        while (*name && strcmp(*name, member->string) != 0)
+            name++;
+        if (*name) continue;
+        tr_buffer all = {0};
+        for (name = names; *name; name++)
+            tr_buffer_list(&all, *name);
+        tr_error_set(err, "unknown key \"%.60s\"; there are: %s", member->string,
+                     tr_buffer_text(&all));
+        tr_buffer_free(&all);
+        return tr_json_file_locate(file, member, TR_ERR_INPUT, err);
+    }
+    return TR_OK;
+}

@@ -28,17 +28,30 @@ static tr_status convert_to_utf8(tr_buffer *text, const char *encoding, tr_error
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return TR_FAIL(err, TR_ERR_SYSTEM, "cannot convert %s", encoding);
-    tr_buffer converted = {0};
-    size_t left = text->size, room = text->size / 2 * 3;
-    char *from = text->data, *to = tr_buffer_extend(&converted, room);
-    tr_status status = tr_buffer_status(&converted, err);
-    if (!status && iconv(converter, &from, &left, &to, &room) == (size_t)-1)
-        status = TR_FAIL(err, TR_ERR_INPUT, "bad %s at byte %zu", encoding, text->size - left);
+    /* In place for as long as it fits, so that a large file is not in memory twice. */
+    tr_buffer spilt = {0};
+    tr_status status = TR_OK;
+    char *from = text->data;
+    size_t left = text->size, placed = 0;
+    while (left > 0 && !status) {
+        char block[1 << 14], *to = block;
+        size_t room = sizeof block;
+        if (iconv(converter, &from, &left, &to, &room) == (size_t)-1 && errno != E2BIG)
+            status = TR_FAIL(err, TR_ERR_INPUT, "bad %s at byte %zu", encoding, text->size - left);
+        const size_t made = sizeof block - room;
+        if (spilt.size == 0 && placed + made <= text->size - left) {
+            memcpy(text->data + placed, block, made);
+            placed += made;
+        } else {
+            tr_buffer_append(&spilt, block, made);
+        }
+    }
     iconv_close(converter);
-    tr_buffer_truncate(&converted, converted.size - room);
-    tr_buffer_free(text);
-    *text = converted;
-    return status;
+    tr_buffer_truncate(text, placed);
+    tr_buffer_append(text, spilt.data, spilt.size);
+    text->failed |= spilt.failed;
+    tr_buffer_free(&spilt);
+    return status ? status : tr_buffer_status(text, err);
 }
 
 tr_status tr_text_decode(tr_buffer *text, tr_error *err) {

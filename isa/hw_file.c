@@ -25,12 +25,13 @@ bool tr_hw_board(uint32_t index, tr_hw_name *name) {
 
 static tr_status settle_board_keys(const tr_json_file *file, tr_error *err) {
     static const struct {
-        const char *group, *keys[10];
-    } groups[] = {
-        {"", {"description", "family", "chip", "link", "memory", "build", "fpga", "flash", "axi"}},
-        {"build", {"parts", "clocks_mhz", "synthesis", "nextpnr", "seed"}},
-        {"flash", {"loader", "usb_product", "sram", "fpga_manager"}},
-        {"axi", {"map", "address", "grace_ms"}}};
+        const char *group, *keys[11];
+    } groups[] = {{"",
+                   {"hardware", "description", "family", "chip", "link", "memory", "build", "fpga",
+                    "flash", "axi"}},
+                  {"build", {"parts", "clocks_mhz", "synthesis", "nextpnr", "seed"}},
+                  {"flash", {"loader", "usb_product", "sram", "fpga_manager"}},
+                  {"axi", {"map", "address", "grace_ms"}}};
     TR_TRY(tr_json_settle_keys(file, file->root->child, (const char *[]){"hardware", NULL}, err));
     if (!tr_json_get(file->root, "hardware")) return TR_OK;
     for (size_t i = 0; i < TR_COUNT(groups); i++) {
@@ -43,6 +44,10 @@ static tr_status settle_board_keys(const tr_json_file *file, tr_error *err) {
                 return tr_json_file_locate(
                     file, member,
                     TR_FAIL(err, TR_ERR_INPUT, "%s belongs under \"hardware\"", tr_hw_key(i)), err);
+    for (size_t i = 0; i < TR_COUNT(groups); i++) {
+        const cJSON *group = i ? tr_json_get(file->root, groups[i].group) : file->root;
+        if (group) TR_TRY(tr_json_refuse_other_keys(file, group->child, groups[i].keys, err));
+    }
     return TR_OK;
 }
 

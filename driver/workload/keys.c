@@ -61,7 +61,10 @@ const char *tr_key_find(const char *typed) {
 }
 
 const char *tr_key_suggest(const char *typed) {
-    if (tr_text_same_name(typed, "type")) return NULL; /* A usual column, and no slip for dtype. */
+    /* Usual columns of their own, though each is one slip from a key. */
+    static const char *const words[] = {"type", "path", "weight", "mask", "patch", "match"};
+    for (size_t i = 0; i < TR_COUNT(words); i++)
+        if (tr_text_same_name(typed, words[i])) return NULL;
     const key_id key = find_key(typed, tr_text_near_name);
     return key < KEY_COUNT ? tr_keys[key].name : NULL;
 }

@@ -62,17 +62,41 @@ static tr_status finish_table(tr_status status, const char *path, tr_buffer *ign
 }
 
 typedef struct {
-    tr_buffer keys; /* For each column its key, or NULL. */
+    tr_buffer keys; /* For each column its key, `unnamed` or NULL. */
     tr_buffer ignored;
-    const char *topology;
+    const char *topology, *path;
+    const tr_notes *notes;
+    bool has_unnamed_value, has_hash_row;
     tr_buffer *table;
 } csv_reader;
+
+static const char unnamed[] = "a column without a name";
+
+static const char *column_key(const csv_reader *self, const char *cell) {
+    return *cell ? key_of(self->topology, cell) : unnamed;
+}
+
+/* A name or an id may start with '#' too, so only a line that is no workload is a comment. Either
+ * reading may surprise, unless the line has just the one cell. */
+static void note_hash(csv_reader *self, const tr_csv_row *row, const tr_error *fault) {
+    size_t last = row->count - 1;
+    while (!*row->cells[last])
+        last--;
+    if (fault && last > 0)
+        tr_note(self->notes, "%s:%zu: skipping this line as a comment, since it is no workload: %s",
+                self->path, row->line, fault->text);
+    if (!fault && !self->has_hash_row)
+        tr_note(self->notes,
+                "%s:%zu: lines like this one are workloads, although they start with #", self->path,
+                row->line);
+    self->has_hash_row |= !fault;
+}
 
 static bool repeats_header(const csv_reader *self, const tr_csv_row *row) {
     const char *const *keys = TR_ITEMS(self->keys, const char *);
     if (row->count != TR_LENGTH(self->keys, const char *)) return false;
     for (size_t i = 0; i < row->count; i++)
-        if (key_of(self->topology, row->cells[i]) != keys[i]) return false;
+        if (column_key(self, row->cells[i]) != keys[i]) return false;
     return true;
 }
 
@@ -82,7 +106,7 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
     if (columns == 0) {
         self->topology = tr_topology_op(row);
         for (size_t i = 0; i < row->count; i++) {
-            const char *key = key_of(self->topology, row->cells[i]);
+            const char *key = column_key(self, row->cells[i]);
             tr_buffer_append(&self->keys, &key, sizeof key);
         }
         TR_TRY(tr_buffer_status(&self->keys, err));
@@ -91,21 +115,25 @@ static tr_status read_csv_row(void *context, const tr_csv_row *row, tr_error *er
     if (repeats_header(self, row)) return TR_OK;
     const char *const *keys = TR_ITEMS(self->keys, const char *);
     tr_draft draft = {0};
+    tr_error fault = {""};
     tr_status status = TR_OK;
     for (size_t i = 0; i < row->count && !status; i++) {
         if (!*row->cells[i]) continue;
         if (i >= columns)
-            status = TR_FAIL(err, TR_ERR_INPUT, "the row has %zu cells, but the header only %zu",
+            status = TR_FAIL(&fault, TR_ERR_INPUT, "the row has %zu cells, but the header only %zu",
                              row->count, columns);
+        else if (keys[i] == unnamed)
+            self->has_unnamed_value |= *row->cells[i] != '#';
         else if (keys[i])
-            status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), err);
+            status = tr_draft_set(&draft, keys[i], tr_csv_plain_text(row->cells[i]), &fault);
     }
-    if (!status && self->topology) status = tr_topology_complete(self->topology, &draft, err);
+    if (!status && self->topology) status = tr_topology_complete(self->topology, &draft, &fault);
     tr_workload workload;
-    if (!status) status = tr_draft_finish(&draft, &workload, err);
+    if (!status) status = tr_draft_finish(&draft, &workload, &fault);
+    const bool has_hash = *row->cells[0] == '#';
+    if (has_hash) note_hash(self, row, status ? &fault : NULL);
     if (!status) return add_row(&workload, self->table, err);
-    /* A name may start with '#' too, so only a line that is no workload is a comment. */
-    return status == TR_ERR_INPUT && *row->cells[0] == '#' ? TR_OK : status;
+    return status == TR_ERR_INPUT && has_hash ? TR_OK : TR_FAIL(err, status, "%s", fault.text);
 }
 
 static tr_status count_keys(void *context, const tr_csv_row *row, tr_error *err) {
@@ -143,10 +171,11 @@ tr_status tr_table_parse_csv(const char *text, const char *path, const tr_notes 
                            "as op,in_channels,out_channels%s%s",
                            path, MAX_TITLE_LINES, *fault.text ? "\n  " : "", fault.text);
     }
-    csv_reader self = {.table = table};
+    csv_reader self = {.path = path, .notes = notes, .table = table};
     const size_t before = table->size;
     const tr_status status = tr_csv_parse(text, path, line, delimiter, read_csv_row, &self, err);
     tr_buffer_free(&self.keys);
+    if (self.has_unnamed_value) tr_buffer_list(&self.ignored, unnamed);
     return finish_table(status, path, &self.ignored, table->size > before, notes, err);
 }
 

@@ -34,10 +34,20 @@ static void a_log_may_be_larger_than_any_table(void **state) {
     assert_contains(tilerig(0, "workloads in").out, "lstm.dense.1");
 }
 
+static void a_line_with_too_many_values_is_skipped(void **state) {
+    (void)state;
+    const sized_input line = {
+        .path = "in", .head = "{\"input\": [", .item = "[0],", .tail = "0]}\n"};
+    assert_ok(write_sized_input(&line, 1 << 17, ".", &err));
+    assert_contains(await_tilerig(start_tilerig("record read in")).err,
+                    "in:1: skipping this line: the JSON has more than the limit of 262144 values");
+}
+
 int main(void) {
     for (const sized_input *input = inputs_past_limits; input->name; input++)
         add_test(input->name, is_refused, input);
     ADD(a_table_at_its_limits_is_read);
     ADD(a_log_may_be_larger_than_any_table);
+    ADD(a_line_with_too_many_values_is_skipped);
     return run_added_tests();
 }

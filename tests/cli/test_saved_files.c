@@ -19,6 +19,12 @@ static const struct pair {
     {"a table with decimal commas and an exponent", TABLE,
      "op,in_channels,out_channels\ndense,64,224\n",
      "op;in_channels;out_channels\ndense;64,0;2,24E+02\n"},
+    {"a title in brackets, and columns that resemble keys", TABLE,
+     "op,in_channels,out_channels\ndense,64,224\n",
+     "[draft] "
+     "layers\nop\tin_channels\tout_channels\tpath\tweight\tmask\ndense\t64\t224\ta\tb\tc\n"},
+    {"a suite with a title in brackets", SUITE, "workload,device\nlstm,sim\n",
+     "[nightly] suite\nworkload,device\nlstm,sim\n"},
     {"an interval with a decimal comma", TABLE, "op,data_size,dt\ninst-frequency,1-1-8,0.125\n",
      "op;data_size;dt\ninst-frequency;1-1-8;0,125\n"},
     {"a table in JSON with other spellings", TABLE, JSON_LAYER,
@@ -36,7 +42,7 @@ static const struct pair {
     {"a hardware config with other spellings", HW, "{\"READ_LATENCY\": 64}",
      "{\"read latency\": 64.0}"},
     {"a board with other spellings", HW, "{\"READ_LATENCY\": 64}",
-     "{\"Description\": \"mine\", \"owner\": 1, \"Hardware\": {\"read_latency\": \"64\"}}"},
+     "{\"Description\": \"mine\", \"Hardware\": {\"read_latency\": \"64\"}}"},
     {"a case with other spellings", CASE,
      "{\"name\": \"n\", \"config\": {\"LOG_UOP_BUFF_SIZE\": 14}}",
      "{\"Name\": \"n\", \"Insn Count\": 0.0, \"CONFIG\": {\"log_uop_buff_size\": 14}}"},
@@ -107,6 +113,12 @@ static const struct refusal {
     {"two columns of cycles", GATE, "workload,cycles,Cycles\nw,8,9", "cycles is given twice"},
     {"a misspelt key of a board", HW, "{\"hardware\": {},\n\"axi\": {\"adress\": 0}}",
      "in:2: unknown key \"adress\""},
+    {"an unknown key of a board", HW, "{\"hardware\": {}, \"CLOCK\": 50}",
+     "unknown key \"CLOCK\"; there are: hardware, "},
+    {"a misspelt column in a report", "report in -o page",
+     "workload,device,seconds,corect\nw,sim,1,false", "in:2: unknown key \"corect\""},
+    {"a log that was converted to CSV", "run lstm --log in", "line,task,target\n1,dense,llvm\n",
+     "a log in CSV cannot be read back"},
     {"a hardware key beside a board's hardware", HW, "{\"hardware\": {}, \"LOG_BLOCK\": 3}",
      "LOG_BLOCK belongs under"},
     {"a misspelt key of a case", CASE, "{\"config\": {}, \"insn_cuont\": 5}",
@@ -124,6 +136,29 @@ static void keys_beside_the_workloads_are_noted(void **state) {
     (void)state;
     write_text("in", "{\"batch\": 4, \"workloads\": [" JSON_LAYER "]}");
     assert_contains(tilerig(0, TABLE).err, "ignoring batch");
+}
+
+static void what_a_table_leaves_in_doubt_is_noted(void **state) {
+    (void)state;
+    write_text("in", "id,op,in_channels,out_channels,\n# Small ones,,,,\n#1,dense,16,16\n"
+                     "#2,dnese,32,16\n#3,dense,48,16,7\n");
+    const outcome read = tilerig(0, TABLE);
+    assert_int_equal(count_parts(read.out, "\n"), 2);
+    assert_contains(read.err, "in:3: lines like this one are workloads");
+    assert_contains(assert_contains(read.err, "in:4: skipping this line as a comment"), "dnese");
+    assert_contains(read.err, "ignoring id, a column without a name");
+    assert_int_equal(count_parts(read.err, "\n"), 3);
+}
+
+/* These characters are longer in UTF-8, so the text cannot be converted where it lies. */
+static void a_long_title_in_utf16_may_be_chinese(void **state) {
+    (void)state;
+    tr_buffer title = {0};
+    for (int i = 0; i < 50000; i++)
+        tr_buffer_printf(&title, "\xE5\xB1\x82");
+    put_utf16("in", format("%s\nop,in_channels,out_channels\ndense,64,8", (char *)keep(title.data)),
+              true);
+    assert_contains(tilerig(0, TABLE).out, "64");
 }
 
 static void tuning_resumes_from_a_log_that_an_editor_saved(void **state) {
@@ -162,6 +197,8 @@ int main(void) {
     ADD_ROWS(gives_the_same, pairs);
     ADD_ROWS(names_the_cause, refusals);
     ADD(keys_beside_the_workloads_are_noted);
+    ADD(what_a_table_leaves_in_doubt_is_noted);
+    ADD(a_long_title_in_utf16_may_be_chinese);
     ADD(tuning_resumes_from_a_log_that_an_editor_saved);
     ADD(a_long_log_in_utf16_keeps_its_lines);
     return run_added_tests();

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -71,9 +72,16 @@ static tr_status read_fields(tr_record *record, tr_error *why) {
     return read_result(record, why);
 }
 
-static tr_status explain_bad_json(const char *line, size_t length, tr_error *why) {
-    TR_TRY(tr_json_check_bounds(line, length, SIZE_MAX, &(size_t){0}, why));
-    return TR_FAIL(why, TR_ERR_INPUT, "it is not valid JSON, or is cut off");
+static tr_status parse_json(const char *line, size_t length, bool spelt, cJSON **root,
+                            tr_error *why) {
+    const tr_json_bounds most = {.values = 1 << 18};
+    /* A line of usual length cannot pass the limit on values, and is spared the count. */
+    if (length > most.values) TR_TRY(tr_json_check_bounds(line, length, most, &(size_t){0}, why));
+    if ((*root = tr_json_line_parse(line, length, spelt))) return TR_OK;
+    TR_TRY(tr_json_check_bounds(line, length, most, &(size_t){0}, why));
+    const bool is_csv = isalnum((unsigned char)*line) && memchr(line, ',', length);
+    return TR_FAIL(why, TR_ERR_INPUT, "it is not valid JSON, or is cut off%s",
+                   is_csv ? "; a log in CSV cannot be read back" : "");
 }
 
 static tr_status decode(const char *line, size_t length, bool spelt, tr_record *record,
@@ -81,8 +89,8 @@ static tr_status decode(const char *line, size_t length, bool spelt, tr_record *
     record->pickled = *line != '{' && memchr(line, '\t', length);
     if (record->pickled)
         TR_TRY(tr_pickle_line_parse(line, length, &record->root, why));
-    else if (!(record->root = tr_json_line_parse(line, length, spelt)))
-        return explain_bad_json(line, length, why);
+    else
+        TR_TRY(parse_json(line, length, spelt, &record->root, why));
     const cJSON *version = tr_json_get(record->root, "v");
     if (cJSON_IsString(version) && tr_json_get(record->root, "i"))
         return TR_FAIL(why, TR_ERR_INPUT, "it is the auto-scheduler's, which is another format");

@@ -38,10 +38,9 @@ static tr_status read_rows(reader *self, const tr_buffer *text, tr_error *err) {
     static const char *const header_keys[] = {"workload", "device", "hardware",
                                               "search",   "module", NULL};
     const char *path = self->input.path, *start = tr_buffer_text(text);
-    const char first = start[strspn(start, " \t\n")];
-    if (!first) return TR_FAIL(err, TR_ERR_INPUT, "%s is empty", path);
+    if (!start[strspn(start, " \t\n")]) return TR_FAIL(err, TR_ERR_INPUT, "%s is empty", path);
     const tr_status status = tr_rows_parse(start, path, header_keys, visit_row, self, err);
-    if (self->input.kind || status == TR_ERR_SYSTEM || (status && strchr("{[", first)))
+    if (self->input.kind || status == TR_ERR_SYSTEM || (status && tr_json_opens(start)))
         return status;
     return TR_FAIL(err, TR_ERR_INPUT,
                    "%s has nothing to report: it is no AutoTVM log or trace, and has no --json or "

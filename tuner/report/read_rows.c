@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "tuner/report/readers.h"
+#include "tuner/suite/baseline.h"
 #include "tuner/suite/rows.h"
 
 static const struct {
@@ -99,15 +100,17 @@ tr_status tr_read_row(tr_findings *findings, const char *path, const cJSON *row,
         *kind = "trace";
         return tr_read_trace(findings, tr_json_get(row, "traceEvents"), err);
     }
-    const bool is_result = *tr_json_get_text(row, "workload") && has(row, "device") &&
-                           (has(row, "correct") || has(row, "seconds") || has(row, "trials"));
     for (tr_study_kind study = 0; study < TR_STUDY_COUNT; study++) {
         const char *const *keys = studies[study].keys;
         if (!has(row, keys[0]) || !has(row, keys[1]) || !has(row, keys[2])) continue;
         *kind = studies[study].kind;
         return keep_row(&findings->studies[study], path, row, err);
     }
-    if (!is_result) return TR_OK;
+    if (!*tr_json_get_text(row, "workload")) return TR_OK;
+    const tr_status misspelt = tr_baseline_settle_keys(row->child, err);
+    const bool is_result =
+        has(row, "device") && (has(row, "correct") || has(row, "seconds") || has(row, "trials"));
+    if (!misspelt && !is_result) return TR_OK;
     *kind = has(row, "trials") ? "results of tune" : "results of run";
-    return read_result(findings, path, row, err);
+    return misspelt ? misspelt : read_result(findings, path, row, err);
 }

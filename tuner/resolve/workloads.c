@@ -77,8 +77,8 @@ static tr_status from_file(tr_json_file *file, const tr_notes *notes, tr_buffer 
     if (!status && is_log) status = finish_log(&listing, file->path, notes, err);
     tr_map_free(&listing.seen);
     if (status || is_log) return status;
-    const char *text = tr_buffer_text(&file->text), first = text[strspn(text, " \t\n")];
-    const bool is_json = tr_path_has_suffix(file->path, ".json") || first == '[' || first == '{';
+    const char *text = tr_buffer_text(&file->text);
+    const bool is_json = tr_path_has_suffix(file->path, ".json") || tr_json_opens(text);
     if (tr_path_has_suffix(file->path, ".csv") || !is_json)
         return tr_table_parse_csv(text, file->path, notes, workloads, err);
     TR_TRY(tr_json_file_parse(file, err));

@@ -24,8 +24,9 @@ typedef struct {
 static tr_status read_json(const reader *self, const char *text, const char *path, tr_error *err) {
     const char *const text_end = text + strlen(text);
     size_t line;
-    TR_TRY_AT(tr_json_check_bounds(text, (size_t)(text_end - text), SIZE_MAX, &line, err), err,
-              "%s:%zu", path, line);
+    TR_TRY_AT(
+        tr_json_check_bounds(text, (size_t)(text_end - text), (tr_json_bounds){0}, &line, err), err,
+        "%s:%zu", path, line);
     line = 1;
     for (const char *counted = text, *end; *(text += strspn(text, " \t\n")); text = end) {
         cJSON *value = cJSON_ParseWithLengthOpts(text, (size_t)(text_end - text), &end, false);
@@ -99,9 +100,8 @@ static tr_status read_csv(reader *self, const char *text, const char *path, tr_e
 tr_status tr_rows_parse(const char *text, const char *path, const char *const *header_keys,
                         tr_row_visitor *visit, void *context, tr_error *err) {
     reader self = {header_keys, visit, context, NULL, false};
-    const char first = text[strspn(text, " \t\n")];
-    return first == '{' || first == '[' ? read_json(&self, text, path, err)
-                                        : read_csv(&self, text, path, err);
+    return tr_json_opens(text) ? read_json(&self, text, path, err)
+                               : read_csv(&self, text, path, err);
 }
 
 tr_status tr_rows_read(const char *path, const char *const *header_keys, tr_row_visitor *visit,

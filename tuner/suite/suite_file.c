@@ -121,8 +121,8 @@ static tr_status read_json(reader *self, tr_error *err) {
 
 static tr_status read_any(reader *self, tr_json_file *file, tr_error *err) {
     static const char *const header_keys[] = {"device", NULL};
-    const char *text = tr_buffer_text(&file->text), first = text[strspn(text, " \t\n")];
-    if (first == '{' || first == '[') {
+    const char *text = tr_buffer_text(&file->text);
+    if (tr_json_opens(text)) {
         TR_TRY(tr_json_file_parse(file, err));
         TR_TRY(read_json(self, err));
     } else {
