@@ -197,3 +197,11 @@ uint32_t tr_text_next_character(const char **cursor) {
     *cursor += more;
     return code;
 }
+
+tr_status tr_text_seconds(const char *text, const char *what, double *seconds, tr_error *err) {
+    char *end;
+    *seconds = strtod(text, &end);
+    if (!*end && *seconds > 0 && *seconds <= 1e9) return TR_OK;
+    return TR_FAIL(err, TR_ERR_INPUT, "%s must be a number of seconds above 0, not \"%.40s\"", what,
+                   text);
+}

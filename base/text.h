@@ -32,3 +32,5 @@ tr_status tr_text_integer(const char *text, const char *what, int64_t low, int64
 
 /** Decodes one UTF-8 character and moves on; a bad byte gives U+FFFD. */
 uint32_t tr_text_next_character(const char **cursor);
+/** A time above 0. `what` names it in the error. */
+tr_status tr_text_seconds(const char *text, const char *what, double *seconds, tr_error *err);

@@ -75,13 +75,8 @@ tr_status cli_set_option(cli_args *args, cli_option id, const char *value, tr_er
             return TR_FAIL(err, TR_ERR_INPUT, "more than the limit of %d logs", CLI_MAX_LOGS);
         args->logs[args->log_count++] = value;
     }
-    if (id == OPT_TIMEOUT) {
-        char *end;
-        args->timeout_seconds = strtod(args->text[id], &end);
-        if (*end || !(args->timeout_seconds > 0 && args->timeout_seconds <= 1e9))
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "%s must be a number of seconds above 0, not \"%.40s\"", name, value);
-    }
+    if (id == OPT_TIMEOUT)
+        TR_TRY(tr_text_seconds(args->text[id], name, &args->timeout_seconds, err));
     if (id == OPT_TOLERANCE) {
         char *end;
         args->tolerance_percent = strtod(args->text[id], &end);

@@ -5,10 +5,11 @@
  *
  * Nothing here prints, exits or depends on the locale. A device, with its layers and streams, is
  * for one thread at a time, and must outlive them. A function that makes an object leaves NULL on
- * failure, and each that frees one accepts NULL. Strings are copied.
+ * failure, and each that frees one accepts NULL. Any other object must not be NULL. Strings are
+ * copied.
  *
  * `options` are strings such as "hw=ulx3s", ended by NULL; the list itself may be NULL. They have
- * the names and meanings of the command line's. An unknown one is an error. */
+ * the names and meanings of the command line's. An unknown or repeated one is an error. */
 #ifndef TILERIG_TILERIG_H
 #define TILERIG_TILERIG_H
 
@@ -66,6 +67,7 @@ typedef struct {
 } tilerig_tensor;
 
 /** `workload` names one: "resnet-18.C2", "dense:in_channels=256,out_channels=128".
+ * A table of one row will do too, if nothing in it has to be ignored.
  * Options: one of index, knobs and log; without any, the config is the model's choice. */
 tilerig_status tilerig_layer_make(tilerig_device *device, const char *workload,
                                   const char *const *options, tilerig_layer **layer,
@@ -100,8 +102,8 @@ typedef struct {
     tilerig_timing timing; /**< Only if that is 0. */
 } tilerig_record;
 
-/** Visits the records of any AutoTVM log. `damaged`, which may be NULL, gets the number of lines
- * that are neither records nor comments. */
+/** Visits the records of any AutoTVM log. `damaged` gets the number of lines that are neither
+ * records nor comments. It and `visit` may be NULL. */
 tilerig_status tilerig_log_read(const char *path,
                                 void (*visit)(void *context, const tilerig_record *record),
                                 void *context, size_t *damaged, tilerig_error *error);

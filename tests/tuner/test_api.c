@@ -132,12 +132,25 @@ static void mistakes_are_named(void **state) {
     refuse(tilerig_open("tpu", NULL, &device, &error), TILERIG_BAD_INPUT, "unknown device");
     refuse(tilerig_open("sim", OPTIONS("board=x"), &device, &error), TILERIG_BAD_INPUT,
            "there are: hw, ");
+    refuse(tilerig_open("sim", OPTIONS("rtl=hw"), &device, &error), TILERIG_BAD_INPUT,
+           "needs the rtl device");
     require(!device && tilerig_open("sim", OPTIONS("hw=none"), &device, NULL) == TILERIG_BAD_INPUT);
     succeed(tilerig_open("sim", NULL, &device, &error));
     refuse(tilerig_layer_make(device, "lstm", NULL, &layer, &error), TILERIG_BAD_INPUT,
            "has 2 workloads");
     refuse(tilerig_layer_make(device, "envelope:data_size=1-1-4", NULL, &layer, &error),
            TILERIG_ILLEGAL_CONFIG, "int8");
+    refuse(tilerig_layer_make(device, "lstm.dense.1", OPTIONS("log=a", "log=b"), &layer, &error),
+           TILERIG_BAD_INPUT, "log is given twice");
+    write_text("table", "op,in_channels,out_channels,shift_by\ndense,16,16,2\n");
+    refuse(tilerig_layer_make(device, "table", NULL, &layer, &error), TILERIG_BAD_INPUT,
+           "shift_by");
+    succeed(tilerig_layer_make(device, "lstm.dense.1", NULL, &layer, &error));
+    refuse(tilerig_layer_save(layer, NULL, &error), TILERIG_BAD_INPUT, "the path is missing");
+    succeed(
+        tilerig_layer_tune(layer, OPTIONS("timeout=59.5", "trials=1", "log=log"), NULL, &error));
+    succeed(tilerig_log_read("log", NULL, NULL, NULL, &error));
+    tilerig_layer_free(layer);
     refuse(tilerig_log_read("none", keep_fastest, NULL, NULL, &error), TILERIG_BAD_INPUT, "none");
     tilerig_close(device);
     assert_string_equal(format("tilerig %s\n", tilerig_version()), tilerig(0, "--version").out);

@@ -41,6 +41,7 @@ tr_status tr_call_options(const char *const *options, const char *const *names, 
                (strlen(names[i]) != length || strncmp(names[i], *options, length) != 0))
             i++;
         if (i < count) {
+            if (values[i]) return TR_FAIL(err, TR_ERR_INPUT, "%s is given twice", names[i]);
             values[i] = *options + length + ((*options)[length] == '=');
             continue;
         }
@@ -53,6 +54,10 @@ tr_status tr_call_options(const char *const *options, const char *const *names, 
         return TR_ERR_INPUT;
     }
     return TR_OK;
+}
+
+tr_status tr_call_path(const char *path, tr_error *err) {
+    return path && *path ? TR_OK : TR_FAIL(err, TR_ERR_INPUT, "the path is missing");
 }
 
 tr_status tr_call_number(const char *value, const char *name, int64_t least, int64_t most,

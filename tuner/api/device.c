@@ -55,6 +55,10 @@ static tr_status set_up(tilerig_device *self, const char *name, const char *cons
                                   .threads = (uint32_t)threads,
                                   .portable = portable,
                                   .wants_details = true};
+    const tr_port_driver *driver;
+    if (self->rtl_folder &&
+        (tr_port_driver_find(self->uri, &driver, NULL) || driver != &tr_port_rtl))
+        return TR_FAIL(err, TR_ERR_INPUT, "the option rtl needs the rtl device");
     if (self->hw_name) TR_TRY(tr_hw_load(self->hw_name, &self->spec.hw, err));
     TR_TRY(tr_target_describe(&self->spec, &self->target, err));
     return tr_handle_open_layers(self, err);

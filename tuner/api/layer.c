@@ -5,9 +5,18 @@
 #include "tuner/api/handles.h"
 #include "tuner/resolve/workloads.h"
 
+static void keep_note(void *context, const char *text) {
+    tr_error_set(context, "%s", text);
+}
+
 static tr_status find_workload(const char *name, tr_workload *workload, tr_error *err) {
     tr_buffer all = {0};
-    tr_status status = tr_resolve_workloads(name ? name : "", NULL, &all, err);
+    tr_error noted = {""};
+    const tr_notes notes = {.say = keep_note, .context = &noted};
+    tr_status status = tr_resolve_workloads(name ? name : "", &notes, &all, err);
+    if (!status && *noted.text)
+        status =
+            TR_FAIL(err, TR_ERR_INPUT, "refused, where the command would note: %s", noted.text);
     if (!status && TR_LENGTH(all, tr_workload) != 1)
         status = TR_FAIL(err, TR_ERR_INPUT, "%.200s has %zu workloads, but a layer is one", name,
                          TR_LENGTH(all, tr_workload));
@@ -124,7 +133,8 @@ tilerig_status tilerig_layer_save(const tilerig_layer *layer, const char *folder
     const tr_choice *choice = &layer->choice;
     const tr_case_request request = {&choice->task, &problem, &choice->config, folder,
                                      .checked = true};
-    tr_status status = tr_handle_need_streams(layer->device, &call.err);
+    tr_status status = tr_call_path(folder, &call.err);
+    if (!status) status = tr_handle_need_streams(layer->device, &call.err);
     if (!status)
         status = tr_problem_make(&choice->task.workload, layer->device->spec.seed, NULL, &problem,
                                  &call.err);

@@ -11,7 +11,7 @@ typedef struct {
 static tr_status pass_on(void *context, const tr_log_line *line, tr_error *err) {
     const visitor *self = context;
     const tr_record *record = line->record;
-    if (!record) return TR_OK;
+    if (!record || !self->visit) return TR_OK;
     tr_workload workload;
     const tr_workload_text shape = tr_record_workload(record, &workload, NULL)
                                        ? (tr_workload_text){""}
@@ -42,7 +42,8 @@ tilerig_status tilerig_log_read(const char *path,
                               .context = &(visitor){&call, visit, context},
                               .spelt = true,
                               .counts = &counts};
-    const tr_status status = tr_log_read(path, &scan, &call.err);
+    tr_status status = tr_call_path(path, &call.err);
+    if (!status) status = tr_log_read(path, &scan, &call.err);
     if (damaged) *damaged = counts.damaged;
     return tr_call_end(&call, status, error);
 }

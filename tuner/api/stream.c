@@ -64,7 +64,9 @@ tilerig_status tilerig_stream_run(tilerig_stream *stream, tilerig_timing *timing
 tilerig_status tilerig_stream_save(const tilerig_stream *stream, const char *folder,
                                    tilerig_error *error) {
     tr_call call = tr_call_begin();
-    return tr_call_end(&call, tr_case_write(&stream->assembled, folder, &call.err), error);
+    tr_status status = tr_call_path(folder, &call.err);
+    if (!status) status = tr_case_write(&stream->assembled, folder, &call.err);
+    return tr_call_end(&call, status, error);
 }
 
 void tilerig_stream_free(tilerig_stream *stream) {

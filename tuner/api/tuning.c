@@ -2,6 +2,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "tuner/api/handles.h"
 #include "tuner/measure/worker.h"
 #include "tuner/resolve/devices.h"
@@ -46,16 +47,17 @@ static tr_status tune(tilerig_layer *layer, const char *const *given, tilerig_ti
     enum { LOG, TUNER, TRIALS, TIMEOUT, JOBS, COUNT };
     static const char *const names[COUNT] = {"log", "tuner", "trials", "timeout", "jobs"};
     const char *values[COUNT];
-    int64_t trials = 0, timeout = 60, jobs = 0;
+    int64_t trials = 0, jobs = 0;
     tr_choice *choice = &layer->choice;
     TR_TRY(tr_call_options(given, names, COUNT, values, err));
     TR_TRY(tr_call_number(values[TRIALS], names[TRIALS], 1, INT64_MAX, &trials, err));
-    TR_TRY(tr_call_number(values[TIMEOUT], names[TIMEOUT], 1, INT32_MAX, &timeout, err));
+    double timeout = 60;
+    if (values[TIMEOUT]) TR_TRY(tr_text_seconds(values[TIMEOUT], names[TIMEOUT], &timeout, err));
     TR_TRY(tr_call_number(values[JOBS], names[JOBS], 1, 512, &jobs, err));
     tr_tune_options options = {.strategy = tr_strategy_default(&choice->task.target, NULL),
                                .trials = (uint64_t)trials,
                                .seed = layer->device->spec.seed,
-                               .timeout_seconds = (double)timeout};
+                               .timeout_seconds = timeout};
     if (values[TUNER]) TR_TRY(tr_strategy_find(values[TUNER], &options.strategy, err));
     tr_log_pair logs;
     tr_tune_state state;
