@@ -156,7 +156,7 @@ void tr_testbed_update(tr_testbed *testbed, tr_usb_node *node) {
     if (unplugged && !node->removed) { /* The handler stays, for programs that have it open. */
         char folder[64];
         snprintf(folder, sizeof folder, "/sys" SYSFS_FOLDER, node->port);
-        testbed->api.umockdev_testbed_uevent(testbed->bed, folder, "remove");
+        /* No uevent: umockdev 0.17 aborts if a listener closes while it sends one. */
         testbed->api.umockdev_testbed_remove_device(testbed->bed, folder);
         node->removed = true;
     }

@@ -28,8 +28,7 @@
     X(umockdev_testbed_attach_ioctl)     \
     X(umockdev_testbed_get_root_dir)     \
     X(umockdev_testbed_new)              \
-    X(umockdev_testbed_remove_device)    \
-    X(umockdev_testbed_uevent)
+    X(umockdev_testbed_remove_device)
 
 #undef g_object_ref /* GLib wraps these in macros. */
 #undef g_free
