@@ -5,6 +5,7 @@
 #include "driver/backend/device.h"
 #include "driver/workload/table.h"
 #include "isa/hw_file.h"
+#include "tuner/search/strategy.h"
 
 /* A line of roff. */
 static void print_text(const char *before, const char *text, const char *after) {
@@ -44,6 +45,12 @@ void cli_print_man_page(const cli_command *const *commands, size_t count) {
     puts(".SH COMMON OPTIONS");
     for (cli_option id = OPT_DEVICE; id < OPT_COUNT; id++)
         print_option(&cli_options[id]);
+    puts(".SH ENVIRONMENT\n.TP\n.B TILERIG_CACHE\nWhere Verilated models are kept; else "
+         "\\fI$XDG_CACHE_HOME/tilerig\\fR or \\fI~/.cache/tilerig\\fR.\n"
+         ".TP\n.B TILERIG_LOGS\nWhere studies make their folders; else "
+         "\\fI$COMPILER_GYM_LOGS\\fR or \\fI~/logs/tilerig\\fR.\n"
+         ".SH FILES\n.TP\n.I BOARD.OP.log\nThe best configs that \\fBtune\\fR has found.\n"
+         ".TP\n.I BOARD.OP.log.trials\nEvery trial, from which it resumes.");
     puts(".SH EXIT STATUS\n0 when done; 1 for a wrong result, a slowdown, a device fault or a "
          "workload with no working\n"
          "config; 2 for bad usage or input.\n.SH SEE ALSO\nThe manual in "
@@ -65,6 +72,8 @@ static void print_arguments(const cli_command *command, const char *last) {
         print_devices();
         return;
     }
+    for (size_t i = 0; strcmp(last, "--tuner") == 0 && tr_strategy_at(i); i++)
+        puts(tr_strategy_at(i)->name);
     for (uint32_t i = 0; (strcmp(last, "--hw") == 0 || strncmp(command->name, "board ", 6) == 0) &&
                          tr_hw_board(i, &board);
          i++)

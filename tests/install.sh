@@ -55,6 +55,7 @@ use() (
     # shellcheck disable=SC2016 # The inner shell expands these.
     expect "--tuner" as_user bash -c '. "$0"; COMP_WORDS=(tilerig tune --tu) COMP_CWORD=2; _tilerig tilerig --tu; echo "${COMPREPLY[@]}"' \
         "$prefix/share/bash-completion/completions/tilerig"
+    expect hillclimb as_user tilerig --complete tune --tuner
     [[ -f $prefix/lib/udev/rules.d/70-tilerig.rules && -f $prefix/share/tilerig/hw/core/tr_core.sv ]] || fail "files are missing"
 )
 

@@ -8,6 +8,10 @@ static const tr_strategy *const strategies[] = {
     &tr_strategy_model,   &tr_strategy_random, &tr_strategy_grid,     &tr_strategy_hillclimb,
     &tr_strategy_genetic, &tr_strategy_xgb,    &tr_strategy_evolution};
 
+const tr_strategy *tr_strategy_at(size_t index) {
+    return index < TR_COUNT(strategies) ? strategies[index] : NULL;
+}
+
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err) {
     for (size_t i = 0; i < TR_COUNT(strategies); i++) {
         *strategy = strategies[i];

@@ -63,6 +63,8 @@ typedef struct {
 extern const tr_strategy tr_strategy_model, tr_strategy_random, tr_strategy_grid,
     tr_strategy_hillclimb, tr_strategy_genetic, tr_strategy_xgb, tr_strategy_evolution;
 
+/** NULL past the last. */
+const tr_strategy *tr_strategy_at(size_t index);
 /** Also fails if the strategy lacks a library. */
 tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_error *err);
 /** `model` where there is a timing model, else `xgb`, else with a note `hillclimb`. */

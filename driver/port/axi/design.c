@@ -19,14 +19,6 @@ static const struct target {
                {"de10nano", .map = TR_AXI_VCR, .address = 0xFF220000}};
 
 static tr_status read_keys(const cJSON *keys, tr_axi_design *design, tr_error *err) {
-    const cJSON *member;
-    cJSON_ArrayForEach(member, keys) {
-        const char *key = member->string ? member->string : "";
-        if (strcmp(key, "map") != 0 && strcmp(key, "address") != 0 && strcmp(key, "grace_ms") != 0)
-            return TR_FAIL(err, TR_ERR_INPUT,
-                           "unknown key \"%.40s\" in \"axi\"; there are: map, address, grace_ms",
-                           key);
-    }
     const char *map = tr_json_get_text(keys, "map");
     design->map = tr_text_same_name(map, "vcr") ? TR_AXI_VCR : TR_AXI_HLS;
     if (design->map == TR_AXI_HLS && !tr_text_same_name(map, "hls"))
