@@ -128,6 +128,13 @@ static void only_the_first_board_is_unplugged(void **state) {
     assert_false(statistic(1, "unplugged"));
 }
 
+static void programs_may_start_at_the_same_moment(void **state) {
+    (void)state;
+    write_text("script", "for i in 1 2 3 4; do \"$1\" starts & done; wait");
+    const char *seen = tilerig(0, EMULATE "icebreaker -- sh script " USB_CLIENT).out;
+    assert_int_equal(count_parts(seen, "started"), 4);
+}
+
 static void a_netlist_replaces_the_rtl(void **state) {
     (void)state;
     write_text("loop.v",
@@ -230,6 +237,7 @@ int main(void) {
     ADD(bytes_are_corrupted_both_ways);
     ADD(drops_follow_the_seed);
     ADD(only_the_first_board_is_unplugged);
+    ADD(programs_may_start_at_the_same_moment);
     ADD(a_netlist_replaces_the_rtl);
     ADD(boards_can_be_forbidden_taken_or_absent);
     ADD(the_command_ends_as_it_would_alone);

@@ -3,6 +3,7 @@
  *   usb_client describe
  *   usb_client echo SERIAL BAUD SEND AWAIT [WORD]   sends SEND bytes and WORD; reads AWAIT bytes
  *                                                   (BAUD 0: the synchronous FIFO)
+ *   usb_client starts                               starts and ends libusb many times
  *   usb_client signals                              counts SIGINTs until a SIGTERM comes */
 #include <ftdi.h>
 #include <libusb.h>
@@ -15,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "driver/port/usb/chips.h"
 
 enum { FT2232H = 0x6010, MAX_BYTES = 1 << 17, PATIENCE_S = 300 };
 
@@ -95,7 +97,17 @@ static int count_interrupts(void) {
     return 0;
 }
 
+static int start_often(void) {
+    for (int i = 0; i < 500; i++) {
+        libusb_context *usb = tr_usb_start();
+        if (!usb) return 1;
+        libusb_exit(usb);
+    }
+    return puts("started") < 0;
+}
+
 int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "starts") == 0) return start_often();
     if (argc == 2 && strcmp(argv[1], "signals") == 0) return count_interrupts();
     libusb_device **devices;
     if (ftdi_init(&ftdi) || libusb_get_device_list(ftdi.usb_ctx, &devices) < 0) return 1;

@@ -53,10 +53,17 @@ static tr_status list(libusb_context *usb, libusb_device ***devices, tr_buffer *
     return tr_buffer_status(chips, err);
 }
 
-tr_status tr_chips_list(tr_buffer *chips, tr_error *err) {
+libusb_context *tr_usb_start(void) {
     libusb_context *usb;
+    for (uint32_t tries = 0; tries < TR_USB_START_TRIES; tries++)
+        if (libusb_init(&usb) == 0) return usb;
+    return NULL;
+}
+
+tr_status tr_chips_list(tr_buffer *chips, tr_error *err) {
+    libusb_context *usb = tr_usb_start();
     libusb_device **devices = NULL;
-    if (libusb_init(&usb) != 0) return TR_OK;
+    if (!usb) return TR_OK;
     const tr_status status = list(usb, &devices, chips, err);
     for (size_t i = 0; i < TR_LENGTH(*chips, tr_chip); i++)
         TR_ITEMS(*chips, tr_chip)[i].device = NULL;

@@ -21,6 +21,11 @@ typedef struct {
     struct libusb_device *device; /* Only from tr_chip_find. */
 } tr_chip;
 
+/* Under umockdev, programs that start libusb at the same moment race for one socket's name. */
+enum { TR_USB_START_TRIES = 10 };
+
+/** NULL on a machine without USB. End it with libusb_exit. */
+struct libusb_context *tr_usb_start(void);
 /** Appends tr_chip items, by path. A machine without USB has none. */
 tr_status tr_chips_list(tr_buffer *chips, tr_error *err);
 /** `selector` is a serial or a path; NULL stands for the only chip. The caller unrefs the device.

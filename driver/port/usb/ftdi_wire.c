@@ -87,7 +87,9 @@ tr_status tr_ftdi_open(const char *selector, double patience, tr_wire *wire, tr_
     connection *self = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
     /* Without USB there is no context, and so no chip. */
-    const bool ready = ftdi_init(&self->ftdi) == 0;
+    bool ready = false;
+    for (uint32_t tries = 0; !ready && tries < TR_USB_START_TRIES; tries++)
+        ready = ftdi_init(&self->ftdi) == 0;
     tr_status status = tr_chip_find(ready ? self->ftdi.usb_ctx : NULL, selector, &self->chip, err);
     if (status) {
         if (ready) ftdi_deinit(&self->ftdi);
@@ -115,9 +117,9 @@ void tr_ftdi_close(tr_wire *wire) {
 }
 
 void tr_ftdi_release(const char *selector) {
-    libusb_context *usb;
+    libusb_context *usb = tr_usb_start();
     tr_chip chip;
-    if (libusb_init(&usb) != 0) return;
+    if (!usb) return;
     if (tr_chip_find(usb, selector, &chip, NULL) == TR_OK) {
         tr_wire wire = {0};
         /* Closing it properly also stops the FIFO's clock. */
