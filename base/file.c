@@ -13,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAX_LINKS = 40 }; /* As many as Linux follows. */
+
 tr_status tr_path_format(tr_path *path, tr_error *err, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -110,20 +112,39 @@ static int open_beside(const char *path, tr_path *temporary) {
     }
 }
 
+/* Where a write to `path` lands. realpath() would not do: a link's file may be yet to be made. */
+static tr_status follow_links(const char *path, tr_path *target, tr_error *err) {
+    /* Asks the kernel first, which refuses loops and strangers' links in shared folders. */
+    if (access(path, F_OK) != 0 && errno != ENOENT) return cannot_write(path, TR_ERR_INPUT, err);
+    TR_TRY(tr_path_format(target, err, "%s", path));
+    for (uint32_t links = 0; links < MAX_LINKS; links++) {
+        tr_path link = *target, contents = {0};
+        if (readlink(link.text, contents.text, sizeof contents.text - 1) < 0) break;
+        if (*contents.text == '/')
+            *target = contents;
+        else
+            TR_TRY(tr_path_format(target, err, "%s/%s", dirname(link.text), contents.text));
+    }
+    return TR_OK;
+}
+
+/* Not so a pipe, a device, or a file without a name, any of which /dev/stdout may be. */
+static bool is_replaceable(const struct stat *info) {
+    return S_ISREG(info->st_mode) && info->st_nlink > 0;
+}
+
 tr_status tr_replacement_open(const char *path, tr_replacement *file, tr_error *err) {
     struct stat old;
     const bool existed = stat(path, &old) == 0;
     file->path = path;
     *file->temporary.text = '\0';
-    /* A pipe or a device such as /dev/stdout must be written to, not replaced. */
-    if (existed && !S_ISREG(old.st_mode)) {
-        file->fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (existed && !is_replaceable(&old)) {
+        file->fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
         return file->fd < 0 ? cannot_write(path, TR_ERR_INPUT, err) : TR_OK;
     }
     /* A rename would pay no heed to the old file's write protection. */
     if (existed && access(path, W_OK) != 0) return cannot_write(path, TR_ERR_INPUT, err);
-    if (!existed || !realpath(path, file->target.text))
-        TR_TRY(tr_path_format(&file->target, err, "%s", path));
+    TR_TRY(follow_links(path, &file->target, err));
     file->fd = open_beside(file->target.text, &file->temporary);
     if (file->fd < 0) return cannot_write(path, TR_ERR_INPUT, err);
     if (existed) (void)fchmod(file->fd, old.st_mode & 0777); /* Some file systems have no modes. */
@@ -153,12 +174,12 @@ tr_status tr_file_check_writable(const char *path, tr_error *err) {
         errno = EISDIR;
         if (S_ISDIR(info.st_mode) || access(path, W_OK) != 0)
             return cannot_write(path, TR_ERR_INPUT, err);
-        if (!S_ISREG(info.st_mode)) return TR_OK;
+        if (!is_replaceable(&info)) return TR_OK;
     }
-    tr_path copy;
-    TR_TRY(tr_path_format(&copy, err, "%s", path));
+    tr_path target;
+    TR_TRY(follow_links(path, &target, err));
     errno = ENOENT;
-    if (!*path || access(dirname(copy.text), W_OK | X_OK) != 0)
+    if (!*path || access(dirname(target.text), W_OK | X_OK) != 0)
         return cannot_write(path, TR_ERR_INPUT, err);
     return TR_OK;
 }

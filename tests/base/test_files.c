@@ -26,6 +26,28 @@ static void replace_keeps_links_and_permissions(void **state) {
     require(stat("real", &about) == 0 && (about.st_mode & 0777) == 0640);
 }
 
+static void replace_makes_the_file_that_a_link_names(void **state) {
+    (void)state;
+    require(mkdir("runs", 0700) == 0 && symlink("runs/last", "latest") == 0);
+    require(symlink("today", "runs/last") == 0);
+    write_text("latest", "new");
+    assert_string_equal(read_text("runs/today"), "new");
+
+    require(symlink("loop", "loop") == 0 && symlink("gone/file", "astray") == 0);
+    assert_fails(tr_file_replace("loop", "", 0, &err), TR_ERR_INPUT, "symbolic links");
+    assert_fails(tr_file_check_writable("astray", &err), TR_ERR_INPUT, "No such file");
+}
+
+static void replace_writes_to_an_open_file_without_a_name(void **state) {
+    (void)state;
+    FILE *file = tmpfile();
+    require(file);
+    const char *path = format("/proc/self/fd/%d", fileno(file));
+    write_text(path, "new");
+    assert_string_equal(read_text(path), "new");
+    fclose(file);
+}
+
 static void a_failed_write_leaves_the_old_file(void **state) {
     (void)state;
     struct rlimit usual;
@@ -82,6 +104,8 @@ static void arguments_reach_a_child_unchanged(void **state) {
 int main(void) {
     ADD(sizes_stick_at_the_top);
     ADD(replace_keeps_links_and_permissions);
+    ADD(replace_makes_the_file_that_a_link_names);
+    ADD(replace_writes_to_an_open_file_without_a_name);
     ADD(a_failed_write_leaves_the_old_file);
     ADD(read_refuses_a_file_past_its_limit);
     ADD(one_of_several_processes_makes_a_cache_entry);
