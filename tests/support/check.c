@@ -7,7 +7,16 @@
 
 tr_error err;
 
+enum { EXIT_SKIPPED = 77 };
+
+typedef struct {
+    const char *name;
+    CMUnitTestFunction function;
+    void *state;
+} added_test;
+
 static tr_buffer tests, kept, remarks;
+static size_t finished_tests;
 static char scratch[PATH_MAX];
 
 void fail_at(const char *file, int line, const char *format, ...) {
@@ -51,8 +60,15 @@ static int leave_scratch(void **state) {
 }
 
 void add_test(const char *name, CMUnitTestFunction test, const void *state) {
-    const struct CMUnitTest added = {name, test, enter_scratch, leave_scratch, (void *)state};
+    const added_test added = {name, test, (void *)state};
     tr_buffer_append(&tests, &added, sizeof added);
+}
+
+/* A test that fails or skips does not come back. */
+static void run_and_count(void **state) {
+    added_test *test = *state;
+    test->function(&test->state);
+    finished_tests++;
 }
 
 int run_added_tests(void) {
@@ -64,8 +80,20 @@ int run_added_tests(void) {
     setenv("POCL_CACHE_DIR", TEST_CACHE "/pocl", true);
     setenv("TILERIG_SYSROOT", "root", true); /* No test sees this machine's FPGA or /dev/mem. */
     if (getenv("TEST_FILTER")) cmocka_set_test_filter(getenv("TEST_FILTER"));
-    return _cmocka_run_group_tests("tests", TR_ITEMS(tests, struct CMUnitTest),
-                                   TR_LENGTH(tests, struct CMUnitTest), NULL, NULL) != 0;
+
+    tr_buffer group = {0};
+    const size_t count = TR_LENGTH(tests, added_test);
+    for (size_t i = 0; i < count; i++) {
+        added_test *test = &TR_ITEMS(tests, added_test)[i];
+        const struct CMUnitTest unit = {test->name, run_and_count, enter_scratch, leave_scratch,
+                                        test};
+        tr_buffer_append(&group, &unit, sizeof unit);
+    }
+    const int failures =
+        _cmocka_run_group_tests("tests", TR_ITEMS(group, struct CMUnitTest), count, NULL, NULL);
+    tr_buffer_free(&group);
+    if (failures) return EXIT_FAILURE;
+    return finished_tests ? EXIT_SUCCESS : EXIT_SKIPPED;
 }
 
 char *format(const char *pattern, ...) {

@@ -34,6 +34,7 @@ void add_test(const char *name, CMUnitTestFunction test, const void *state);
 #define ADD_ROWS(test, rows)                    \
     for (size_t i = 0; i < TR_COUNT(rows); i++) \
     add_test((rows)[i].name, test, &(rows)[i])
+/** The exit status, which CTest reads as skipped if no test ran to its end. */
 int run_added_tests(void);
 
 /** Hands `memory` over to be freed when the test ends. */
