@@ -43,13 +43,12 @@ static void portable_code_keeps_its_cycles(void **state) {
 static void two_percent_more_cycles_fail_the_gate(void **state) {
     (void)state;
     write_baseline(1.02);
-    const outcome gated =
-        tilerig(1, "run lstm resnet-18.C7 --baseline base.csv --tolerance 1 --junit j.xml --json");
-    assert_int_equal(count_parts(gated.err, "slower than in base.csv"), 3);
+    const outcome gated = tilerig(1, GATE " --junit j.xml --json");
+    assert_int_equal(count_parts(gated.err, "slower than in base.csv"), 24);
     assert_contains(gated.err, "error: resnet-18.C7 on rtl: ");
-    assert_int_equal(count_parts(read_text("j.xml"), "<failure type=\"slowdown\""), 3);
-    const char *replayed = tilerig(0, format("exec %s --json", text_at(gated.out, 2, "case"))).out;
-    require(number_at(replayed, 0, "cycles") == number_at(gated.out, 2, "cycles"));
+    assert_int_equal(count_parts(read_text("j.xml"), "<failure type=\"slowdown\""), 24);
+    const char *replayed = tilerig(0, format("exec %s --json", text_at(gated.out, 4, "case"))).out;
+    require(number_at(replayed, 0, "cycles") == number_at(gated.out, 4, "cycles"));
 }
 
 static const struct {
