@@ -11,7 +11,7 @@
 
 enum { MAX_PATH_STEPS = 2000 };
 
-/* docs/tang-nano-20k.md explains all these times. First, those of the cells that nextpnr lacks. */
+/* docs/boards/tang-nano-20k.md explains all these times. First, those of the cells that nextpnr lacks. */
 static const struct cell_kind {
     const char *type;
     double output_ns;

@@ -6,7 +6,7 @@
 
 #include "base/arith.h"
 
-/* docs/pin-timing.md explains the times. */
+/* docs/boards/pin-timing.md explains the times. */
 static const struct {
     const char *name, *source; /* The I/O cell's port at which such a route begins. */
     const char *pads;          /* Part of a cell's name in each design that has such routes. */

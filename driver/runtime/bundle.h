@@ -1,4 +1,4 @@
-/* A compiled network in a file; docs/bundles.md has the format. tuner/bundle.h makes one. */
+/* A compiled network in a file; docs/deploying.md has the format. tuner/bundle.h makes one. */
 #pragma once
 
 #include "driver/runtime/compiled.h"

@@ -1,4 +1,4 @@
-/* The fields of a bundle's description, in their order. docs/bundles.md lists them too. Released
+/* The fields of a bundle's description, in their order. docs/deploying.md lists them too. Released
  * bundles must keep opening, so a change here needs a new format number. */
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Emulated USB boards for the programs that this process starts; see docs/emulator.md. */
+/* Emulated USB boards for the programs that this process starts; see docs/boards.md. */
 #pragma once
 
 #include "sim/board/testbed.h"

@@ -32,7 +32,7 @@ static const struct design {
                   {"`ulx3s-ft232h`", "ulx3s-ft232h", NULL},
                   {"`ulx3s --part 45f`", "ulx3s", "45f"},
                   {"`ulx3s-ft232h --part 45f`", "ulx3s-ft232h", "45f"},
-                  {"[`tangnano20k`](tang-nano-20k.md)", "tangnano20k", NULL},
+                  {"[`tangnano20k`](boards/tang-nano-20k.md)", "tangnano20k", NULL},
                   {"`arty-a7`", "arty-a7", NULL}},
   cores[] = {{"`icebreaker`, 1x4x4", "icebreaker", NULL}, {"`pynq`, 1x16x16", "pynq", NULL}};
 

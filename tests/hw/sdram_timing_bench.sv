@@ -1,6 +1,6 @@
 // tr_sdram_pins with the delays of a ULX3S between it and a chip that is read in every cycle. A
 // signal is unknown from the earliest time that it may change until the latest. Times are in ps;
-// docs/pin-timing.md gives their sources.
+// docs/boards/pin-timing.md gives their sources.
 module bench #(
   parameter int Mhz = 50,
   parameter int Speedup = 1  // 3 for the fastest FPGA.

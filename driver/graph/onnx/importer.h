@@ -20,7 +20,7 @@ enum {
 };
 
 #define TR_ONNX_ANY_AXIS UINT32_MAX
-#define TR_ONNX_RECIPE "examples/quantize_onnx.py (see docs/models.md)"
+#define TR_ONNX_RECIPE "examples/quantize_onnx.py (see docs/networks.md)"
 
 typedef struct {
     uint32_t size, stride;

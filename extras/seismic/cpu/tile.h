@@ -1,6 +1,6 @@
 /* Computes a seismic attribute on one tile of a volume, in up to three stages: amplitude and
  * phase, their derivative D, and D again. A ring buffer of inlines lies between two stages.
- * docs/seismic.md defines D, the relative amplitude change R and the frequency F. */
+ * docs/extras/seismic.md defines D, the relative amplitude change R and the frequency F. */
 #pragma once
 
 #include "extras/seismic/cpu/schedule.h"

@@ -1,4 +1,4 @@
-/* The complex-trace seismic attributes as operators. docs/seismic.md has their mathematics. */
+/* The complex-trace seismic attributes as operators. docs/extras/seismic.md has their mathematics. */
 #pragma once
 
 #include "base/buffer.h"

@@ -167,7 +167,7 @@ static void the_manuals_commands_work(void **state) {
     put_libcma(false);
     put_file("1x16_i8w8a32_15_15_18_17.bit", "\xFF\xFF\xFF\xFF\xAA\x99\x55\x66");
     const pid_t fpga = start_fpga(false, ZOCL);
-    follow_page("docs/pynq.md");
+    follow_page("docs/boards/pynq.md");
     stop_fpga(fpga);
     assert_int_equal(pynq_peek(PYNQ_FCLK0), 1 << 20 | 10 << 8); /* 100 MHz */
 }

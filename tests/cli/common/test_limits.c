@@ -1,4 +1,4 @@
-/* Each limit of docs/limits.md is refused by name. `./dev bench limits` times the same inputs. */
+/* Each limit of docs/commands.md is refused by name. `./dev bench limits` times the same inputs. */
 #include "tests/support/program.h"
 #include "tests/support/sized_inputs.h"
 

@@ -72,12 +72,12 @@ static bool has_commands(const char *path) {
 
 int main(void) {
     glob_t pages;
-    if (glob(SOURCE_ROOT "/docs/*.md", 0, NULL, &pages) != 0) return 1;
+    if (glob(SOURCE_ROOT "/docs/{,*/}*.md", GLOB_BRACE, NULL, &pages) != 0) return 1;
     add_test("README.md", its_commands_work, "README.md");
     for (size_t i = 0; i < pages.gl_pathc; i++) {
         const char *page = pages.gl_pathv[i] + strlen(SOURCE_ROOT "/");
         /* cli.axi follows that page, on its PYNQ. */
-        if (has_commands(pages.gl_pathv[i]) && strcmp(page, "docs/pynq.md") != 0)
+        if (has_commands(pages.gl_pathv[i]) && strcmp(page, "docs/boards/pynq.md") != 0)
             add_test(page, its_commands_work, page);
     }
     const int failed = run_added_tests();
