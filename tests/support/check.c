@@ -59,9 +59,15 @@ static int leave_scratch(void **state) {
     return chdir("/");
 }
 
-void add_test(const char *name, CMUnitTestFunction test, const void *state) {
+void add_test_to(test_tier tier, const char *name, CMUnitTestFunction test, const void *state) {
+    const char *chosen = getenv("TEST_TIER");
+    if (chosen && strcmp(chosen, tier == LONG_TIER ? "long" : "quick") != 0) return;
     const added_test added = {name, test, (void *)state};
     tr_buffer_append(&tests, &added, sizeof added);
+}
+
+void add_test(const char *name, CMUnitTestFunction test, const void *state) {
+    add_test_to(QUICK_TIER, name, test, state);
 }
 
 /* A test that fails or skips does not come back. */

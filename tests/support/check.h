@@ -34,6 +34,17 @@ void add_test(const char *name, CMUnitTestFunction test, const void *state);
 #define ADD_ROWS(test, rows)                    \
     for (size_t i = 0; i < TR_COUNT(rows); i++) \
     add_test((rows)[i].name, test, &(rows)[i])
+
+/** `./dev test` runs the quick tests, and `--full` the long ones too. CTest picks a tier with
+ * TEST_TIER=quick or long in the environment; without that, a program runs both. */
+typedef enum { QUICK_TIER, LONG_TIER } test_tier;
+void add_test_to(test_tier tier, const char *name, CMUnitTestFunction test, const void *state);
+#define ADD_LONG(test) add_test_to(LONG_TIER, #test, test, NULL)
+/** As ADD_ROWS, but only the first `quick` rows are quick. */
+#define ADD_LONG_ROWS(test, rows, quick)        \
+    for (size_t i = 0; i < TR_COUNT(rows); i++) \
+    add_test_to(i + 1 > (quick) ? LONG_TIER : QUICK_TIER, (rows)[i].name, test, &(rows)[i])
+
 /** The exit status, which CTest reads as skipped if no test ran to its end. */
 int run_added_tests(void);
 
