@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/dram.h"
+#include "sim/verilator/probes.h"
 #include "sim/verilator/verilate.h"
 
 typedef struct tr_harness tr_harness;
@@ -27,5 +28,19 @@ tr_status tr_harness_wait(tr_harness *harness, uint32_t cycles, tr_error *err);
 tr_status tr_harness_write(tr_harness *harness, uint32_t offset, uint32_t value, tr_error *err);
 tr_status tr_harness_read(tr_harness *harness, uint32_t offset, uint32_t *value, tr_error *err);
 bool tr_harness_bus_is_idle(const tr_harness *harness);
+
+/** False if the probes do not compile with the RTL. */
+bool tr_harness_has_probes(const tr_harness *harness);
+/** Reports every run from the next launch on. The observer is copied, and NULL turns the probes
+ * off. Without probes nothing is reported. */
+void tr_harness_observe(tr_harness *harness, const tr_probe_observer *observer);
+/** Where the last observed run ended, or hung. */
+tr_core_state tr_harness_state(const tr_harness *harness);
+/** Replaces the core by a newly reset one that writes only cycles `first` to `last` of its next run
+ * to the FST file `wave`. Cycle N starts at time 10 N. It needs no probes, but Verilates a model
+ * with waveforms. The file is complete once the harness is closed. */
+tr_status tr_harness_record_window(tr_harness *harness, const char *wave, uint64_t first,
+                                   uint64_t last, const tr_notes *notes, tr_error *err);
+
 /** Accepts NULL. */
 void tr_harness_close(tr_harness *harness);
