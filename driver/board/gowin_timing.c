@@ -2,16 +2,17 @@
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/map.h"
 #include "base/text.h"
+#include "driver/board/sdf.h"
 
 enum { MAX_PATH_STEPS = 2000 };
 
-/* docs/boards/tang-nano-20k.md explains all these times. First, those of the cells that nextpnr lacks. */
+/* docs/boards/tang-nano-20k.md explains all these times. First, those of the cells that nextpnr
+ * lacks. */
 static const struct cell_kind {
     const char *type;
     double output_ns;
@@ -20,12 +21,11 @@ static const struct cell_kind {
 
 /* The patterns match a pin, which is written as CELL/PORT. */
 static const struct path_kind {
-    const char *name, *from, *to;
-    double other_ns; /* What else must fit into the time. */
-    double cycles;
-} path_kinds[] = {{"all_paths", "*", "*", 1.0, 1},
-                  {"sdram_outputs", "*", "*O_sdram_*BUF*/*", 2.5, 0.5},
-                  {"sdram_inputs", "IO_sdram_*BUF*/O", "*", 14.5, 1}};
+    const char *from, *to;
+    tr_path_limit limit;
+} path_kinds[] = {{"*", "*", {"all_paths", "O_sdram_", 1.0, 1, 0}},
+                  {"*", "*O_sdram_*BUF*/*", {"sdram_outputs", "O_sdram_", 2.5, 0.5, 0}},
+                  {"IO_sdram_*BUF*/O", "*", {"sdram_inputs", "O_sdram_", 14.5, 1, 0}}};
 
 typedef struct {
     size_t from, to; /* Pins, by their numbers. */
@@ -59,14 +59,6 @@ static tr_status number_pin(graph *self, const char *cell, const char *port, siz
     return status;
 }
 
-/* The text is "(MIN:TYPICAL:MAX) (MIN:TYPICAL:MAX))" in ps, for a rising and a falling signal. */
-static double slowest_ns(const char *text) {
-    double slowest = 0;
-    for (const char *at = text; (at = strchr(at, ':')); at++)
-        slowest = fmax(slowest, strtod(at + 1, NULL) / 1000);
-    return slowest;
-}
-
 /* Cuts CELL/PORT in two, and returns the port. */
 static const char *cut_off_port(char *pin) {
     char *slash = strrchr(pin, '/');
@@ -84,7 +76,7 @@ static tr_status add_arc(graph *self, const char *cell, char *words, tr_error *e
     /* Paths start at a clock's pin, and a constant has no timing. */
     if (!cell && (strncmp(to_port, "CLK", 3) == 0 || strstr(from, "PACKER_"))) return TR_OK;
     const struct cell_kind *source = cell ? NULL : kind_of(self, from);
-    arc added = {.ns = slowest_ns(words) + (source ? source->output_ns : 0)};
+    arc added = {.ns = tr_sdf_slowest_ns(words) + (source ? source->output_ns : 0)};
     TR_TRY(number_pin(self, cell ? cell : from, from_port, &added.from, err));
     TR_TRY(number_pin(self, cell ? cell : to, to_port, &added.to, err));
     return tr_buffer_add(&self->arcs, &added, sizeof added, err);
@@ -173,15 +165,8 @@ tr_status tr_figures_read_gowin_paths(tr_figures *figures, const char *delays, u
         const struct path_kind *kind = &path_kinds[i];
         double longest = -1;
         status = find_longest(&self, kind, &longest, err);
-        if (!status && longest < 0 && strstr(delays, "O_sdram_"))
-            status =
-                TR_FAIL(err, TR_ERR_ILLEGAL,
-                        "cannot check the timing of %s: nextpnr reports no such route", kind->name);
-        if (status || longest < 0) continue;
-        tr_clock_figure clock = {.achieved_mhz = 1000 * kind->cycles / (longest + kind->other_ns),
-                                 .needed_mhz = clock_mhz};
-        snprintf(clock.name, sizeof clock.name, "%s", kind->name);
-        status = tr_buffer_add(&figures->clocks, &clock, sizeof clock, err);
+        if (!status)
+            status = tr_sdf_add_clock(figures, delays, &kind->limit, longest, clock_mhz, err);
     }
     TR_EACH (char *, name, self.names)
         free(*name);

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "driver/board/gowin_timing.h"
+#include "driver/board/input_routes.h"
+
 /* Never -dsp for iCE40: it turns the core's pairs of 8x8 multipliers into single 16x16 ones.
  * For Gowin, older versions of Yosys use no DSP blocks or make RAM cells that nextpnr does not
  * know. A Gowin bitstream is text, with a character for each bit. */
@@ -11,10 +14,11 @@ static const tr_family families[] = {
     {"ice40", "synth_ice40", "pins.pcf", ".bin", "\x7E\xAA\x99\x7E", "nextpnr-ice40", "--pcf",
      "--asc", .packer = "icepack"},
     {"ecp5", "synth_ecp5", "pins.lpf", ".bit", "\xFF\xFF\xBD\xB3", "nextpnr-ecp5", "--lpf",
-     "--textcfg", "ecppack", .pack_option = "--compress"},
+     "--textcfg", "ecppack", .pack_option = "--compress",
+     .time_paths = tr_figures_read_input_routes},
     {"gowin", "synth_gowin", "pins.cst", ".fs", "\n1010010111000011", "nextpnr-himbaechel-gowin",
      "--vopt", "--write", "gowin_pack", .pins_prefix = "cst=", .output_option = "--output",
-     .oldest_yosys = 69},
+     .oldest_yosys = 69, .time_paths = tr_figures_read_gowin_paths},
     {"xilinx", "synth_xilinx -flatten", "pins.xdc", ".bit", .sync_word = "\xAA\x99\x55\x66"}};
 
 const tr_family *tr_family_of(const tr_board *board) {

@@ -1,6 +1,7 @@
 /* How a board's bitstream is made: its family's tools, and the "build" keys of its board.json. */
 #pragma once
 
+#include "driver/board/figures.h"
 #include "isa/board.h"
 
 typedef struct {
@@ -14,6 +15,10 @@ typedef struct {
     const char *pins_prefix;   /* Before the file's name in the argument of pins_option, or NULL. */
     const char *output_option; /* Before the packer's output, or NULL. */
     uint32_t oldest_yosys;     /* 65 for version 0.65; 0 if any will do. */
+    /** Times the paths that nextpnr does not, from the text that it writes with --sdf. May be NULL.
+     */
+    tr_status (*time_paths)(tr_figures *figures, const char *delays, uint32_t clock_mhz,
+                            tr_error *err);
 } tr_family;
 
 /** NULL for a board with no design of ours. */

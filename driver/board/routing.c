@@ -1,19 +1,11 @@
 /* Runs nextpnr and the family's packer on a synthesised design. */
 #include <stdio.h>
-#include <string.h>
 
 #include "driver/board/flow_steps.h"
-#include "driver/board/gowin_timing.h"
-#include "driver/board/input_routes.h"
 
 /* Does nothing for NULL. */
 static void add_argument(tr_buffer *arguments, const char *word) {
     if (word) tr_buffer_append(arguments, &word, sizeof word);
-}
-
-/* Whether we time some paths ourselves, from the delays that nextpnr writes. */
-static bool needs_delays(const tr_flow *flow) {
-    return strcmp(flow->recipe.family->name, "ice40") != 0;
 }
 
 static void add_listed(tr_buffer *arguments, const cJSON *list) {
@@ -45,7 +37,7 @@ static tr_status run_router(const tr_flow *flow, tr_error *err) {
     add_argument(&arguments, flow->router.path.text);
     add_listed(&arguments, tr_json_get(recipe->part, "nextpnr"));
     add_listed(&arguments, tr_json_get(recipe->keys, "nextpnr"));
-    if (needs_delays(flow))
+    if (recipe->family->time_paths)
         tr_buffer_append(&arguments, (const char *[]){"--sdf", TR_FLOW_DELAYS}, 2 * sizeof(char *));
     /* clang-format off */
     const char *const rest[] = {
@@ -59,15 +51,12 @@ static tr_status run_router(const tr_flow *flow, tr_error *err) {
 }
 
 static tr_status read_delays(const tr_flow *flow, tr_figures *figures, tr_error *err) {
-    const bool is_gowin = strcmp(flow->recipe.family->name, "gowin") == 0;
-    if (!needs_delays(flow)) return TR_OK;
+    const tr_family *family = flow->recipe.family;
+    if (!family->time_paths) return TR_OK;
     tr_buffer delays = {0};
     tr_status status = tr_flow_read(flow, TR_FLOW_DELAYS, &delays, err);
-    const char *text = tr_buffer_text(&delays);
-    if (!status && is_gowin)
-        status = tr_figures_read_gowin_paths(figures, text, flow->clock_mhz, err);
-    else if (!status)
-        status = tr_figures_read_input_routes(figures, text, flow->clock_mhz, err);
+    if (!status)
+        status = family->time_paths(figures, tr_buffer_text(&delays), flow->clock_mhz, err);
     tr_buffer_free(&delays);
     return status;
 }
