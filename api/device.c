@@ -132,6 +132,10 @@ tilerig_status tilerig_open(const char *name, const char *const *options, tileri
     return tr_call_end(&call, status, error);
 }
 
+const char *tilerig_hardware_name(const tilerig_device *device) {
+    return device->resolved.target.hw_name.text;
+}
+
 void tilerig_close(tilerig_device *device) {
     if (!device) return;
     tr_handle_release(device);

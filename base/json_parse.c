@@ -105,6 +105,10 @@ static const char *find_value(const char *at, const char *end, size_t values_bef
 tr_status tr_json_file_locate(const tr_json_file *file, const cJSON *item, tr_status status,
                               tr_error *err) {
     if (status == TR_OK || !file) return status;
+    if (!file->text.size) { /* The tree was built, not parsed, so it has no lines. */
+        tr_error_locate(err, status, "%s", file->path);
+        return status;
+    }
     size_t before = 0;
     if (!count_before(file->root, item, &before)) before = 0;
     const char *text = tr_buffer_text(&file->text);

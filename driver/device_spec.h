@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "base/json.h"
-#include "isa/hw.h"
+#include "isa/hw_name.h"
 
 /** Is told when a wait begins and ends that time limits do not count, such as a slow upload. */
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     tr_poller poller;
     tr_pause_watcher pauses;
     tr_hw hw;
+    tr_hw_name distinct_name; /* If not empty, the target takes it for its `hw_name`. */
     uint32_t stall_percent;
     uint32_t threads; /* The most that `cpu` may use; 0 for one per processor. */
     bool portable;

@@ -1,6 +1,7 @@
 #include "isa/hw_file.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,6 +11,7 @@
 #include "base/json_keys.h"
 #include "base/text.h"
 #include "isa/board_keys.h"
+#include "isa/hw_name.h"
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 
@@ -41,7 +43,36 @@ static tr_status open_folder(const char *folder, tr_json_file *file, tr_error *e
     return check_board(file, true, err);
 }
 
+/* Reads "KEY=VALUE,KEY=VALUE" as if a file had those keys. */
+static tr_status open_inline(const char *keys, tr_json_file *file, tr_error *err) {
+    char *copy = strdup(keys), *cursor = copy;
+    file->path = "--hw";
+    file->root = cJSON_CreateObject();
+    tr_status status = copy && file->root ? TR_OK : TR_NO_MEMORY(err);
+    for (char *value; !status && (value = tr_text_split(&cursor, ','));) {
+        const char *key = tr_text_trim(tr_text_split(&value, '='));
+        if (!value && *key)
+            status = TR_FAIL(err, TR_ERR_INPUT, "--hw: expected KEY=VALUE, not \"%.60s\"", key);
+        else if (value && !cJSON_AddStringToObject(file->root, key, tr_text_trim(value)))
+            status = TR_NO_MEMORY(err);
+    }
+    free(copy);
+    return status;
+}
+
+static tr_status open_default(tr_json_file *file, tr_error *err) {
+    file->path = TR_DEFAULT_HW_NAME;
+    file->root = cJSON_CreateObject();
+    return cJSON_AddObjectToObject(file->root, "hardware") ? TR_OK : TR_NO_MEMORY(err);
+}
+
 tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err) {
+    if (!tr_path_exists(name_or_path)) {
+        if (strcasecmp(name_or_path, TR_DEFAULT_HW_NAME) == 0) return open_default(file, err);
+        if (name_or_path[strcspn(name_or_path, "=/")] == '=' &&
+            !tr_path_has_suffix(name_or_path, ".json"))
+            return open_inline(name_or_path, file, err);
+    }
     tr_buffer names = {0};
     tr_hw_name name;
     const tr_embedded_file *board;

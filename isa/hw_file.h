@@ -24,8 +24,9 @@ tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, 
  * with a stream must use tr_hw_apply, since an old version's streams are encoded differently. */
 tr_status tr_hw_apply_config(tr_hw *hw, const tr_json_file *file, const cJSON *object,
                              const tr_notes *notes, tr_error *err);
-/** Reads a board's name or folder, or a vta_config.json. Keys that are left out take the defaults,
- * except that a file with VTA's TARGET or HW_VER has no rescale unit unless it says so. */
+/** Reads a board's name or folder, a vta_config.json, "default", or keys such as
+ * "LOG_BLOCK=5,MUL=0". Keys that are left out take the defaults, except that a file with VTA's
+ * TARGET or HW_VER has no rescale unit unless it says so. */
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);
 /** The same, with notes on an old HW_VER and on keys that have no effect. */
 tr_status tr_hw_load_with_notes(const char *name_or_path, const tr_notes *notes, tr_hw *hw,

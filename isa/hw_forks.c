@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "isa/hw_file.h"
+#include "isa/hw_name.h"
 
 /* Other names for keys of ours. */
 static const struct {
@@ -50,6 +51,7 @@ static bool has_no_effect(const cJSON *member) {
         "name",    "project",  "device", "part",   "family",    "board",   "vendor",
         "package", "path",     "dir",    "file",   "bitstream", "url",     "host",
         "$schema", "//",       "#"};
+    if (tr_hw_is_name_key(member->string)) return false;
     for (size_t i = 0; i < TR_COUNT(names); i++)
         if (tr_text_same_name(member->string, names[i])) return true;
     const char *word = member->string;

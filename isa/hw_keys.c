@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "isa/hw_file.h"
 #include "isa/hw_forks.h"
+#include "isa/hw_name.h"
 #include "isa/insn.h"
 
 static const struct key {
@@ -102,6 +103,7 @@ tr_status tr_hw_set(tr_hw *hw, const char *key, const char *value, tr_error *err
                        "supported",
                        value, hardware_version);
     }
+    if (tr_hw_is_name_key(key)) return tr_hw_check_name(value, err);
     if (!tr_text_same_name(key, "TARGET")) return unknown_key(key, err);
     if (tr_text_same_name(value, "ultra96") || tr_text_same_name(value, "zcu104")) {
         hw->clock_mhz = 333; /* VTA builds both like this. */
@@ -150,6 +152,8 @@ static tr_status apply_member(tr_hw *hw, const cJSON *object, const cJSON *membe
     if (now == FORK_PASS) return tr_hw_apply_fork_key(hw, object, member, err);
     if (tr_json_is_repeated(object, member))
         return TR_FAIL(err, TR_ERR_INPUT, "%.60s is given twice", member->string);
+    if (tr_hw_is_name_key(member->string) && !cJSON_IsString(member) && !cJSON_IsNumber(member))
+        return TR_FAIL(err, TR_ERR_INPUT, "name must be text");
     tr_buffer text = {0};
     tr_json_scalar_text(&text, member);
     const tr_status status = tr_hw_set(hw, member->string, tr_buffer_text(&text), err);

@@ -120,6 +120,19 @@ static tr_status specs_with(const cli_args *args, const char *name, tr_device_sp
     return cli_device_specs(&one, &hw, specs, err);
 }
 
+/* `specs` are those of one simulator, one for each --hw. */
+static void give_distinct_names(const cli_args *args, tr_device_spec *specs) {
+    tr_hw hw[CLI_MAX_DEVICES];
+    tr_hw_name names[CLI_MAX_DEVICES];
+    for (size_t i = 0; i < args->hw_count; i++) {
+        hw[i] = specs[i].hw;
+        names[i] = tr_hw_name_of(args->hw_names[i], &hw[i]);
+    }
+    tr_hw_tell_names_apart(args->hw_names, hw, names, args->hw_count);
+    for (size_t i = 0; i < args->hw_count; i++)
+        specs[i].distinct_name = names[i];
+}
+
 tr_status cli_device_specs_by_hw(const cli_args *args, tr_device_spec *specs, size_t *count,
                                  tr_error *err) {
     if (args->hw_count <= 1) {
@@ -134,6 +147,7 @@ tr_status cli_device_specs_by_hw(const cli_args *args, tr_device_spec *specs, si
         for (size_t device = 0, first = 0; device < args->device_count; device++) {
             if (is_simulator(args->devices[device])) {
                 specs[first + hw] = with[device];
+                if (hw + 1 == args->hw_count) give_distinct_names(args, &specs[first]);
                 first += args->hw_count;
             } else {
                 specs[first++] = without[device];

@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "cli/common/console.h"
+#include "cli/common/table.h"
 #include "driver/compiler/tvm_rules.h"
 #include "driver/workload/own_tensors.h"
 #include "tuner/resolve/workloads.h"
@@ -75,7 +76,6 @@ static tr_status check_tvm_tasks(const cli_setup *setup, tr_error *err) {
 tr_status cli_setup_tasks(const cli_args *args, cli_setup *setup, tr_error *err) {
     tr_device_spec specs[CLI_MAX_DEVICES];
     TR_TRY(cli_device_specs_by_hw(args, specs, &setup->device_count, err));
-    setup->several_hw = args->hw_count > 1;
     for (size_t i = 0; i < args->operand_count; i++)
         TR_TRY(tr_resolve_workloads(args->operands[i], &cli_notes, &setup->workloads, err));
     if (setup->workloads.size) TR_TRY(read_tensors(args, setup, err));
@@ -129,15 +129,24 @@ tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_erro
 }
 
 const char *cli_setup_hw_label(const cli_setup *setup, size_t device) {
-    return setup->several_hw ? setup->devices[device].spec.hw_name : NULL;
+    const tr_target *target = &setup->devices[device].target;
+    const bool says_more = setup->devices[device].spec.hw_name &&
+                           tr_target_is_accelerator(target) &&
+                           strcmp(target->hw_name.text, target->board) != 0;
+    return says_more ? target->hw_name.text : NULL;
+}
+
+void cli_add_hw_option(const cli_args *args, const tr_device_spec *spec, cJSON *row) {
+    if (args->hw_count > 1 && spec->hw_name) cJSON_AddStringToObject(row, "hw", spec->hw_name);
 }
 
 void cli_setup_add_device(const cli_args *args, const cli_setup *setup, size_t device, cJSON *row) {
     const char *board = setup->devices[device].target.board,
                *hw = cli_setup_hw_label(setup, device);
-    const bool in_table = !args->text[OPT_JSON] && !args->text[OPT_CSV];
-    cJSON_AddStringToObject(row, "device", in_table ? cli_name_device(board, hw).text : board);
-    if (hw) cJSON_AddStringToObject(row, "hw", hw);
+    cJSON_AddStringToObject(row, "device",
+                            cli_prints_table(args) ? cli_name_device(board, hw).text : board);
+    cli_add_hw_option(args, &setup->devices[device].spec, row);
+    cJSON_AddStringToObject(row, "hw_name", setup->devices[device].target.hw_name.text);
 }
 
 void cli_setup_free(cli_setup *setup) {

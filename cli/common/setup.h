@@ -17,8 +17,7 @@
 /** Start from {0}; call cli_setup_free whatever happens. */
 typedef struct {
     tr_resolved_device devices[CLI_MAX_DEVICES];
-    size_t device_count; /* A simulator counts once for each --hw. */
-    bool several_hw;
+    size_t device_count;    /* A simulator counts once for each --hw. */
     tr_buffer workloads;    /* Of tr_workload. */
     size_t task_count;      /* The workloads times the devices. */
     tr_choice *choices;     /* By workload, then by device. */
@@ -39,9 +38,12 @@ void cli_setup_rank(cli_setup *setup);
 tr_status cli_config_request(const cli_args *args, tr_config_request *request, tr_error *err);
 /** Fails unless one of the devices is an accelerator, which `what` needs. */
 tr_status cli_need_accelerator(const cli_setup *setup, const char *what, tr_error *err);
-/** Returns the device's --hw if several were given, so that results can name it; else NULL. */
+/** The name of the device's hardware, for tables and messages. NULL if --hw did not choose that
+ * hardware, or if the device has the same name. */
 const char *cli_setup_hw_label(const cli_setup *setup, size_t device);
-/** Adds "device" and "hw" to a row. For a table, "device" names the hardware too. */
+/** If several --hw were given, adds the device's own to the row, as it was typed. */
+void cli_add_hw_option(const cli_args *args, const tr_device_spec *spec, cJSON *row);
+/** Adds "device", "hw" and "hw_name" to a row. For a table, "device" names the hardware too. */
 void cli_setup_add_device(const cli_args *args, const cli_setup *setup, size_t device, cJSON *row);
 void cli_setup_free(cli_setup *setup);
 

@@ -34,6 +34,11 @@ typedef struct {
 
 #define CLI_REPORT(args, columns) ((cli_report){args, columns, TR_COUNT(columns), .rows = NULL})
 
+/** Whether the results are for people, and neither --json nor --csv. */
+static inline bool cli_prints_table(const cli_args *args) {
+    return !args->text[OPT_JSON] && !args->text[OPT_CSV];
+}
+
 /** Prints the row, or keeps it for the table. The caller must not use or free it afterwards. */
 void cli_report_add(cli_report *report, cJSON *row);
 /** Prints the table or closes the file. Accepts {0}. */

@@ -50,6 +50,7 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     cJSON_AddBoolToObject(row, "predicted", task->target.predicts);
     cJSON_AddBoolToObject(row, "portable", task->target.portable);
     cJSON_AddStringToObject(row, "fingerprint", tr_hash_format(tr_task_fingerprint(task)).text);
+    cJSON_AddStringToObject(row, "hw_name", task->target.hw_name.text);
     cJSON_AddStringToObject(row, "shape", tr_workload_format(&task->workload).text);
     if (!correct) {
         for (size_t i = 0; i < measure_count; i++)

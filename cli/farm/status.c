@@ -4,10 +4,11 @@
 #include "cli/farm/commands.h"
 
 static const cli_column columns[] = {
-    {"key", "key", CELL_TEXT},          {"workers", "workers", CELL_COUNT},
-    {"busy", "busy", CELL_COUNT},       {"tuners", "tuners", CELL_COUNT},
-    {"backlog", "backlog", CELL_COUNT}, {"hardware", "hardware", CELL_TEXT},
-    {"version", "version", CELL_TEXT},  {"devices", "devices", CELL_TEXT}};
+    {"key", "key", CELL_TEXT},           {"workers", "workers", CELL_COUNT},
+    {"busy", "busy", CELL_COUNT},        {"tuners", "tuners", CELL_COUNT},
+    {"backlog", "backlog", CELL_COUNT},  {"hw_name", "name", CELL_TEXT},
+    {"hardware", "hardware", CELL_TEXT}, {"version", "version", CELL_TEXT},
+    {"devices", "devices", CELL_TEXT},   {"hw_name", NULL, CELL_TEXT}};
 
 static bool is_alike(const cJSON *a, const cJSON *b) {
     return cJSON_Compare(tr_json_get(a, "host"), tr_json_get(b, "host"), true) &&

@@ -30,7 +30,6 @@ static tr_status find_devices(cli_bundle *self, const cli_args *args, const char
     cli_setup *setup = &self->setup;
     tr_device_spec specs[CLI_MAX_DEVICES];
     TR_TRY(cli_device_specs_by_hw(args, specs, &setup->device_count, err));
-    setup->several_hw = args->hw_count > 1;
     for (size_t i = 0; i < setup->device_count; i++) {
         tr_resolved_device *device = &setup->devices[i];
         const tr_port_driver *driver;
@@ -127,7 +126,7 @@ static void report_run(cli_network_report *report, const tr_bundle_run *run, con
     tr_result result = tr_result_of_network(run->compiled->graph.name, run->compiled->macs);
     tr_result_set_trial(&result, &run->device->target, &run->trial);
     if (hw) result.hw = hw;
-    if (hw) cJSON_AddStringToObject(row, "hw", hw);
+    cli_add_hw_option(report->args, &run->device->spec, row);
     tr_verdict verdict = tr_judge_result(&reporter->gate.judge, &result);
     cli_add_comparison(row, &verdict);
     cli_gate_report_result(&reporter->gate, &result, &verdict, row, run->trial.wall_seconds);

@@ -10,11 +10,16 @@
 #include "isa/hw_file.h"
 #include "tuner/bundle.h"
 
-static const cli_column columns[] = {
-    {"network", "network", CELL_TEXT},        {"bundle", "bundle", CELL_TEXT},
-    {"bytes", "bytes", CELL_COUNT},           {"hardware", "hardware", CELL_TEXT},
-    {"portable", "portable", CELL_TEXT},      {"launches", "launches", CELL_COUNT},
-    {"dram_bytes", "DRAM bytes", CELL_COUNT}, {"constants_stay", "constants stay", CELL_TEXT}};
+static const cli_column columns[] = {{"network", "network", CELL_TEXT},
+                                     {"bundle", "bundle", CELL_TEXT},
+                                     {"bytes", "bytes", CELL_COUNT},
+                                     {"hw_name", "name", CELL_TEXT},
+                                     {"hardware", "hardware", CELL_TEXT},
+                                     {"portable", "portable", CELL_TEXT},
+                                     {"launches", "launches", CELL_COUNT},
+                                     {"dram_bytes", "DRAM bytes", CELL_COUNT},
+                                     {"constants_stay", "constants stay", CELL_TEXT},
+                                     {"hw_name", NULL, CELL_TEXT}};
 
 typedef struct {
     cli_network network;
@@ -22,7 +27,7 @@ typedef struct {
     tr_bundle bundle;
 } compilation;
 
-static void report_bundle(const cli_args *args, const tr_bundle *bundle) {
+static void report_bundle(const cli_args *args, const tr_bundle *bundle, const tr_target *target) {
     const tr_compiled *compiled = &bundle->compiled;
     uint64_t launches = 0;
     TR_EACH (const tr_network_step, step, compiled->steps)
@@ -33,6 +38,7 @@ static void report_bundle(const cli_args *args, const tr_bundle *bundle) {
     cJSON_AddStringToObject(row, "bundle", args->text[OPT_FOLDER]);
     tr_json_add_count(row, "bytes", bundle->file.size);
     cJSON_AddStringToObject(row, "hardware", tr_hw_geometry(&compiled->hw).text);
+    cJSON_AddStringToObject(row, "hw_name", target->hw_name.text);
     cJSON_AddBoolToObject(row, "portable", compiled->portable);
     tr_json_add_count(row, "launches", launches);
     tr_json_add_count(row, "dram_bytes", compiled->device_bytes);
@@ -83,7 +89,7 @@ static tr_status compile(compilation *self, const cli_args *args, tr_error *err)
     TR_TRY(tr_bundle_parse(&self->bundle, err));
     TR_TRY(tr_file_replace(args->text[OPT_FOLDER], self->bundle.file.data, self->bundle.file.size,
                            err));
-    report_bundle(args, &self->bundle);
+    report_bundle(args, &self->bundle, &self->setup.devices[0].target);
     return TR_OK;
 }
 

@@ -3,9 +3,10 @@
 #include "cli/layer/commands.h"
 
 static const cli_column columns[] = {
-    {"device", "device", CELL_TEXT},           {"alias", "alias", CELL_TEXT},
-    {"available", "available", CELL_TEXT},     {"hardware", "hardware", CELL_TEXT},
-    {"description", "description", CELL_TEXT}, {"detail", "detail", CELL_TEXT}};
+    {"device", "device", CELL_TEXT},       {"alias", "alias", CELL_TEXT},
+    {"available", "available", CELL_TEXT}, {"hw_name", "name", CELL_TEXT},
+    {"hardware", "hardware", CELL_TEXT},   {"description", "description", CELL_TEXT},
+    {"detail", "detail", CELL_TEXT},       {"hw_name", NULL, CELL_TEXT}};
 
 static tr_status list(const cli_args *args, tr_error *err) {
     tr_device_spec spec = {.hw_name = args->text[OPT_HW],
@@ -20,6 +21,7 @@ static tr_status list(const cli_args *args, tr_error *err) {
         cJSON_AddStringToObject(row, "device", entry->name);
         if (entry->alias) cJSON_AddStringToObject(row, "alias", entry->alias);
         cJSON_AddBoolToObject(row, "available", entry->available);
+        if (*entry->hw_name.text) cJSON_AddStringToObject(row, "hw_name", entry->hw_name.text);
         if (*entry->hardware) cJSON_AddStringToObject(row, "hardware", entry->hardware);
         cJSON_AddStringToObject(row, "description", entry->summary);
         cJSON_AddStringToObject(row, "detail", entry->detail.text);

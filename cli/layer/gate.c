@@ -64,8 +64,10 @@ void cli_gate_report_result(cli_gate *gate, const tr_result *result, tr_verdict 
         cli_say("note: %s", verdict->note.data);
     tr_buffer output = {0};
     tr_json_format(&output, row);
+    /* CI servers follow a test by its class, so that names the hardware only where it must. */
+    const char *group = gate->args->hw_count > 1 ? device.text : result->device_name;
     add_test_case(gate, verdict,
-                  (tr_junit_case){device.text, tr_result_label(result), seconds,
+                  (tr_junit_case){group, tr_result_label(result), seconds,
                                   .output = tr_buffer_text(&output)});
     tr_buffer_free(&output);
     tr_verdict_free(verdict);

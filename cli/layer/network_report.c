@@ -57,13 +57,13 @@ static tr_status explain_layer(cli_reporter *reporter, const tr_network_run *run
     return TR_OK;
 }
 
-static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, const char *hw,
-                             cJSON *rows, tr_error *err) {
+static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, cJSON *rows,
+                             tr_error *err) {
     if (!run->is_built) return TR_OK;
     const double seconds = cli_network_layer_seconds(run);
     for (uint32_t node = 0; node < tr_graph_node_count(run->network.job.graph); node++) {
         cJSON *row = cli_network_layer_row(run, node, seconds);
-        if (hw) cJSON_AddStringToObject(row, "hw", hw);
+        cli_add_hw_option(reporter->args, &run->device->spec, row);
         if (!cJSON_AddItemToArray(rows, row)) return TR_NO_MEMORY(err);
         TR_TRY(explain_layer(reporter, run, node, row, err));
     }
@@ -91,7 +91,7 @@ static void judge(const cli_network_report *report, const tr_network_run *run, c
     tr_result result = tr_result_of_network(model->graph.name, tr_resolved_model_macs(model));
     tr_result_set_trial(&result, &run->device->target, &run->trial);
     if (hw) result.hw = hw;
-    if (hw) cJSON_AddStringToObject(row, "hw", hw);
+    cli_add_hw_option(report->args, &run->device->spec, row);
     if (run->first_wrong != TR_NO_NODE)
         cJSON_AddStringToObject(row, "first_wrong",
                                 tr_graph_node(&model->folded, run->first_wrong)->name);
@@ -121,7 +121,7 @@ tr_status cli_network_report_add(cli_network_report *report, const tr_network_ru
     cJSON *total = cli_network_row(run), *layers = cJSON_CreateArray();
     judge(report, run, hw, total);
     tr_status status = explain_network(reporter, run, title.text, total, err);
-    if (!status && !planned) status = list_layers(reporter, run, hw, layers, err);
+    if (!status && !planned) status = list_layers(reporter, run, layers, err);
     if (has_own_tables(report)) {
         cli_network_print_table(run, title.text, layers, total, reporter->has_network_table);
         reporter->has_network_table = true;

@@ -79,6 +79,7 @@ void cli_network_add_target(const tr_target *target, cJSON *row) {
     cJSON_AddBoolToObject(row, "portable", target->portable);
     cJSON_AddStringToObject(row, "fingerprint",
                             tr_hash_format(tr_target_quantized_fingerprint(target)).text);
+    cJSON_AddStringToObject(row, "hw_name", target->hw_name.text);
 }
 
 cJSON *cli_network_layer_row(const tr_network_run *run, uint32_t node, double total_seconds) {

@@ -42,7 +42,7 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"plan_size", NULL, CELL_COUNT},
                                      {"shard", NULL, CELL_COUNT},
                                      {"shards", NULL, CELL_TEXT},
-                                     {"hw", "hw", CELL_TEXT},
+                                     {"hw", NULL, CELL_TEXT},
                                      {"lanes", NULL, CELL_PERCENT},
                                      {"network", NULL, CELL_TEXT},
                                      {"layer_of", NULL, CELL_TEXT},
@@ -62,7 +62,8 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"link_seconds", NULL, CELL_MILLISECONDS},
                                      {"first_wrong", NULL, CELL_TEXT},
                                      {"link_emulated", NULL, CELL_TEXT},
-                                     {"total_seconds", NULL, CELL_MILLISECONDS}};
+                                     {"total_seconds", NULL, CELL_MILLISECONDS},
+                                     {"hw_name", NULL, CELL_TEXT}};
 
 cli_reporter cli_reporter_start(const cli_args *args) {
     return (cli_reporter){.args = args, .report = CLI_REPORT(args, columns), .gate.args = args};
@@ -127,7 +128,7 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
     if (hw) result.hw = hw;
     cJSON *row = cli_trial_row(&choice->task, choice->status ? NULL : trial, result.error);
     cJSON_AddStringToObject(row, "uri", setup->devices[device].spec.uri);
-    if (hw) cJSON_AddStringToObject(row, "hw", hw);
+    cli_add_hw_option(reporter->args, &setup->devices[device].spec, row);
     cJSON_AddStringToObject(row, "source", choice->source);
     if (*choice->tuned_on) cJSON_AddStringToObject(row, "tuned_on", choice->tuned_on);
     if (reporter->label)
@@ -150,6 +151,10 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
         cJSON_Delete(row);
     } else {
         reporter->has_emulated_link |= trial->link.is_emulated;
+        if (hw && cli_prints_table(reporter->args))
+            cJSON_ReplaceItemInObject(
+                row, "device",
+                cJSON_CreateString(cli_name_device(choice->task.target.board, hw).text));
         cli_report_add(&reporter->report, row);
     }
     return status;

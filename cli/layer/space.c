@@ -10,14 +10,16 @@ static const cli_column summary_columns[] = {{"workload", "workload", CELL_TEXT}
                                              {"legal", "legal", CELL_COUNT},
                                              {"knobs", NULL, CELL_TEXT},
                                              {"reason", "reason", CELL_TEXT},
-                                             {"hw", NULL, CELL_TEXT}};
+                                             {"hw", NULL, CELL_TEXT},
+                                             {"hw_name", NULL, CELL_TEXT}};
 
 static const cli_column list_columns[] = {
     {"workload", "workload", CELL_TEXT}, {"index", "index", CELL_TEXT},
     {"knobs", NULL, CELL_TEXT},          {"config", "knobs", CELL_TEXT},
     {"legal", "legal", CELL_TEXT},       {"reason", "reason", CELL_TEXT},
-    {"device", "device", CELL_TEXT},     {"hw", NULL, CELL_TEXT}};
-enum { DEVICE_COLUMNS = 2 }; /* The last ones of the list, shown only with several devices. */
+    {"device", "device", CELL_TEXT},     {"hw", NULL, CELL_TEXT},
+    {"hw_name", NULL, CELL_TEXT}};
+enum { DEVICE_COLUMNS = 3 }; /* The last ones of the list, shown only with several devices. */
 
 static void add_config(cli_report *report, const cJSON *head, const tr_task *task, uint64_t index,
                        bool legal) {

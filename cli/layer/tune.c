@@ -37,7 +37,8 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"model", NULL, CELL_TEXT},
                                      {"hw", NULL, CELL_TEXT},
                                      {"best.lanes", NULL, CELL_PERCENT},
-                                     {"default_seconds", NULL, CELL_MILLISECONDS}};
+                                     {"default_seconds", NULL, CELL_MILLISECONDS},
+                                     {"hw_name", NULL, CELL_TEXT}};
 
 typedef struct {
     const cli_args *args;

@@ -15,6 +15,8 @@ typedef struct {
     char model[160]; /* AutoTVM's -model. */
     /* Targets with one name here disturb each other's timing; empty if nothing can. */
     char timing_lock[64];
+    /* For people: "ulx3s", "default", or a processor's model. It takes part in no comparison. */
+    tr_hw_name hw_name;
     tr_hw hw;          /* The default machine's on a device that is no accelerator. */
     tr_cpu_traits cpu; /* Only for `cpu`. */
     tr_gpu_traits gpu; /* Only for `cuda` and `opencl`. */
@@ -33,7 +35,8 @@ typedef struct {
     const char *alias, *summary; /* The alias may be NULL. */
     bool available;
     char hardware[128];
-    tr_error detail; /* What it runs with, or what it lacks. */
+    tr_hw_name hw_name; /* Only for a simulator. */
+    tr_error detail;    /* What it runs with, or what it lacks. */
 } tr_device_entry;
 
 struct tr_backend {

@@ -63,6 +63,7 @@ cJSON *tr_target_to_json(const tr_target *target) {
     cJSON_AddStringToObject(object, "backend", name_of(target->backend));
     cJSON_AddStringToObject(object, "board", target->board);
     cJSON_AddStringToObject(object, "model", target->model);
+    cJSON_AddStringToObject(object, "hw_name", target->hw_name.text);
     cJSON_AddBoolToObject(object, "portable", target->portable);
     cJSON_AddBoolToObject(object, "predicts", target->predicts);
     cJSON_AddBoolToObject(object, "exclusive", target->exclusive);
@@ -141,7 +142,8 @@ tr_status tr_target_from_json(const cJSON *object, tr_foreign_target *foreign, t
     const char *name = tr_json_get_text(object, "backend");
     const cJSON *traits = tr_json_get(object, "traits");
     *target =
-        (tr_target){.hw = tr_hw_default(),
+        (tr_target){.hw_name = tr_hw_name_from_text(tr_json_get_text(object, "hw_name")),
+                    .hw = tr_hw_default(),
                     .portable = cJSON_IsTrue(tr_json_get(object, "portable")),
                     .predicts = cJSON_IsTrue(tr_json_get(object, "predicts")),
                     .exclusive = cJSON_IsTrue(tr_json_get(object, "exclusive")),

@@ -2,17 +2,18 @@
 
 #include "base/csv.h"
 
-static const char *const columns[] = {"line",     "format",   "target",    "model",       "task",
-                                      "args",     "index",    "knobs",     "error_no",    "seconds",
-                                      "costs",    "all_cost", "timestamp", "tvm_version", "name",
-                                      "workload", "cycles",   "predicted", "error"};
+static const char *const columns[] = {
+    "line",  "format",   "target",  "model",     "task",     "args",      "index",
+    "knobs", "error_no", "seconds", "costs",     "all_cost", "timestamp", "tvm_version",
+    "name",  "workload", "cycles",  "predicted", "error",    "hw_name"};
 
 static void add_copy(cJSON *row, const char *key, const cJSON *value) {
     cJSON_AddItemToObject(row, key, tr_json_copy(value));
 }
 
 cJSON *tr_row_of_record(const tr_log_line *line) {
-    static const char *const from_ours[] = {"name", "workload", "cycles", "predicted", "error"};
+    static const char *const from_ours[] = {"name",      "workload", "cycles",
+                                            "predicted", "error",    "hw_name"};
     const tr_record *record = line->record;
     char model[256];
     tr_record_model(record, model, sizeof model);

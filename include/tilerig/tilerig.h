@@ -11,6 +11,10 @@
 extern "C" {
 #endif
 
+/** The name of the device's hardware, such as "ulx3s", "default" or a processor's model. It is
+ * UTF-8, and lasts as long as the device. */
+const char *tilerig_hardware_name(const tilerig_device *device);
+
 /** During long calls on this device, `should_stop` is asked now and then, in the calling thread. If
  * it returns nonzero, the call ends with TILERIG_INTERRUPTED, and the device stays usable. It must
  * not call tilerig. NULL removes it. */

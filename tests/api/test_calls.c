@@ -97,6 +97,7 @@ static void tunes_into_a_log_that_the_command_resumes(void **state) {
     uint64_t fewest = UINT64_MAX;
     size_t damaged;
     succeed(tilerig_open("sim", OPTIONS("hw=ulx3s", "portable"), &device, &error));
+    assert_string_equal(tilerig_hardware_name(device), "ulx3s");
     succeed(tilerig_layer_make(device, "lstm.dense.4", NULL, &layer, &error));
     succeed(tilerig_layer_tune(layer, OPTIONS("tuner=grid", "trials=9", "log=log"), &best, &error));
     write_text("copy", format("{\"input\": [\n%s", read_text("log.trials")));

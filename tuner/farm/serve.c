@@ -60,8 +60,9 @@ static tr_status join(server *self, tr_error *err) {
     TR_TRY(tr_discovery_join(&self->bus, options->key, err));
     TR_TRY(ask_admission(self, err));
     set_state(self, "free");
-    tr_note(options->notes, "serving %s (%s) as %s at %s", options->device.uri,
-            self->served.target.model, options->key, self->bus.server);
+    tr_note(options->notes, "serving %s (%s) as %s at %s; its hardware is %s", options->device.uri,
+            self->served.target.model, options->key, self->bus.server,
+            self->served.target.hw_name.text);
     self->was_up = true;
     self->awake = tr_clock_steady();
     return TR_OK;

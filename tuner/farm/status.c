@@ -52,6 +52,8 @@ static cJSON *describe_key(const tr_bus *bus, const cJSON *first, const cJSON *e
     tr_json_add_count(row, "backlog", count_backlog(bus, first, end, owner));
     cJSON_AddStringToObject(row, "hardware",
                             tr_json_get_text(tr_json_get(owner, "target"), "model"));
+    const char *hw_name = tr_json_get_text(tr_json_get(owner, "target"), "hw_name");
+    cJSON_AddStringToObject(row, "hw_name", tr_hw_name_from_text(hw_name).text);
     cJSON_AddStringToObject(row, "version", tr_json_get_text(owner, "version"));
     cJSON_AddItemToObject(row, "members", workers);
     return row;

@@ -119,6 +119,7 @@ static void consider(const search *self, tr_lookup *lookup, const tr_log_line *l
                        .found = true,
                        .path = line->path,
                        .line = line->number,
+                       .hw_name = tr_hw_name_from_text(record->hw_name),
                        .seconds = record->seconds};
     tr_record_model(record, found.model, sizeof found.model);
     if (is_for_other_device(record, found.model, task)) {

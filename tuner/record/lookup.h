@@ -21,6 +21,7 @@ typedef struct {
     const char *path; /* As given. */
     size_t line;
     char model[160];
+    tr_hw_name hw_name; /* Empty if the record has none. */
     tr_distance distance;
     char differences[256]; /* Of the record's hardware; empty if none are known. */
     double seconds;

@@ -79,6 +79,7 @@ static void add_tilerig_key(cJSON *root, const tr_task *task, const tr_trial *tr
     cJSON_AddStringToObject(ours, "name", task->workload.name);
     cJSON_AddStringToObject(ours, "workload", tr_workload_format(&task->workload).text);
     cJSON_AddStringToObject(ours, "fingerprint", tr_hash_format(tr_task_fingerprint(task)).text);
+    cJSON_AddStringToObject(ours, "hw_name", task->target.hw_name.text);
     cJSON_AddStringToObject(ours, "build", tr_hash_format(task->target.build).text);
     if (task->target.rtl)
         cJSON_AddStringToObject(ours, "rtl", tr_hash_format(task->target.rtl).text);
@@ -140,6 +141,17 @@ void tr_record_model(const tr_record *record, char *model, size_t size) {
     const tr_status status = tr_target_string_parse(record->target, &target, NULL);
     snprintf(model, size, "%s", status ? TR_UNKNOWN_MODEL : tr_buffer_text(&target.model));
     tr_target_string_free(&target);
+}
+
+tr_hw_name tr_record_hw_name(const tr_record *record) {
+    if (*record->hw_name || !*record->fingerprint) return tr_hw_name_from_text(record->hw_name);
+    char model[160], board[32];
+    tr_hw_name name;
+    tr_record_model(record, model, sizeof model);
+    /* Boards may share a config, but a real one is named in the model. */
+    if (sscanf(model, "tilerig-%31[^_]", board) == 1 && tr_board_is_built_in(board, &name))
+        return name;
+    return tr_hw_name_by_fingerprint(record->fingerprint);
 }
 
 bool tr_record_is_for(const tr_record *record, const tr_task *task) {

@@ -39,6 +39,7 @@ static void read_tilerig_key(const cJSON *ours, tr_record *record) {
     record->workload = tr_json_get_text(ours, "workload");
     record->name = tr_json_get_text(ours, "name");
     record->fingerprint = tr_json_get_text(ours, "fingerprint");
+    record->hw_name = tr_json_get_text(ours, "hw_name");
     record->build = tr_json_get_text(ours, "build");
     record->rtl = tr_json_get_text(ours, "rtl");
     record->tvm_device = tr_json_get_text(ours, "device");

@@ -31,7 +31,8 @@ static void adopt(const tr_lookup *found, tr_choice *choice, const tr_notes *not
     snprintf(choice->tuned_on, sizeof choice->tuned_on, "%s", found->model);
     if (*found->differences)
         tr_note(notes, "%s: the config at %s:%zu was tuned on other hardware (%s): %s", name,
-                found->path, found->line, found->model, found->differences);
+                found->path, found->line, *found->hw_name.text ? found->hw_name.text : found->model,
+                found->differences);
     else if (!distance->other_hardware &&
              (distance->other_mode || distance->other_workload || distance->older_build))
         tr_note(notes, "%s: the config at %s:%zu was tuned %s", name, found->path, found->line,

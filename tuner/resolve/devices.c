@@ -26,8 +26,8 @@ static tr_status check_options(const tr_device_spec *spec, const tr_target *targ
     TR_TRY(tr_board_apply_hw(&board, spec->hw_name, err));
     if (tr_hw_fingerprint(&board.hw) == tr_hw_fingerprint(&target->hw)) return TR_OK;
     return TR_FAIL(err, TR_ERR_INPUT,
-                   "%s offers %s, which is not what --hw %s says; leave --hw out", spec->uri,
-                   target->model, spec->hw_name);
+                   "%s offers %s (%s), which is not what --hw %s says; leave --hw out", spec->uri,
+                   target->hw_name.text, target->model, spec->hw_name);
 }
 
 tr_status tr_resolve_device(tr_resolved_device *device, tr_error *err) {

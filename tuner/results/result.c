@@ -118,7 +118,7 @@ static void read_labels(const cJSON *row, tr_result *result) {
                        tr_json_get_text(row, "fingerprint"));
     if (tr_row_says(row, "portable", true)) result->mode = TR_MODE_PORTABLE;
     if (tr_row_says(row, "portable", false)) result->mode = TR_MODE_FULL;
-    result->hw = tr_json_get_text(row, "hw");
+    if (*tr_json_get_text(row, "hw")) result->hw = tr_json_get_text(row, "hw_name");
     result->run_config = tr_json_get_text(row, "run_config");
     result->flags = tr_json_get_text(row, "flags");
     result->stored = (tr_comparison){.made = tr_json_get(row, "slower") != NULL,

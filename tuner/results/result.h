@@ -28,7 +28,7 @@ typedef struct {
     tr_hash_digits fingerprint;
     enum { TR_MODE_UNKNOWN, TR_MODE_FULL, TR_MODE_PORTABLE } mode;
     const char *device_name; /* For messages: the suite's name for the device, or else its own. */
-    const char *hw;          /* The --hw that tells it from other devices of that name. */
+    const char *hw;          /* For messages: the name of the hardware that --hw chose. */
     const char *run_config, *flags; /* Only in a plan. */
 
     /* In rising order of severity. Only a correct result has cycles or seconds. */

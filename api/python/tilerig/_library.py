@@ -57,6 +57,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "open": (c_int, c_char_p, _Strings, _Pointers, _Error),
     "close": (None, c_void_p),
+    "hardware_name": (c_char_p, c_void_p),
     "set_interrupt": (None, c_void_p, ShouldStop, c_void_p),
     "network_load": (c_int, c_void_p, c_char_p, _Strings, _Pointers, _Error),
     "network_input_count": (c_size_t, c_void_p),

@@ -90,6 +90,7 @@ class _Handles:
             call(library.tilerig_open, c_string(source.device), c_strings(source.device_options),
                  byref(device))
             library.tilerig_set_interrupt(device, self._should_stop, None)
+            self.hardware_name: str = library.tilerig_hardware_name(device).decode()
             self._load(device, source)
         except BaseException:
             self.free()
@@ -171,6 +172,7 @@ class Network:
             self._source = replace(source, model=os.path.abspath(source.model))
         self._stamp = _file_stamp(source.model)
         self._handles = _Handles(source)
+        self.hardware_name = self._handles.hardware_name
         self._sizes = _sizes(self._handles)
         self.inputs, self.outputs = ([_make_tensor(each) for each in side]
                                      for side in self._handles.describe())

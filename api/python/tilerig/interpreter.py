@@ -215,6 +215,11 @@ class Interpreter:
         return self._device
 
     @property
+    def hardware_name(self) -> str:
+        """The name of the device's hardware, such as "ulx3s", "default" or a processor's model."""
+        return self._network.hardware_name
+
+    @property
     def last_cost(self) -> Cost | None:
         """What the last inference took. None before the first."""
         return self._last_cost

@@ -15,8 +15,10 @@ static void list_devices(const tr_device_spec *spec, tr_buffer *entries) {
         tr_device_entry entry = {.alias = driver->alias, .summary = driver->summary};
         tr_buffer detail = {0};
         snprintf(entry.name, sizeof entry.name, "%s", driver->name);
-        if (!driver->exclusive)
+        if (!driver->exclusive) {
             snprintf(entry.hardware, sizeof entry.hardware, "%s", tr_hw_geometry(&spec->hw).text);
+            entry.hw_name = tr_hw_name_of(spec->hw_name, &spec->hw);
+        }
         entry.available = driver->probe(spec, &detail, &entry.detail) == TR_OK;
         if (entry.available) tr_error_set(&entry.detail, "%s", tr_buffer_text(&detail));
         tr_buffer_append(entries, &entry, sizeof entry);
@@ -32,12 +34,20 @@ void tr_accelerator_keep_to_tvm(tr_target *target, const char *tvm_board) {
     target->hw.rescale = target->hw.alu_scale = 0;
 }
 
+static tr_hw_name name_hardware(const tr_device_spec *spec, const tr_port_driver *driver,
+                                const tr_port_identity *identity) {
+    if (*spec->distinct_name.text) return spec->distinct_name;
+    if (driver->exclusive && !spec->hw_name) return tr_hw_name_from_text(identity->board);
+    return tr_hw_name_of(spec->hw_name, &identity->hw);
+}
+
 static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {
     const tr_port_driver *driver;
     tr_port_identity identity;
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     TR_TRY(tr_port_identify(driver, spec, &identity, err));
     *target = (tr_target){.backend = &tr_backend_accelerator,
+                          .hw_name = name_hardware(spec, driver, &identity),
                           .hw = identity.hw,
                           .portable = identity.portable,
                           .exclusive = driver->exclusive,

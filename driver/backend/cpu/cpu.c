@@ -30,6 +30,7 @@ static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_erro
         .backend = &tr_backend_cpu,
         .board = "cpu",
         .timing_lock = "cpu",
+        .hw_name = tr_hw_name_from_text(tr_cpu_read_model().text),
         .hw = tr_hw_default(),
         .cpu = traits,
         .exclusive = true,

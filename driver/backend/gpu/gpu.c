@@ -61,6 +61,7 @@ static tr_status describe(const tr_device_spec *spec, tr_target *target, tr_erro
     TR_TRY_AT(find_device(spec->uri, &device, err), err, "%.60s", spec->uri);
     *target = (tr_target){
         .backend = backend,
+        .hw_name = tr_hw_name_from_text(device.name),
         .hw = tr_hw_default(),
         .gpu = device,
         .exclusive = device.is_processor,

@@ -38,7 +38,7 @@ def test_the_default_device_is_the_cpu_unless_hardware_is_named() -> None:
     assert Interpreter(SHAPES).device == "cpu"
     net = Interpreter(SHAPES, hw="ulx3s")
     infer(net, np.load(SHAPES_INPUT))
-    assert net.device == "sim" and net.last_cost
+    assert net.device == "sim" and net.hardware_name == "ulx3s" and net.last_cost
     assert net.last_cost.cycles == tilerig.run(SHAPES, device="sim", hw="ulx3s")[-1]["cycles"]
 
 

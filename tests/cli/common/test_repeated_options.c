@@ -68,7 +68,7 @@ static void run_gives_a_row_for_each_hw(void **state) {
 static void each_hw_is_gated_by_its_own_rows(void **state) {
     (void)state;
     const char *csv = tilerig(0, "run lstm -d sim --csv" BOTH).out;
-    assert_int_equal(count_parts(csv, ",ulx3s"), 2);
+    assert_int_equal(count_parts(csv, ",ulx3s"), 2 * 2);
     write_text("base.csv", csv);
     const char *rows =
         tilerig(0, "run lstm -d sim --hw pynq --hw ulx3s --baseline base.csv --json").out;
