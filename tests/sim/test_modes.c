@@ -275,13 +275,21 @@ static void parameters_span_two_elements_of_a_block_of_8(void **state) {
     replay_and_free(&made);
 }
 
-static void the_manuals_example_runs(void **state) {
+static void the_manuals_examples_run(void **state) {
     (void)state;
-    char *manual = read_text(SOURCE_ROOT "/docs/streams.md");
-    const char *start = assert_contains(assert_contains(manual, "### An example"), "```asm\n") + 7;
-    manual[assert_contains(start, "```") - manual] = '\0';
-    tr_case made = assemble(start);
-    replay_and_free(&made);
+    const char *rest = assert_contains(read_text(SOURCE_ROOT "/docs/streams.md"), "```asm\n");
+    while ((rest = strstr(rest, "```asm\n"))) {
+        const char *start = rest + strlen("```asm\n");
+        rest = assert_contains(start, "```");
+        tr_case made = assemble(format("%.*s", (int)(rest - start), start));
+        if (tr_hw_block(&made.isa.hw) == BLOCK) {
+            replay_and_free(&made);
+        } else { /* On rtl, it would need a Verilated model of its own. */
+            require(made.has_after);
+            replay_on(&made, "sim");
+            tr_case_free(&made);
+        }
+    }
 }
 
 static void a_launch_starts_in_mode_0(void **state) {
@@ -305,7 +313,7 @@ int main(void) {
     ADD_ROWS(gives_its_results, examples);
     ADD(other_window_weights_meet_the_stated_lanes);
     ADD(parameters_span_two_elements_of_a_block_of_8);
-    ADD(the_manuals_example_runs);
+    ADD(the_manuals_examples_run);
     ADD(a_launch_starts_in_mode_0);
     return run_added_tests();
 }
