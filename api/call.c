@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/arith.h"
+#include "base/known_names.h"
 #include "base/text.h"
 
 #define SAME(ours, public) ((int)(ours) == (int)(public))
@@ -46,13 +48,9 @@ tr_status tr_call_options(const char *const *options, const char *const *names, 
             values[i] = *options + length + ((*options)[length] == '=');
             continue;
         }
-        tr_buffer all = {0};
-        for (i = 0; i < count; i++)
-            tr_buffer_list(&all, names[i]);
-        tr_error_set(err, "unknown option \"%.60s\"; there are: %s", *options,
-                     tr_buffer_text(&all));
-        tr_buffer_free(&all);
-        return TR_ERR_INPUT;
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)TR_MIN(length, sizeof name), *options);
+        return tr_refuse_name("option", name, names, count, err);
     }
     return TR_OK;
 }

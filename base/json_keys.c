@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/known_names.h"
 #include "base/text.h"
 
 static tr_status normalize_key(const tr_json_file *file, cJSON *first, const char *name,
@@ -41,13 +42,9 @@ tr_status tr_json_refuse_other_keys(const tr_json_file *file, const cJSON *first
         while (*name && strcmp(*name, member->string) != 0)
             name++;
         if (*name) continue;
-        tr_buffer all = {0};
-        for (name = names; *name; name++)
-            tr_buffer_list(&all, *name);
-        tr_error_set(err, "unknown key \"%.60s\"; there are: %s", member->string,
-                     tr_buffer_text(&all));
-        tr_buffer_free(&all);
-        return tr_json_file_locate(file, member, TR_ERR_INPUT, err);
+        const tr_status status =
+            tr_refuse_name("key", member->string, names, (size_t)(name - names), err);
+        return tr_json_file_locate(file, member, status, err);
     }
     return TR_OK;
 }

@@ -61,11 +61,8 @@ bool tr_text_same_name(const char *a, const char *b) {
     }
 }
 
-bool tr_text_near_name(const char *typed, const char *name) {
-    char x[MAX_NAME], y[MAX_NAME];
-    const size_t rows = fold_name(typed, x), columns = fold_name(name, y);
-    if (rows > columns + 2 || columns > rows + 2) return false;
-    /* Edit distance, where swapping two neighbouring letters is one edit. */
+/* Swapping two neighbouring letters counts as one edit. */
+static size_t edit_distance(const char *x, size_t rows, const char *y, size_t columns) {
     size_t edits[MAX_NAME + 1][MAX_NAME + 1];
     for (size_t i = 0; i <= rows; i++) {
         for (size_t j = 0; j <= columns; j++) {
@@ -79,7 +76,19 @@ bool tr_text_near_name(const char *typed, const char *name) {
             edits[i][j] = best;
         }
     }
-    return rows > 2 && edits[rows][columns] <= (columns > 8 ? 2U : 1U);
+    return edits[rows][columns];
+}
+
+size_t tr_text_name_distance(const char *typed, const char *name) {
+    char x[MAX_NAME], y[MAX_NAME];
+    const size_t rows = fold_name(typed, x), columns = fold_name(name, y);
+    if (rows <= 2 || rows > columns + 2 || columns > rows + 2) return SIZE_MAX;
+    const size_t edits = edit_distance(x, rows, y, columns);
+    return edits <= (columns > 8 ? 2U : 1U) ? edits : SIZE_MAX;
+}
+
+bool tr_text_near_name(const char *typed, const char *name) {
+    return tr_text_name_distance(typed, name) != SIZE_MAX;
 }
 
 /* Accepts 64.0, 64,0 and 6.4E+01. On entry, `number` is the value of the digits before `rest`. */

@@ -19,6 +19,8 @@ char *tr_text_trim(char *text);
 bool tr_text_same_name(const char *a, const char *b);
 /** Whether `typed` is one typing error (two in a long name) away from `name`. */
 bool tr_text_near_name(const char *typed, const char *name);
+/** The number of those errors, or SIZE_MAX if the names are not near. */
+size_t tr_text_name_distance(const char *typed, const char *name);
 
 /** Reads a whole number in [low, high]; "64.0", "64,0", "6.4E+01" and "0x40" count. `what` names it
  * in the error. */

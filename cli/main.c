@@ -1,7 +1,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/known_names.h"
 #include "cli/board/commands.h"
 #include "cli/common/clashes.h"
 #include "cli/common/console.h"
@@ -23,7 +23,7 @@
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
-/* --help lists the commands in this order. */
+/* cli/common/groups.c sets the order in which --help lists the commands. */
 const cli_folder *const cli_folders[] = {&cli_layer_folder,
                                          &cli_stream_folder,
 #if TILERIG_LOGTOOL
@@ -75,50 +75,49 @@ static bool is_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static bool starts_with_word(const char *name, const char *word) {
-    return strlen(word) == strcspn(name, " ") && strncmp(name, word, strlen(word)) == 0;
-}
-
 /* A command's name is one word or two. Returns 0 if `words` do not start with it. */
 static size_t count_matching_words(const char *name, char **words, size_t count) {
     const char *second = strchr(name, ' ');
-    if (!starts_with_word(name, words[0])) return 0;
+    if (!cli_starts_with_word(name, words[0])) return 0;
     if (!second) return 1;
     return count > 1 && strcmp(second + 1, words[1]) == 0 ? 2 : 0;
 }
 
-/* Lists the commands that start with `word`, or all if it is NULL. False if there are none. */
-static bool print_commands(const char *word, FILE *to) {
-    bool found = false;
-    for (size_t i = 0; i < command_count; i++) {
-        if (word && !starts_with_word(commands[i].name, word)) continue;
-        fprintf(to, "  %-20s %s\n", commands[i].name, commands[i].summary);
-        found = true;
-    }
-    return found;
-}
-
-static void print_overview(FILE *to) {
-    fprintf(
-        to,
-        "Compiles, runs, checks and tunes int8 layers and networks on VTA-style accelerators.\n\n"
-        "usage: tilerig COMMAND [OPTIONS]\n\n");
-    print_commands(NULL, to);
-    fprintf(to, "\n`tilerig COMMAND --help` tells more.\n\nexample: tilerig tune lstm\n");
-}
-
 static tr_status refuse_command(const char *name, tr_error *err) {
-    for (size_t i = 0; i < command_count; i++)
-        if (tr_text_near_name(name, commands[i].name))
+    tr_known_names known = {.typed = name};
+    for (size_t i = 0; i < command_count; i++) {
+        char first[32];
+        snprintf(first, sizeof first, "%.*s", (int)strcspn(commands[i].name, " "),
+                 commands[i].name);
+        tr_known_add_unlisted(&known, first);
+    }
+    if (*known.nearest) return tr_known_refuse(&known, "command", err);
+    for (size_t i = 0; i < command_count; i++) {
+        const char *second = strchr(commands[i].name, ' ');
+        if (second && strcmp(second + 1, name) == 0)
             return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%s\"; did you mean %s?", name,
                            commands[i].name);
+    }
     return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%.60s\"; `tilerig --help` lists them",
                    name);
 }
 
+/* `name` is the first word of some commands, and `typed` is the second word of none of them. */
+static tr_status refuse_subcommand(const char *name, const char *typed, tr_error *err) {
+    tr_known_names known = {.typed = typed};
+    for (size_t i = 0; i < command_count; i++)
+        if (cli_starts_with_word(commands[i].name, name))
+            tr_known_add_unlisted(&known, commands[i].name + strlen(name) + 1);
+    if (*known.nearest)
+        return TR_FAIL(err, TR_ERR_INPUT, "unknown command \"%s %.60s\"; did you mean %s %s?", name,
+                       typed, name, known.nearest);
+    cli_print_subcommands(commands, command_count, name, stderr);
+    return TR_FAIL(err, TR_ERR_INPUT, "%s needs one of these subcommands", name);
+}
+
 static tr_status dispatch(char **words, size_t count, tr_error *err) {
     if (count == 0) {
-        print_overview(stderr);
+        cli_print_overview(commands, command_count, stderr);
         return TR_ERR_INPUT;
     }
     const char *name = words[0];
@@ -126,10 +125,13 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
         const size_t used = count_matching_words(commands[i].name, words, count);
         if (used) return run_command(&commands[i], words + used, count - used, err);
     }
-    const bool asks_help = count > 1 && is_help(words[1]);
-    if (print_commands(name, asks_help ? stdout : stderr))
-        return asks_help ? TR_OK
-                         : TR_FAIL(err, TR_ERR_INPUT, "%s needs one of these subcommands", name);
+    for (size_t i = 0; i < command_count; i++) {
+        if (!cli_starts_with_word(commands[i].name, name)) continue;
+        if (count == 1 || !is_help(words[1]))
+            return refuse_subcommand(name, count > 1 ? words[1] : "", err);
+        cli_print_subcommands(commands, command_count, name, stdout);
+        return TR_OK;
+    }
     for (const cli_folder *const *folder = cli_folders; *folder; folder++) {
         const cli_child_command *children = (*folder)->children;
         for (size_t i = 0; i < CLI_FOLDER_CHILDREN && children[i].name; i++)
@@ -143,7 +145,7 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
     else if (strcmp(name, "--version") == 0)
         puts("tilerig " TILERIG_VERSION);
     else if (is_help(name))
-        print_overview(stdout);
+        cli_print_overview(commands, command_count, stdout);
     else
         return refuse_command(name, err);
     return TR_OK;

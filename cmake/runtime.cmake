@@ -10,8 +10,9 @@ find_sources(runtime_sources api/runtime/*.c driver/runtime/*.c driver/port/axi/
              isa/check/*.c isa/hw*.c base/json*.c)
 list(APPEND runtime_sources
      api/bundle.c api/call.c api/network.c
-     base/buffer.c base/crc.c base/decimal.c base/error.c base/file.c base/folder.c base/library.c
-     base/map.c base/path.c base/sysfs.c base/temporary.c base/text.c
+     base/buffer.c base/crc.c base/decimal.c base/error.c base/file.c base/folder.c
+     base/known_names.c base/library.c base/map.c base/path.c base/sysfs.c base/temporary.c
+     base/text.c
      isa/board.c isa/board_keys.c isa/board_name.c
      isa/insn.c isa/mode.c isa/schedule.c isa/stream.c
      driver/compiler/quantized/format.c driver/device_spec.c

@@ -1,15 +1,17 @@
 #include "isa/board.h"
 
+#include "base/known_names.h"
 #include "isa/board_name.h"
 
 static tr_status refuse_unknown(const char *name, tr_error *err) {
-    tr_buffer names = {0};
+    tr_known_names known = {.typed = name};
     tr_hw_name each;
     for (uint32_t i = 0; tr_hw_board(i, &each); i++)
-        tr_buffer_list(&names, each.text);
+        tr_known_add(&known, each.text);
+    if (*known.nearest) return tr_known_refuse(&known, "board", err);
     tr_error_set(err, "unknown board \"%.200s\"; there are: %s; or give a board's folder", name,
-                 tr_buffer_text(&names));
-    tr_buffer_free(&names);
+                 tr_buffer_text(&known.list));
+    tr_buffer_free(&known.list);
     return TR_ERR_INPUT;
 }
 

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/json_keys.h"
+#include "base/known_names.h"
 #include "base/text.h"
 #include "isa/board_keys.h"
 #include "isa/hw_name.h"
@@ -73,18 +74,21 @@ tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err
             !tr_path_has_suffix(name_or_path, ".json"))
             return open_inline(name_or_path, file, err);
     }
-    tr_buffer names = {0};
+    tr_known_names names = {.typed = name_or_path};
     tr_hw_name name;
     const tr_embedded_file *board;
     for (uint32_t i = 0; (board = tr_board_built_in_file(i, &name)); i++) {
         if (strcasecmp(name.text, name_or_path) == 0) break;
-        tr_buffer_list(&names, name.text);
+        tr_known_add(&names, name.text);
     }
     const bool found = board || tr_path_exists(name_or_path);
-    if (!found)
+    if (!found && *names.nearest)
+        tr_error_set(err, "%s is neither a file nor a board; did you mean %s?", name_or_path,
+                     names.nearest);
+    else if (!found)
         tr_error_set(err, "%s is neither a file nor a board (%s)", name_or_path,
-                     tr_buffer_text(&names));
-    tr_buffer_free(&names);
+                     tr_buffer_text(&names.list));
+    tr_buffer_free(&names.list);
     if (!found) return TR_ERR_INPUT;
     if (board) {
         file->path = board->path;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/known_names.h"
 #include "base/text.h"
 #include "isa/hw_file.h"
 #include "isa/hw_forks.h"
@@ -75,10 +76,10 @@ static tr_status set_key(tr_hw *hw, const struct key *key, const char *text, tr_
 }
 
 static tr_status unknown_key(const char *name, tr_error *err) {
+    tr_known_names known = {.typed = name};
     for (size_t i = 0; i < TR_COUNT(keys); i++)
-        if (tr_text_near_name(name, keys[i].name))
-            return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%s\"; did you mean %s?", name,
-                           keys[i].name);
+        tr_known_add_unlisted(&known, keys[i].name);
+    if (*known.nearest) return tr_known_refuse(&known, "key", err);
     return TR_FAIL(
         err, TR_ERR_INPUT,
         "unknown key \"%.60s\" in a hardware config; remove it if it does not change the machine",

@@ -15,8 +15,8 @@ libraries=$(ldd "$program")
 if grep -E 'fftw|segyio|libpng' <<<"$libraries"; then fail "it links a library of the seismic part"; fi
 
 help=$("$program" --help && "$program" run --help)
-if grep -E '^  (attribute|experiment|export|merge|sweep|compare|opbench|info|report|record) |--plan' <<<"$help"; then
-    fail "it offers a command or an option that was left out"
+if grep -E '^  (attribute|experiment|export|merge|sweep|compare|opbench|info|report|record) |--plan|^Extras' <<<"$help"; then
+    fail "it offers a command, a group or an option that was left out"
 fi
 
 # Both commands fail unless every layer gives the right result on the RTL.

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/known_names.h"
 #include "base/text.h"
 #include "cli/board/commands.h"
 #include "cli/board/wrapper.h"
@@ -38,10 +39,8 @@ static tr_status read_fault(const char *text, tr_board_fault *fault, tr_error *e
     if (!text) return TR_OK;
     for (*fault = TR_BOARD_NO_PERMISSION; *fault < TR_COUNT(names); ++*fault)
         if (tr_text_same_name(text, names[*fault])) return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT,
-                   "--fault must be no-permission, in-use, no-bitstream, fast-clock or slow-clock, "
-                   "not \"%.40s\"",
-                   text);
+    return tr_refuse_name("--fault", text, names + TR_BOARD_NO_PERMISSION,
+                          TR_COUNT(names) - TR_BOARD_NO_PERMISSION, err);
 }
 
 static tr_status read_options(const cli_args *args, emulation *self, tr_emulator_options *options,

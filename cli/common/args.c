@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/known_names.h"
 #include "base/text.h"
 #include "cli/common/command.h"
 #include "isa/board_name.h"
@@ -33,11 +34,13 @@ static tr_status find_option(const char *word, const cli_folder *folder, const c
         return TR_FAIL(err, TR_ERR_INPUT, "--%s does not apply to this command", misplaced->name);
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
-    cli_option near;
-    for (size_t i = 0; is_long && (near = cli_allowed_option(allowed, i)); i++)
-        if (tr_text_near_name(name, cli_spec(folder, near)->name))
-            return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name,
-                           cli_spec(folder, near)->name);
+    tr_known_names known = {.typed = name};
+    cli_option each;
+    for (size_t i = 0; is_long && (each = cli_allowed_option(allowed, i)); i++)
+        tr_known_add_unlisted(&known, cli_spec(folder, each)->name);
+    if (*known.nearest)
+        return TR_FAIL(err, TR_ERR_INPUT, "unknown option --%s; did you mean --%s?", name,
+                       known.nearest);
     return TR_FAIL(err, TR_ERR_INPUT, "unknown option %s%s; --help lists them",
                    is_long ? "--" : "-", is_long ? name : (const char[]){word[1], '\0'});
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cli/common/groups.h"
+
 static void extend(cli_command *original, const cli_command *variant) {
     original->usage = variant->usage;
     if (variant->details) original->details = variant->details;
@@ -15,6 +17,10 @@ static void extend(cli_command *original, const cli_command *variant) {
         *end++ = *added;
 }
 
+bool cli_starts_with_word(const char *name, const char *word) {
+    return strlen(word) == strcspn(name, " ") && strncmp(name, word, strlen(word)) == 0;
+}
+
 tr_status cli_list_commands(tr_buffer *commands, tr_error *err) {
     for (const cli_folder *const *folder = cli_folders; *folder; folder++) {
         for (size_t i = 0; i < CLI_FOLDER_COMMANDS && (*folder)->commands[i]; i++) {
@@ -26,6 +32,7 @@ tr_status cli_list_commands(tr_buffer *commands, tr_error *err) {
                     extend(listed, &command);
         }
     }
+    cli_group_commands(TR_ITEMS(*commands, cli_command), TR_LENGTH(*commands, cli_command));
     return tr_buffer_status(commands, err);
 }
 

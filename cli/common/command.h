@@ -17,6 +17,7 @@ typedef struct cli_command {
      * `usage`, `details`, `min_operands` and `run`, and adds its `options` to the original's. */
     const struct cli_command *extends;
     const cli_folder *folder; /* Filled in by cli_list_commands. */
+    const char *group;        /* Likewise: the title under which --help lists it. */
 } cli_command;
 
 /** A command that is left out of --help, because only tilerig's own child processes run it. */
@@ -38,7 +39,9 @@ struct cli_folder {
 /** The folders of this build, ended by NULL. The program's main file defines the list. */
 extern const cli_folder *const cli_folders[];
 
-/** Appends a cli_command for each command of every folder. */
+/** Whether the first word of a command's name is `word`. */
+bool cli_starts_with_word(const char *name, const char *word);
+/** Appends a cli_command for each command of every folder, in the order of their groups. */
 tr_status cli_list_commands(tr_buffer *commands, tr_error *err);
 /** Looks the option up in the folder, in its base, and then among the shared options. */
 const cli_option_spec *cli_spec(const cli_folder *folder, cli_option option);

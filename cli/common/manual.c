@@ -1,11 +1,33 @@
 #include "cli/common/manual.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "cli/common/groups.h"
 #include "driver/workload/operators.h"
 #include "driver/workload/table/table.h"
 #include "isa/hw_file.h"
 #include "tuner/search/strategy.h"
+
+static void print_summary(const cli_command *command, FILE *to) {
+    fprintf(to, "  %-20s %s\n", command->name, command->summary);
+}
+
+void cli_print_overview(const cli_command *commands, size_t count, FILE *to) {
+    fputs("Compiles, runs, checks and tunes int8 layers and networks on VTA-style accelerators.\n\n"
+          "usage: tilerig COMMAND [OPTIONS]\n",
+          to);
+    for (size_t i = 0; i < count; i++) {
+        if (cli_starts_group(commands, i)) fprintf(to, "\n%s\n", commands[i].group);
+        print_summary(&commands[i], to);
+    }
+    fputs("\n`tilerig COMMAND --help` tells more.\n\nexample: tilerig tune lstm\n", to);
+}
+
+void cli_print_subcommands(const cli_command *commands, size_t count, const char *word, FILE *to) {
+    for (size_t i = 0; i < count; i++)
+        if (cli_starts_with_word(commands[i].name, word)) print_summary(&commands[i], to);
+}
 
 /* The caller frees it. */
 static tr_buffer details_of(const cli_command *command) {
@@ -52,12 +74,21 @@ static void print_option(const cli_option_spec *option) {
     print_text("\n", option->help, "\n");
 }
 
+static void print_section(const char *title) {
+    printf(".SH ");
+    for (; *title; title++)
+        putchar(toupper((unsigned char)*title));
+    putchar('\n');
+}
+
 void cli_print_man_page(const cli_command *commands, size_t count) {
-    puts(".TH TILERIG 1 \"\" \"tilerig " TILERIG_VERSION "\"\n.SH NAME\n"
-         "tilerig \\- compile, run, check and tune layers on VTA\\-style accelerators\n"
-         ".SH SYNOPSIS\n\\fBtilerig\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH COMMANDS");
+    puts(
+        ".TH TILERIG 1 \"\" \"tilerig " TILERIG_VERSION "\"\n.SH NAME\n"
+        "tilerig \\- compile, run, check and tune layers and networks on VTA\\-style accelerators\n"
+        ".SH SYNOPSIS\n\\fBtilerig\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]");
     for (size_t i = 0; i < count; i++) {
         const cli_command *command = &commands[i];
+        if (cli_starts_group(commands, i)) print_section(command->group);
         print_text(".SS ", command->name, "\n");
         print_text("\\fBtilerig ", command->name, "\\fR ");
         print_text("", command->usage, "\n");

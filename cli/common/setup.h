@@ -11,7 +11,7 @@
 #define CLI_WORKLOAD_HELP                                                                        \
     "WORKLOAD is a built-in table (lstm), one of its rows (resnet-18.C2), a CSV or JSON table, " \
     "an\n"                                                                                       \
-    "AutoTVM log, a .tflite model, or keys such as "                                             \
+    "AutoTVM log, a .tflite or .onnx model, or keys such as "                                    \
     "dense:batch=4,in_channels=256,out_channels=128."
 
 /** Start from {0}; call cli_setup_free whatever happens. */

@@ -1,7 +1,10 @@
 #include "driver/backend/target.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "base/arith.h"
+#include "base/known_names.h"
 #include "driver/port/port.h"
 #include "isa/hw_file.h"
 
@@ -22,14 +25,14 @@ tr_status tr_backend_find(const char *uri, const tr_backend **backend, tr_error 
         if ((*backend)->name ? tr_device_has_scheme(uri, (*backend)->name)
                              : tr_port_driver_find(uri, &driver, NULL) == TR_OK)
             return TR_OK;
-    tr_buffer names = {0};
+    char scheme[64];
+    snprintf(scheme, sizeof scheme, "%.*s", (int)TR_MIN(strcspn(uri, ":"), sizeof scheme), uri);
+    tr_known_names known = {.typed = scheme};
     for (size_t i = 0; (driver = tr_port_driver_at(i)); i++)
-        tr_buffer_list(&names, driver->name);
+        tr_known_add(&known, driver->name);
     for (size_t i = 0; i < TR_COUNT(backends); i++)
-        if (backends[i]->name) tr_buffer_list(&names, backends[i]->name);
-    tr_error_set(err, "unknown device \"%.60s\"; there are: %s", uri, tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+        if (backends[i]->name) tr_known_add(&known, backends[i]->name);
+    return tr_known_refuse(&known, "device", err);
 }
 
 tr_status tr_target_describe(const tr_device_spec *spec, tr_target *target, tr_error *err) {

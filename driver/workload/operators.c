@@ -1,6 +1,8 @@
 #include "driver/workload/operators.h"
 
-#include "base/buffer.h"
+#include <string.h>
+
+#include "base/known_names.h"
 #include "base/text.h"
 
 const tr_operator *tr_operator_at(size_t index) {
@@ -15,12 +17,16 @@ tr_status tr_operator_find(const char *name, const tr_operator **op, tr_error *e
         if (tr_text_same_name(name, (*op)->name) || tr_text_same_name(name, (*op)->task) ||
             ((*op)->grouped_task && tr_text_same_name(name, (*op)->grouped_task)))
             return TR_OK;
-    tr_buffer names = {0};
-    for (size_t i = 0; tr_operator_at(i); i++)
-        tr_buffer_list(&names, tr_operator_at(i)->name);
-    tr_error_set(err, "unknown operator \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+    tr_known_names known = {.typed = name};
+    for (size_t i = 0; tr_operator_at(i); i++) {
+        const tr_operator *each = tr_operator_at(i);
+        /* An extra's short name is too close to those of layers, as "fft" is to "ffn". */
+        if (!each->is_extra)
+            tr_known_add(&known, each->name);
+        else if (strlen(each->name) > 4)
+            tr_known_add_unlisted(&known, each->name);
+    }
+    return tr_known_refuse(&known, "operator", err);
 }
 
 bool tr_operator_is_in(const tr_operator *op, const tr_operator *family) {

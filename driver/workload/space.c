@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/known_names.h"
 #include "base/text.h"
 
 void tr_space_add_split(tr_space *space, const char *name, uint32_t extent) {
@@ -82,17 +83,16 @@ tr_status tr_config_set(const tr_space *space, tr_config *config, const char *na
         config->values[k] = (uint32_t)value;
         return TR_OK;
     }
-    tr_buffer options = {0};
-    if (k < space->knob_count) {
-        tr_knob_format_choices(&space->knobs[k], &options);
-        tr_error_set(err, "%s cannot be %" PRId64 "; its choices are %s", name, value,
-                     tr_buffer_text(&options));
-    } else {
+    if (k >= space->knob_count) {
+        tr_known_names known = {.typed = name};
         for (uint32_t other = 0; other < space->knob_count; other++)
-            tr_buffer_list(&options, space->knobs[other].name);
-        tr_error_set(err, "unknown knob \"%.60s\"; there are: %s", name,
-                     options.size ? options.data : "none");
+            tr_known_add(&known, space->knobs[other].name);
+        return tr_known_refuse(&known, "knob", err);
     }
+    tr_buffer options = {0};
+    tr_knob_format_choices(&space->knobs[k], &options);
+    tr_error_set(err, "%s cannot be %" PRId64 "; its choices are %s", name, value,
+                 tr_buffer_text(&options));
     tr_buffer_free(&options);
     return TR_ERR_INPUT;
 }

@@ -39,6 +39,7 @@ struct tr_operator {
     const char *const *keys;      /* Which of the keys in keys/keys.c it takes. It ends in NULL. */
     const tr_text_key *text_keys; /* Its own keys, ending in a NULL name. May be NULL. */
     const char *help;             /* A line about its keys for `workloads --help`. May be NULL. */
+    bool is_extra; /* It comes from extras/, so messages about layers do not list it. */
     /** Sets the parameters, and the name if it is empty. Refuses values that make no sense. */
     tr_status (*read_keys)(const tr_draft *draft, tr_workload *workload, tr_error *err);
     /** Adds every key to `row`. Records are matched by these, so a key that is added later must be

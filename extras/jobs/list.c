@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/known_names.h"
 #include "base/text.h"
 
 bool tr_list_has(const cJSON *strings, const char *text) {
@@ -19,15 +20,12 @@ void tr_list_add_once(cJSON *list, const char *text) {
 tr_status tr_list_check_known(const char *what, const char *name, const cJSON *known,
                               tr_error *err) {
     if (tr_list_has(known, name)) return TR_OK;
-    tr_buffer names = {0};
+    tr_known_names names = {.typed = name};
     const cJSON *item;
     cJSON_ArrayForEach(item, known) {
-        tr_buffer_list(&names, item->valuestring);
+        tr_known_add(&names, item->valuestring);
     }
-    tr_error_set(err, "unknown %s \"%.60s\"; there are: %s", what, name,
-                 names.size ? names.data : "none");
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+    return tr_known_refuse(&names, what, err);
 }
 
 void tr_list_join(const cJSON *strings, tr_buffer *text) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/known_names.h"
 #include "base/lock.h"
 #include "extras/logtool/row.h"
 #include "tuner/record/format_0_1.h"
@@ -17,8 +18,7 @@ tr_status tr_log_form_find(const char *name, tr_log_form *form, tr_error *err) {
     if (strcasecmp(name, "json") == 0) name = form_names[TR_FORM_0_2];
     for (*form = 0; *form < TR_COUNT(form_names); ++*form)
         if (strcasecmp(name, form_names[*form]) == 0) return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT, "unknown format \"%.40s\"; there are: 0.2, 0.1, pickle, csv",
-                   name);
+    return tr_refuse_name("format", name, form_names, TR_COUNT(form_names), err);
 }
 
 typedef struct {

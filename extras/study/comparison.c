@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/known_names.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "driver/backend/accelerator/streams.h"
@@ -21,8 +22,8 @@ tr_status tr_objective_find(const char *name, tr_objective *objective, tr_error 
         *objective = names[i].objective;
         if (tr_text_same_name(name, names[i].name)) return TR_OK;
     }
-    return TR_FAIL(err, TR_ERR_INPUT,
-                   "unknown objective \"%.60s\"; there are: cycles, obj_size, asm_size", name);
+    static const char *const listed[] = {"cycles", "obj_size", "asm_size"};
+    return tr_refuse_name("objective", name, listed, TR_COUNT(listed), err);
 }
 
 tr_status tr_compared_search_check(const tr_compared_search *search, const tr_target *target,

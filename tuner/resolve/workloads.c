@@ -1,11 +1,15 @@
 #include "tuner/resolve/workloads.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/arith.h"
 #include "base/file.h"
+#include "base/known_names.h"
 #include "base/map.h"
 #include "driver/workload/keys/keys.h"
+#include "driver/workload/operators.h"
 #include "driver/workload/table/table.h"
 #include "tuner/record/log_reader.h"
 #include "tuner/record/vta_task.h"
@@ -120,16 +124,37 @@ static tr_status from_model(const char *path, tr_buffer *workloads, tr_error *er
     return status;
 }
 
+static bool looks_like_file(const char *argument) {
+    return strchr(argument, '/') || tr_path_has_suffix(argument, ".csv") ||
+           tr_path_has_suffix(argument, ".json") || tr_path_has_suffix(argument, ".log");
+}
+
 static tr_status unknown(const char *argument, tr_error *err) {
-    tr_buffer names = {0};
+    const tr_operator *op;
+    if (tr_operator_find(argument, &op, NULL) == TR_OK)
+        return TR_FAIL(err, TR_ERR_INPUT,
+                       "%s is an operator, and needs its keys, as in %s:KEY=VALUE,...; "
+                       "`tilerig workloads --help` lists them",
+                       op->name, op->name);
+    /* A row's name starts with its table's, up to the first dot. */
+    char start[64];
+    snprintf(start, sizeof start, "%.*s", (int)TR_MIN(strcspn(argument, "."), sizeof start),
+             argument);
+    tr_known_names known = {.typed = start};
     tr_built_in_table table;
     for (size_t i = 0; tr_table_built_in(i, &table); i++)
-        tr_buffer_list(&names, table.name);
-    tr_error_set(err,
-                 "%.200s is not a file, a built-in table (%s) or a workload such as "
-                 "dense:in_channels=256,out_channels=128",
-                 argument, tr_buffer_text(&names));
-    tr_buffer_free(&names);
+        tr_known_add(&known, table.name);
+    if (looks_like_file(argument))
+        tr_error_set(err, "%.200s is not a file", argument);
+    else if (*known.nearest)
+        tr_error_set(err, "%.200s is not a file or a built-in table; did you mean %s%.60s?",
+                     argument, known.nearest, argument + strlen(start));
+    else
+        tr_error_set(err,
+                     "%.200s is not a file, a built-in table (%s) or a workload such as "
+                     "dense:in_channels=256,out_channels=128",
+                     argument, tr_buffer_text(&known.list));
+    tr_buffer_free(&known.list);
     return TR_ERR_INPUT;
 }
 

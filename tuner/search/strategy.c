@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/buffer.h"
+#include "base/known_names.h"
 
 static const tr_strategy *const strategies[] = {
     &tr_strategy_model,   &tr_strategy_random, &tr_strategy_grid,     &tr_strategy_hillclimb,
@@ -18,12 +19,10 @@ tr_status tr_strategy_find(const char *name, const tr_strategy **strategy, tr_er
         if (strcasecmp(name, strategies[i]->name) == 0)
             return strategies[i]->probe ? strategies[i]->probe(err) : TR_OK;
     }
-    tr_buffer names = {0};
+    tr_known_names known = {.typed = name};
     for (size_t i = 0; i < TR_COUNT(strategies); i++)
-        tr_buffer_list(&names, strategies[i]->name);
-    tr_error_set(err, "unknown tuner \"%.60s\"; there are: %s", name, tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+        tr_known_add(&known, strategies[i]->name);
+    return tr_known_refuse(&known, "tuner", err);
 }
 
 const tr_strategy *tr_strategy_default(const tr_target *target, const tr_notes *notes) {

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/known_names.h"
 #include "cli/common/console.h"
 #include "cli/common/table.h"
 #include "cli/extras/logtool/commands.h"
@@ -96,6 +97,13 @@ static const struct mode *find_mode(const char *name) {
     return NULL;
 }
 
+static tr_status refuse_mode(const char *name, tr_error *err) {
+    tr_known_names known = {.typed = name};
+    for (size_t i = 0; i < TR_COUNT(modes); i++)
+        tr_known_add(&known, modes[i].name);
+    return tr_known_refuse(&known, "mode", err);
+}
+
 static tr_status record(const cli_args *args, tr_error *err) {
     const char *name = args->text[OPT_MODE], *in = args->text[OPT_LOG_IN];
     char *const *operand = args->operands, *const *end = operand + args->operand_count;
@@ -103,9 +111,7 @@ static tr_status record(const cli_args *args, tr_error *err) {
         name = *operand++;
     if (!in && operand < end) in = *operand++;
     const struct mode *mode = name ? find_mode(name) : modes;
-    if (!mode)
-        return TR_FAIL(err, TR_ERR_INPUT,
-                       "unknown mode \"%.60s\"; there are: read, pick, split, convert", name);
+    if (!mode) return refuse_mode(name, err);
     if (!in || operand < end)
         return TR_FAIL(err, TR_ERR_INPUT, "usage: tilerig record %s", cli_record.usage);
     if (args->text[OPT_TO] && mode->run != convert)

@@ -44,11 +44,9 @@ typedef struct {
 static tr_status find_attribute(const char *name, tr_attribute *attribute, tr_error *err) {
     *attribute = tr_attribute_named(name);
     if (*attribute) return TR_OK;
-    tr_buffer names = {0};
-    tr_attribute_list_names(&names);
-    tr_error_set(err, "unknown attribute \"%.60s\"; there are %s", name, tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+    tr_known_names known = {.typed = name};
+    tr_attribute_list_names(&known);
+    return tr_known_refuse(&known, "attribute", err);
 }
 
 static tr_status read_budget(const char *text, uint64_t *bytes, tr_error *err) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/arith.h"
+#include "base/known_names.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "cli/common/console.h"
@@ -88,20 +89,19 @@ static tr_status save_workloads(const session *self, tr_error *err) {
 
 /* Adds the observation named `typed`, or all of them if that is NULL. */
 static tr_status add_observation(session *self, const char *typed, tr_error *err) {
-    tr_buffer names = {0};
+    const tr_target *target = &self->setup.devices->target;
     bool found = !typed;
     const char *name;
-    for (size_t i = 0; (name = tr_observation_at(&self->setup.devices->target, i)); i++) {
-        tr_buffer_list(&names, name);
+    for (size_t i = 0; (name = tr_observation_at(target, i)); i++) {
         if (typed && !tr_text_same_name(typed, name)) continue;
         found = true;
         tr_list_add_once(self->observations, name);
     }
-    if (!found)
-        tr_error_set(err, "unknown observation \"%.60s\"; %s has: %s", typed,
-                     self->setup.devices->spec.uri, tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return found ? TR_OK : TR_ERR_INPUT;
+    if (found) return TR_OK;
+    tr_known_names known = {.typed = typed};
+    for (size_t i = 0; (name = tr_observation_at(target, i)); i++)
+        tr_known_add(&known, name);
+    return tr_known_refuse(&known, "observation", err);
 }
 
 static tr_status choose_observations(session *self, tr_error *err) {

@@ -183,6 +183,17 @@ tr_status tr_draft_set_alias(tr_draft *draft, tr_alias alias, const char *value,
     return set_number(draft, key, value, err);
 }
 
+static tr_status refuse_key_of(const tr_operator *op, const char *key, tr_error *err) {
+    tr_buffer own = {0};
+    for (const char *const *name = op->keys; *name; name++)
+        tr_buffer_list(&own, *name);
+    for (const tr_text_key *text = op->text_keys; text && text->name; text++)
+        tr_buffer_list(&own, text->name);
+    tr_error_set(err, "unknown key \"%.60s\"; %s takes: %s", key, op->name, tr_buffer_text(&own));
+    tr_buffer_free(&own);
+    return TR_ERR_INPUT;
+}
+
 tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_error *err) {
     const tr_alias alias = tr_alias_find(key);
     if (alias.key < KEY_COUNT) return tr_draft_set_alias(draft, alias, value, err);
@@ -190,6 +201,7 @@ tr_status tr_draft_set(tr_draft *draft, const char *key, const char *value, tr_e
     if (near.key < KEY_COUNT)
         return TR_FAIL(err, TR_ERR_INPUT, "unknown key \"%.60s\"; did you mean %s?", key,
                        near.name);
+    if (draft->workload.op) return refuse_key_of(draft->workload.op, key, err);
     return TR_FAIL(err, TR_ERR_INPUT,
                    "unknown key \"%.60s\"; `tilerig workloads --help` lists the keys", key);
 }

@@ -61,12 +61,10 @@ static tr_status add_named(const char *name, tr_attribute *attributes, tr_error 
     for (tr_attribute each = TR_FFT; each < TR_ATTRIBUTE_END; each++)
         if (is_all || each == named) add_once(attributes, each);
     if (is_all || named) return TR_OK;
-    tr_buffer names = {0};
-    tr_attribute_list_names(&names);
-    tr_error_set(err, "unknown operator \"%.60s\"; there are: all, %s", name,
-                 tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    return TR_ERR_INPUT;
+    tr_known_names known = {.typed = name};
+    tr_known_add(&known, "all");
+    tr_attribute_list_names(&known);
+    return tr_known_refuse(&known, "operator", err);
 }
 
 tr_status tr_read_operators(const char *list, tr_attribute_list attributes, tr_error *err) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/known_names.h"
 #include "base/text.h"
 #include "driver/backend/target.h"
 
@@ -82,8 +83,7 @@ static tr_status read_scheduler(const char *name, tr_scheduler *scheduler, tr_er
     static const char *const names[] = {"default", "ansor", "autotvm"};
     for (*scheduler = 0; *scheduler < TR_COUNT(names); ++*scheduler)
         if (!name || tr_text_same_name(name, names[*scheduler])) return TR_OK;
-    return TR_FAIL(err, TR_ERR_INPUT,
-                   "unknown scheduler \"%.60s\"; there are: default, ansor, autotvm", name);
+    return tr_refuse_name("scheduler", name, names, TR_COUNT(names), err);
 }
 
 /* Picks the widest CPU kernel that the profile allows. Its width limits the modules' vectors. */

@@ -94,6 +94,7 @@ static const char help[] =
                      .variant = (id),                 \
                      .keys = no_keys,                 \
                      .text_keys = text_keys,          \
+                     .is_extra = true,                \
                      .help = help,                    \
                      .input_count = TR_RESULT,        \
                      .input_names = {"input"},        \
@@ -130,9 +131,9 @@ tr_attribute tr_attribute_named(const char *name) {
     return TR_NO_ATTRIBUTE;
 }
 
-void tr_attribute_list_names(tr_buffer *names) {
+void tr_attribute_list_names(tr_known_names *names) {
     for (tr_attribute attribute = TR_FFT; attribute < TR_ATTRIBUTE_END; attribute++)
-        tr_buffer_list(names, tr_attribute_operator(attribute)->name);
+        tr_known_add(names, tr_attribute_operator(attribute)->name);
 }
 
 tr_workload tr_attribute_workload(tr_attribute attribute, tr_volume volume) {

@@ -1,7 +1,9 @@
-/* The complex-trace seismic attributes as operators. docs/extras/seismic.md has their mathematics. */
+/* The complex-trace seismic attributes as operators. docs/extras/seismic.md has their mathematics.
+ */
 #pragma once
 
 #include "base/buffer.h"
+#include "base/known_names.h"
 #include "driver/workload/workload.h"
 
 typedef enum {
@@ -59,7 +61,7 @@ static inline const tr_operator *tr_attribute_operator(tr_attribute attribute) {
 
 /** In any letter case; TR_NO_ATTRIBUTE if there is none. */
 tr_attribute tr_attribute_named(const char *name);
-void tr_attribute_list_names(tr_buffer *names);
+void tr_attribute_list_names(tr_known_names *names);
 
 /** How many traces a part of a volume needs on each side: one for each use of the derivative D. */
 uint32_t tr_attribute_halo(tr_attribute attribute);

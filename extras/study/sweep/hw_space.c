@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/known_names.h"
 #include "base/text.h"
 
 enum { GEOMETRY_KEYS = 6 }; /* They come first, and tr_hw_geometry names them. */
@@ -54,14 +55,12 @@ tr_status tr_hw_space_usual(tr_hw_space *space, const tr_hw *base, tr_error *err
 }
 
 static tr_status add_key(tr_hw_space *space, const char *name, tr_error *err) {
-    tr_buffer names = {0};
+    tr_known_names known = {.typed = name};
     uint32_t key = 0;
     for (; tr_hw_key(key) && !tr_text_same_name(name, tr_hw_key(key)); key++)
-        tr_buffer_list(&names, tr_hw_key(key));
-    tr_error_set(err, "unknown hardware key \"%.60s\"; there are: %s", name,
-                 tr_buffer_text(&names));
-    tr_buffer_free(&names);
-    if (!tr_hw_key(key)) return TR_ERR_INPUT;
+        tr_known_add(&known, tr_hw_key(key));
+    if (!tr_hw_key(key)) return tr_known_refuse(&known, "hardware key", err);
+    tr_buffer_free(&known.list);
     for (uint32_t i = 0; i < space->key_count; i++)
         if (space->keys[i] == key)
             return TR_FAIL(err, TR_ERR_INPUT, "%s is varied twice", tr_hw_key(key));

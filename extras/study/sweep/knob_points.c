@@ -1,5 +1,7 @@
 #include "extras/study/sweep/knob_points.h"
 
+#include "base/known_names.h"
+
 static bool has_knob(const tr_choice *choice, const char *name) {
     return tr_space_find(&choice->task.space, name) < choice->task.space.knob_count;
 }
@@ -12,15 +14,13 @@ static bool any_has_knob(const tr_choice *choices, size_t count, const char *nam
 
 static tr_status refuse_name(const char *name, const tr_choice *choices, size_t count,
                              tr_error *err) {
-    tr_buffer known = {0};
+    tr_known_names known = {.typed = name};
     for (size_t i = 0; i < count; i++) {
         const tr_space *space = &choices[i].task.space;
         for (const tr_knob *knob = space->knobs; knob < space->knobs + space->knob_count; knob++)
-            if (!any_has_knob(choices, i, knob->name)) tr_buffer_list(&known, knob->name);
+            if (!any_has_knob(choices, i, knob->name)) tr_known_add(&known, knob->name);
     }
-    tr_error_set(err, "unknown knob \"%.60s\"; there are: %s", name, tr_buffer_text(&known));
-    tr_buffer_free(&known);
-    return TR_ERR_INPUT;
+    return tr_known_refuse(&known, "knob", err);
 }
 
 tr_status tr_knob_check_names(const char *const *names, size_t name_count, const tr_choice *choices,

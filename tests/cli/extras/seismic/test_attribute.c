@@ -180,7 +180,7 @@ static void a_tuned_config_serves_the_slabs(void **state) {
 
 static const struct refusal {
     const char *name, *message;
-} refusals[] = {{"dense in.npy -o out.npy", "there are fft, ifft"},
+} refusals[] = {{"dense in.npy -o out.npy", "there are: fft, ifft"},
                 {"envelope in.npy", "usage"},
                 {"envelope none.npy -o out.npy", "cannot read none.npy"},
                 {"envelope array.npy -o out.npy", "1 to 3 axes"},
