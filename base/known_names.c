@@ -1,10 +1,14 @@
 #include "base/known_names.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 
 void tr_known_add_unlisted(tr_known_names *known, const char *name) {
+    /* With so few letters, another first one makes another word: "gpu" does not mean "cpu". */
+    if (strlen(name) <= 3 && tolower((uint8_t)*known->typed) != tolower((uint8_t)*name)) return;
     const size_t edits = tr_text_name_distance(known->typed, name);
     if (edits >= (*known->nearest ? known->edits : SIZE_MAX)) return;
     snprintf(known->nearest, sizeof known->nearest, "%s", name);

@@ -121,4 +121,5 @@ const cli_command cli_board_build = {
     .min_operands = 1,
     .max_operands = 1,
     .folder_is_optional = true,
+    .common = {OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
     .run = build};

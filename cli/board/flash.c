@@ -58,4 +58,5 @@ const cli_command cli_board_flash = {
     .options = {OPT_BITSTREAM, OPT_PERSIST},
     .min_operands = 1,
     .max_operands = 1,
+    .common = {OPT_DEVICE, OPT_JSON, OPT_CSV},
     .run = flash};

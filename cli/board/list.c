@@ -112,4 +112,5 @@ const cli_command cli_board_list = {
                "serial port only\nif -d names it as it is listed.",
     .example = "--identify",
     .options = {OPT_IDENTIFY, OPT_UDEV_RULES},
+    .common = {OPT_DEVICE, OPT_JSON, OPT_CSV},
     .run = list};

@@ -50,4 +50,5 @@ const cli_command cli_board_new = {
     .options = {OPT_LIKE},
     .min_operands = 1,
     .max_operands = 1,
+    .common = {OPT_JSON, OPT_CSV},
     .run = start_board};

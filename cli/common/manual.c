@@ -39,6 +39,11 @@ static tr_buffer details_of(const cli_command *command) {
     return text;
 }
 
+static bool is_shown(const cli_command *command, cli_option id) {
+    const bool is_common = id >= OPT_DEVICE && id < OPT_HELP;
+    return !is_common || !*command->common || cli_is_listed(command->common, id);
+}
+
 void cli_print_help(const cli_command *command) {
     tr_buffer details = details_of(command);
     printf("%s.\n\nusage: tilerig %s %s\n\n%s\n\n", command->summary, command->name, command->usage,
@@ -46,6 +51,7 @@ void cli_print_help(const cli_command *command) {
     tr_buffer_free(&details);
     cli_option id;
     for (size_t i = 0; (id = cli_allowed_option(command->options, i)); i++) {
+        if (!is_shown(command, id)) continue;
         const cli_option_spec *option = cli_spec(command->folder, id);
         char letter[] = {'-', option->letter, ',', '\0'}, usage[64];
         snprintf(usage, sizeof usage, "%3s --%s %s", option->letter ? letter : "", option->name,
@@ -140,7 +146,7 @@ static void print_arguments(const cli_command *command, const char *last) {
         puts(table.name);
     cli_option id;
     for (size_t i = 0; (id = cli_allowed_option(command->options, i)); i++)
-        printf("--%s\n", cli_spec(command->folder, id)->name);
+        if (is_shown(command, id)) printf("--%s\n", cli_spec(command->folder, id)->name);
 }
 
 void cli_print_completions(const cli_command *commands, size_t count, char *const *words,

@@ -57,4 +57,5 @@ const cli_command cli_farm_status = {
         "The backlog is the jobs that wait for a worker. --json also gives each worker's state.",
     .example = "--server nats://lab-server",
     .options = {FARM_OPTIONS},
+    .common = {OPT_JSON, OPT_CSV},
     .run = show};

@@ -38,4 +38,5 @@ const cli_command cli_devices = {.name = "devices",
                                  .summary = "Lists the devices",
                                  .details = "Says for each what it runs with, or what it lacks.",
                                  .example = "--hw icebreaker",
+                                 .common = {OPT_HW, OPT_THREADS, OPT_JSON, OPT_CSV},
                                  .run = list};

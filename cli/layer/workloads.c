@@ -113,4 +113,5 @@ const cli_command cli_workloads = {
     .lists_operators = true,
     .example = "resnet-18 --csv",
     .max_operands = SIZE_MAX,
+    .common = {OPT_JSON, OPT_CSV},
     .run = list};

@@ -26,4 +26,5 @@ const cli_command cli_asm = {.name = "asm",
                              .options = {OPT_FOLDER},
                              .min_operands = 1,
                              .max_operands = 1,
+                             .common = {OPT_HW},
                              .run = assemble};

@@ -48,4 +48,5 @@ const cli_command cli_check = {
     .example = "tests/vectors/1x16-conv3x3 --portable",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
+    .common = {OPT_HW, OPT_PORTABLE, OPT_JSON, OPT_CSV},
     .run = check};

@@ -24,4 +24,5 @@ const cli_command cli_disasm = {.name = "disasm",
                                 .options = {OPT_NO_DATA},
                                 .min_operands = 1,
                                 .max_operands = 1,
+                                .common = {OPT_HW},
                                 .run = disassemble};

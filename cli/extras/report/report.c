@@ -33,6 +33,7 @@ static const cli_command report = {
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .takes_several_hw = true,
+    .common = {OPT_HW, OPT_QUIET},
     .run = run};
 
 const cli_folder cli_report_folder = {.commands = {&report}};

@@ -50,4 +50,5 @@ const cli_command cli_experiment_new = {
                "are none.",
     .example = "--data-size 64-64-256 --dtype float64 --tag 'first try'",
     .options = {OPT_SCOPES, OPT_PROFILES, OPT_DATA_SIZE, OPT_SCOPE_DTYPE, OPT_TAG},
+    .common = {OPT_JSON, OPT_CSV},
     .run = create};

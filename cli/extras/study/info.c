@@ -75,6 +75,7 @@ const cli_command cli_info = {.name = "info",
                               .example = "~/logs/tilerig/op_benchmarks/latest",
                               .options = {OPT_OUTDIRS},
                               .max_operands = SIZE_MAX,
+                              .common = {OPT_JSON, OPT_CSV},
                               .run = show_all};
 
 const cli_command cli_opbench_info = {
@@ -85,4 +86,5 @@ const cli_command cli_opbench_info = {
     .example = "--outdirs times",
     .options = {OPT_OUTDIRS},
     .max_operands = SIZE_MAX,
+    .common = {OPT_JSON, OPT_CSV},
     .run = show_operations};

@@ -228,4 +228,5 @@ const cli_command cli_merge = {
     .options = {OPT_BASELINE, OPT_TOLERANCE, OPT_JUNIT, OPT_PLAN, OPT_TARGET_DEVICE},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
+    .common = {OPT_JSON, OPT_CSV},
     .run = merge};

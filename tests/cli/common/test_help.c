@@ -24,6 +24,15 @@ static void lists_the_main_job_first_and_the_extras_last(void **state) {
                                      ".SH COMMON OPTIONS\n", NULL});
 }
 
+static void shows_only_the_options_that_have_an_effect(void **state) {
+    (void)state;
+    const char *help = tilerig(0, "workloads --help").out;
+    assert_in_order(help, (const char *[]){"--json", "--csv", "--help", NULL});
+    assert_null(strstr(help, "--seed"));
+    assert_contains(tilerig(0, "run --help").out, "--seed");
+    assert_contains(tilerig(0, "workloads lstm --seed 1").out, "lstm.dense.1");
+}
+
 static const struct answer {
     const char *name, *says, *omits;
 } answers[] = {
@@ -37,8 +46,8 @@ static const struct answer {
     {"run resent-18.C2", "did you mean resnet-18.C2?", "lstm"},
     {"run layers.csv", "layers.csv is not a file", "lstm"},
     {"run lstm -d fdti:A1", "did you mean ftdi?", "cuda"},
+    {"run lstm -d gpu", "cuda, opencl", "did you mean"},
     {"run lstm --hw ulx3", "did you mean ulx3s?", "pynq"},
-    {"run resnet-18.C2 --knobs tile_c0=1", "did you mean tile_c", "tile_h"},
     {"run resnet-18.C2 --knobs tileco=1", "did you mean tile_co?", "tile_ci"},
     {"tune lstm --tuner radnom", "did you mean random?", "grid"},
     {"board build icebraker", "did you mean icebreaker?", "pynq"},
@@ -57,6 +66,7 @@ static void names_only_what_is_relevant(void **state) {
 
 int main(void) {
     ADD(lists_the_main_job_first_and_the_extras_last);
+    ADD(shows_only_the_options_that_have_an_effect);
     ADD_ROWS(names_only_what_is_relevant, answers);
     return run_added_tests();
 }

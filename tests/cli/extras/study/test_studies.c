@@ -93,7 +93,7 @@ static void bad_choices_are_refused_before_any_work(void **state) {
     assert_contains(tilerig(2, "compare lstm -d tpu").err, "there are: rtl");
     assert_contains(tilerig(2, "compare lstm --budget 0").err, "--budget");
     assert_contains(tilerig(2, "opbench observations -d cpu --observation-spaces Disassembly").err,
-                    "cpu has: Legality, Guess, Runtime");
+                    "there are: Legality, Guess, Runtime");
     require(!tr_path_exists("logs"));
 }
 
