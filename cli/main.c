@@ -120,6 +120,12 @@ static tr_status dispatch(char **words, size_t count, tr_error *err) {
         cli_print_overview(commands, command_count, stderr);
         return TR_ERR_INPUT;
     }
+    if (count > 1 && strcmp(words[0], "help") == 0 && !is_help(words[1])) {
+        /* `help board build` is `board build --help`. */
+        static char option[] = "--help";
+        memmove(words, words + 1, (count - 1) * sizeof *words);
+        words[count - 1] = option;
+    }
     const char *name = words[0];
     for (size_t i = 0; i < command_count; i++) {
         const size_t used = count_matching_words(commands[i].name, words, count);

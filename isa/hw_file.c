@@ -81,6 +81,7 @@ tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err
         if (strcasecmp(name.text, name_or_path) == 0) break;
         tr_known_add(&names, name.text);
     }
+    tr_known_add(&names, TR_DEFAULT_HW_NAME);
     const bool found = board || tr_path_exists(name_or_path);
     if (!found && *names.nearest)
         tr_error_set(err, "%s is neither a file nor a board; did you mean %s?", name_or_path,

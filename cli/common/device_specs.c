@@ -29,8 +29,11 @@ static tr_status check_name(const cli_args *args, size_t device, tr_error *err) 
     const tr_port_driver *driver;
     tr_error why;
     if (key) TR_TRY(tr_farm_check_key(key, err));
-    if (!key && tr_backend_find(uri, &backend, &why))
-        return TR_FAIL(err, TR_ERR_INPUT, "%s, farm:KEY", why.text);
+    if (!key && tr_backend_find(uri, &backend, &why)) {
+        /* The library does not list farms, which are no back end. */
+        const bool lists = strstr(why.text, "; there are: ") != NULL;
+        return TR_FAIL(err, TR_ERR_INPUT, "%s%s", why.text, lists ? ", farm:KEY" : "");
+    }
     if (!key && (tr_port_driver_find(uri, &driver, NULL) || !driver->exclusive)) return TR_OK;
     for (size_t earlier = 0; earlier < device; earlier++)
         if (strcmp(args->devices[earlier], uri) == 0)

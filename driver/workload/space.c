@@ -84,9 +84,10 @@ tr_status tr_config_set(const tr_space *space, tr_config *config, const char *na
         return TR_OK;
     }
     if (k >= space->knob_count) {
+        /* Knobs are few, and their names differ by a letter, so none is suggested. */
         tr_known_names known = {.typed = name};
         for (uint32_t other = 0; other < space->knob_count; other++)
-            tr_known_add(&known, space->knobs[other].name);
+            tr_buffer_list(&known.list, space->knobs[other].name);
         return tr_known_refuse(&known, "knob", err);
     }
     tr_buffer options = {0};

@@ -18,7 +18,7 @@ static tr_status refuse_name(const char *name, const tr_choice *choices, size_t 
     for (size_t i = 0; i < count; i++) {
         const tr_space *space = &choices[i].task.space;
         for (const tr_knob *knob = space->knobs; knob < space->knobs + space->knob_count; knob++)
-            if (!any_has_knob(choices, i, knob->name)) tr_known_add(&known, knob->name);
+            if (!any_has_knob(choices, i, knob->name)) tr_buffer_list(&known.list, knob->name);
     }
     return tr_known_refuse(&known, "knob", err);
 }

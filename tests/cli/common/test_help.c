@@ -30,6 +30,7 @@ static void shows_only_the_options_that_have_an_effect(void **state) {
     assert_in_order(help, (const char *[]){"--json", "--csv", "--help", NULL});
     assert_null(strstr(help, "--seed"));
     assert_contains(tilerig(0, "run --help").out, "--seed");
+    assert_string_equal(tilerig(0, "help workloads").out, help);
     assert_contains(tilerig(0, "workloads lstm --seed 1").out, "lstm.dense.1");
 }
 
@@ -45,10 +46,10 @@ static const struct answer {
     {"run resnet18", "did you mean resnet-18?", "lstm"},
     {"run resent-18.C2", "did you mean resnet-18.C2?", "lstm"},
     {"run layers.csv", "layers.csv is not a file", "lstm"},
-    {"run lstm -d fdti:A1", "did you mean ftdi?", "cuda"},
+    {"run lstm -d fdti:A1", "did you mean ftdi?", "farm"},
     {"run lstm -d gpu", "cuda, opencl", "did you mean"},
     {"run lstm --hw ulx3", "did you mean ulx3s?", "pynq"},
-    {"run resnet-18.C2 --knobs tileco=1", "did you mean tile_co?", "tile_ci"},
+    {"run lstm --knobs tile_h=1", "there are: tile_b", "tile_w"},
     {"tune lstm --tuner radnom", "did you mean random?", "grid"},
     {"board build icebraker", "did you mean icebreaker?", "pynq"},
     {"board biuld", "did you mean board build?", "flash"},
