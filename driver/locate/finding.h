@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "isa/insn.h"
+#include "sim/verilator/probes.h"
 
 /** In place of an instruction's number. */
 #define TR_NO_INSN UINT32_MAX
@@ -13,15 +13,16 @@ typedef enum {
     TR_FOUND_WRONG_VALUE,   /* The instruction writes another value than the simulator's. */
     TR_FOUND_MISSING_WRITE, /* It ends without having written an element. */
     TR_FOUND_EXTRA_WRITE,   /* It writes an element that it should not, or once too often. */
+    TR_FOUND_EARLY_TOKEN,   /* It writes after an instruction that waits for it has started. */
     TR_FOUND_HANG,          /* It never ends, or never starts. */
     TR_FOUND_STOP,          /* An assertion, a broken AXI rule or the core's error register. */
     TR_FOUND_KIND_COUNT
 } tr_finding_kind;
 
-/** One lane of one element. In DRAM, `index` is a byte's address and `lane` is 0. */
+/** One value of one element. In DRAM, `index` is a byte's address and `lane` is 0. Among the
+ * rescale unit's parameters, `index` is the unit's lane and `lane` counts its bytes. */
 typedef struct {
-    bool in_dram;
-    tr_memory memory;
+    tr_probe_target memory;
     uint64_t index;
     uint32_t lane;
 } tr_place;
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct {
     uint32_t index; /* TR_NO_INSN if there is none. */
     tr_stage stage;
+    tr_insn_label kind;
     char text[400]; /* Its disassembly. */
 } tr_named_insn;
 
@@ -45,8 +47,10 @@ typedef struct {
     tr_place place; /* These three are set for a wrong, missing or extra write. */
     int64_t got;    /* Not for a missing write. */
     int64_t wanted; /* Not for an extra write. */
+    /* The later instruction that wrote `place`, if the fault showed only there; else TR_NO_INSN. */
+    tr_named_insn shown_by;
 
-    tr_error cause; /* What a hung stage waits for, or why the run stopped. */
+    tr_error cause; /* What a hung stage waits for, why the run stopped, or a remark; may be "". */
     tr_named_insn running[TR_STAGE_COUNT]; /* At a hang or a stop, what each stage was doing. */
 
     tr_path shrunk;        /* The folder of a small case that still fails, or "". */
@@ -56,6 +60,10 @@ typedef struct {
     tr_error incomplete; /* Why the small case or the waveform is missing, or "". */
 } tr_finding;
 
+/** A finding of nothing, which names no instruction. */
+void tr_finding_clear(tr_finding *finding);
+/** `index` may be TR_NO_INSN. */
+tr_named_insn tr_name_insn(const tr_stream *stream, uint32_t index);
 /** Appends lines for people. Each starts with a line end and two spaces, so that they can follow an
  * error message. */
 void tr_finding_describe(const tr_finding *finding, tr_buffer *text);

@@ -145,6 +145,14 @@ static void mirror_results(tr_functional *sim, const tr_insn *insn, const tr_uop
                 tr_modes_mirror(&sim->modes, tr_insn_index(insn, uop, TR_DST, outer, inner), 1);
 }
 
+static void run_plain_loop(tr_functional *sim, const tr_insn *insn, const tr_uop *uops) {
+    if (tr_insn_is_gemm(insn))
+        (tr_insn_reads_dst(insn) ? accumulate : overwrite)(sim, insn, uops);
+    else
+        sim->kernel->alu(insn, uops, element_at(sim, TR_MEM_ACC, 0), sim->lanes);
+    if (sim->uses_modes) mirror_results(sim, insn, uops);
+}
+
 static tr_status execute(void *context, uint32_t index, const tr_insn *insn, tr_stage stage,
                          tr_error *err) {
     (void)index, (void)stage;
@@ -161,11 +169,7 @@ static tr_status execute(void *context, uint32_t index, const tr_insn *insn, tr_
         if (sim->uses_modes && tr_config_governs(&sim->modes.config, insn))
             return tr_modes_run(&sim->modes, insn, uops, err);
         TR_TRY(tr_stream_check_loop(sim->stream, insn, uops, err));
-        if (tr_insn_is_gemm(insn))
-            (tr_insn_reads_dst(insn) ? accumulate : overwrite)(sim, insn, uops);
-        else
-            sim->kernel->alu(insn, uops, element_at(sim, TR_MEM_ACC, 0), sim->lanes);
-        if (sim->uses_modes) mirror_results(sim, insn, uops);
+        run_plain_loop(sim, insn, uops);
     }
     return TR_OK;
 }
@@ -183,6 +187,44 @@ tr_status tr_functional_run(tr_functional *sim, const tr_stream *stream, tr_dram
     sim->uses_modes = tr_hw_rescale_lanes(&sim->hw) && has_config(stream);
     if (sim->uses_modes) TR_TRY(tr_modes_begin(&sim->modes, err));
     return tr_schedule_run(stream, execute, sim, err);
+}
+
+tr_status tr_functional_begin(tr_functional *sim, const tr_stream *stream, tr_dram *dram,
+                              tr_error *err) {
+    sim->stream = stream;
+    sim->dram = dram;
+    sim->uses_modes = true; /* They keep INP, WGT and OUT in the form that callers can read. */
+    return tr_modes_begin(&sim->modes, err);
+}
+
+tr_status tr_functional_execute(tr_functional *sim, const tr_insn *insn, tr_error *err) {
+    return execute(sim, 0, insn, TR_STAGE_COUNT, err);
+}
+
+uint32_t tr_functional_step(tr_functional *sim, const tr_insn *insn, uint64_t step) {
+    const uint32_t uops = insn->uop_end - insn->uop_bgn;
+    const uint32_t iteration = (uint32_t)(step / uops);
+    const tr_uop *uop = element_at(sim, TR_MEM_UOP, insn->uop_bgn + (size_t)(step % uops));
+    tr_uop indices;
+    for (tr_operand operand = 0; operand < TR_OPERAND_COUNT; operand++)
+        indices.index[operand] =
+            tr_insn_index(insn, uop, operand, iteration / insn->iter_in, iteration % insn->iter_in);
+    tr_insn single = *insn;
+    single.uop_bgn = 0;
+    single.uop_end = single.iter_out = single.iter_in = 1;
+    run_plain_loop(sim, &single, &indices);
+    return indices.index[TR_DST];
+}
+
+tr_chip_view tr_functional_view(const tr_functional *sim) {
+    const tr_modes *modes = &sim->modes;
+    return (tr_chip_view){.uops = element_at(sim, TR_MEM_UOP, 0),
+                          .config = &modes->config,
+                          .memories = {[TR_MEM_WGT] = modes->wgt,
+                                       [TR_MEM_INP] = modes->inp,
+                                       [TR_MEM_ACC] = modes->acc,
+                                       [TR_MEM_OUT] = modes->out,
+                                       [TR_MEM_TABLE] = modes->table}};
 }
 
 static tr_status allocate(tr_functional *sim, uint64_t seed, tr_error *err) {

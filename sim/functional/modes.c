@@ -53,10 +53,10 @@ void tr_modes_put(tr_modes *modes, tr_memory memory, size_t index, const int8_t 
 }
 
 void tr_modes_mirror(tr_modes *modes, size_t index, size_t count) {
-    const size_t block = tr_hw_block(modes->hw);
-    const int32_t *restrict from = modes->acc + index * block;
-    int8_t *restrict to = modes->out + index * block;
-    for (size_t i = 0; i < count * block; i++)
+    const size_t lanes = tr_hw_lanes(modes->hw);
+    const int32_t *restrict from = modes->acc + index * lanes;
+    int8_t *restrict to = modes->out + index * lanes;
+    for (size_t i = 0; i < count * lanes; i++)
         to[i] = (int8_t)from[i];
 }
 
