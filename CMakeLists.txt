@@ -71,7 +71,8 @@ macro(find_optional_header)
   endif()
 endmacro()
 
-find_sources(model_sources hw/core/*.sv sim/verilator/shim.cpp sim/verilator/pins.h sim/verilator/stop.*)
+find_sources(model_sources hw/core/*.sv hw/probes/*.sv sim/verilator/shim.cpp sim/verilator/pins.h
+             sim/verilator/stop.*)
 find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv
              driver/workload/table/built_in/*.csv driver/gpu/kernels/* driver/board/*.v
              driver/board/vivado/*.tcl driver/board/*.py hw/cells/*/*)

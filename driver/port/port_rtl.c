@@ -1,9 +1,9 @@
-/* Our RTL under Verilator. */
+#include "driver/port/port_rtl.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/port/vcr.h"
-#include "sim/verilator/harness.h"
 #include "sim/verilator/sources.h"
 
 typedef struct {
@@ -27,6 +27,10 @@ static tr_status wait_cycles(void *bus, uint32_t cycles, tr_error *err) {
 
 tr_vcr tr_vcr_on_harness(tr_harness *harness) {
     return (tr_vcr){write_register, read_register, wait_cycles, .bus = harness};
+}
+
+tr_harness *tr_port_harness(const tr_port *port) {
+    return port->driver == &tr_port_rtl && port->self ? ((rtl_port *)port->self)->harness : NULL;
 }
 
 static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_error *err) {

@@ -64,7 +64,8 @@ static void count_insn(void *context, const tr_timed_insn *timed) {
     pass_until(self, timed->fetched, TR_CAUSE_WAITS_FETCH);
     pass_until(self, timed->tokens[TR_STAGE_LOAD], TR_CAUSE_WAITS_LOAD);
     pass_until(self, timed->tokens[TR_STAGE_STORE], TR_CAUSE_WAITS_STORE);
-    pass_until(self, timed->start, TR_CAUSE_EPILOGUE); /* Earlier results drain. */
+    pass_until(self, timed->drained, TR_CAUSE_EPILOGUE);
+    pass_until(self, timed->start, TR_CAUSE_OVERHEAD);
     if (tr_insn_area(insn)) pass_until(self, timed->end, TR_CAUSE_LOADING);
     pass_until(self, timed->start + timed->passes,
                !tr_insn_is_gemm(insn) ? TR_CAUSE_EPILOGUE

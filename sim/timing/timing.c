@@ -172,8 +172,8 @@ static bool take_tokens(model *self, tr_stage which) {
                                    .fetched = head->visible,
                                    .start = TR_MAX(head->visible, stage->free)};
     if (which == TR_STAGE_COMPUTE)
-        stage->timed.start =
-            TR_MAX(stage->timed.start, tr_overlap_earliest_start(&self->overlap, &stage->insn));
+        stage->timed.drained = tr_overlap_earliest_start(&self->overlap, &stage->insn);
+    stage->timed.start = TR_MAX(stage->timed.start, stage->timed.drained);
     if (!stage->insn.pop_prev && !stage->insn.pop_next) return true;
     for (tr_token_link link = 0; link < TR_TOKEN_LINKS; link++)
         if (tr_insn_pops(&stage->insn, which, link) &&

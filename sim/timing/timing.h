@@ -12,9 +12,10 @@ typedef struct {
     const tr_insn *insn;
     uint64_t fetched;                /* When it could have started, had its stage been free. */
     uint64_t tokens[TR_STAGE_COUNT]; /* When the token from each stage came; 0 if it takes none. */
-    uint64_t start, end;             /* It is at work from `start` up to, but not in, `end`. */
-    uint64_t passes;                 /* Of those cycles, the ones that a loop's steps take. */
-    uint64_t rescale_waits;          /* And the ones in which they wait for the rescale unit. */
+    uint64_t drained;       /* When earlier results let it start, if it must wait for them. */
+    uint64_t start, end;    /* It is at work from `start` up to, but not in, `end`. */
+    uint64_t passes;        /* Of those cycles, the ones that a loop's steps take. */
+    uint64_t rescale_waits; /* And the ones in which they wait for the rescale unit. */
 } tr_timed_insn;
 
 /** Sees each stage's instructions in order. */

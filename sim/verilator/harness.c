@@ -3,13 +3,18 @@
 #include <stdlib.h>
 
 #include "sim/verilator/axi_memory.h"
+#include "sim/verilator/tracker.h"
 
 enum { RESET_CYCLES = 4, REGISTER_PATIENCE = 1000 };
 
 struct tr_harness {
     const tr_model_functions *functions;
     void *model;
+    tr_hw hw;
+    tr_path rtl_folder; /* Empty for the built-in RTL. */
     uint64_t seed;
+    tr_tracker *tracker;
+    bool is_observed;
     tr_core_inputs in;
     tr_core_outputs out;
     tr_axi_memory memory;
@@ -17,6 +22,7 @@ struct tr_harness {
 
 static tr_status clock_edge(tr_harness *self, tr_error *err) {
     const char *stopped = self->functions->tick(self->model, &self->in, &self->out);
+    if (self->is_observed) TR_TRY(tr_tracker_end_cycle(self->tracker, &self->in, &self->out, err));
     return stopped ? TR_FAIL(err, TR_ERR_DEVICE, "the RTL stopped: %s", stopped) : TR_OK;
 }
 
@@ -89,17 +95,59 @@ bool tr_harness_bus_is_idle(const tr_harness *harness) {
     return tr_axi_memory_is_idle(&harness->memory);
 }
 
+bool tr_harness_has_probes(const tr_harness *harness) {
+    return harness->functions->observe != NULL;
+}
+
+static void connect_probes(tr_harness *self) {
+    if (tr_harness_has_probes(self))
+        self->functions->observe(self->model,
+                                 self->is_observed ? tr_tracker_sink(self->tracker) : NULL);
+}
+
+void tr_harness_observe(tr_harness *harness, const tr_probe_observer *observer) {
+    harness->is_observed = observer != NULL;
+    tr_tracker_set_observer(harness->tracker, observer);
+    connect_probes(harness);
+}
+
+tr_core_state tr_harness_state(const tr_harness *harness) {
+    return tr_tracker_state(harness->tracker);
+}
+
+/* Replaces the model, if there is one. The new one has yet to be reset. */
+static tr_status open_model(tr_harness *self, const char *wave, const tr_notes *notes,
+                            tr_error *err) {
+    const tr_model_recipe recipe = {self->hw, *self->rtl_folder.text ? self->rtl_folder.text : NULL,
+                                    wave != NULL};
+    tr_path path;
+    if (wave) TR_TRY(tr_file_check_writable(wave, err));
+    TR_TRY(tr_verilate(&recipe, notes, &path, err));
+    const void *loaded;
+    TR_TRY(tr_verilated_load(path.text, TR_MODEL_SYMBOL, &loaded, err));
+    const tr_model_functions *functions = loaded;
+    void *model = functions->open(self->seed, wave);
+    if (!model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start the model %s", path.text);
+    if (self->model) self->functions->close(self->model);
+    self->functions = functions;
+    self->model = model;
+    connect_probes(self);
+    return TR_OK;
+}
+
+tr_status tr_harness_record_window(tr_harness *harness, const char *wave, uint64_t first,
+                                   uint64_t last, const tr_notes *notes, tr_error *err) {
+    TR_TRY(open_model(harness, wave, notes, err));
+    harness->functions->limit_wave(harness->model, first, last);
+    return tr_harness_reset(harness, err);
+}
+
 static tr_status start(tr_harness *self, const tr_harness_options *options, const tr_notes *notes,
                        tr_error *err) {
-    const tr_model_recipe recipe = {options->hw, options->rtl_folder, options->wave != NULL};
-    tr_path path;
-    if (options->wave) TR_TRY(tr_file_check_writable(options->wave, err));
-    TR_TRY(tr_verilate(&recipe, notes, &path, err));
-    const void *functions;
-    TR_TRY(tr_verilated_load(path.text, TR_MODEL_SYMBOL, &functions, err));
-    self->functions = functions;
-    self->model = self->functions->open(options->seed, options->wave);
-    if (!self->model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start the model %s", path.text);
+    if (options->rtl_folder)
+        TR_TRY(tr_path_format(&self->rtl_folder, err, "%s", options->rtl_folder));
+    TR_TRY(tr_tracker_open(&self->hw, &self->tracker, err));
+    TR_TRY(open_model(self, options->wave, notes, err));
     return tr_harness_reset(self, err);
 }
 
@@ -108,6 +156,7 @@ tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, cons
     tr_harness *self = calloc(1, sizeof *self);
     *out = NULL;
     if (!self) return TR_NO_MEMORY(err);
+    self->hw = options->hw;
     self->seed = options->seed;
     self->memory.dram = dram;
     self->memory.bus_bytes = tr_hw_bus_bytes(&options->hw);
@@ -123,6 +172,8 @@ tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, cons
 }
 
 void tr_harness_close(tr_harness *harness) {
-    if (harness && harness->model) harness->functions->close(harness->model);
+    if (!harness) return;
+    if (harness->model) harness->functions->close(harness->model);
+    tr_tracker_close(harness->tracker);
     free(harness);
 }

@@ -31,6 +31,42 @@ typedef struct {
     tr_axi_write_beat w;
 } tr_core_outputs;
 
+/* These three lists, and the arguments in tr_probe_sink, are as in hw/probes/tr_probes.sv. */
+typedef enum { TR_BY_LOAD, TR_BY_COMPUTE, TR_BY_SUMS, TR_BY_RESCALE, TR_BY_CONFIG } tr_probe_writer;
+
+typedef enum {
+    TR_RESULT_ISSUED,
+    TR_RESULT_SUMMED,
+    TR_RESCALE_BEGUN,
+    TR_RESCALE_ENDED
+} tr_result_event;
+
+enum {
+    TR_EVENT_ENTERS = 1 << 0,
+    TR_EVENT_HAS_HEAD = 1 << 1,
+    TR_EVENT_STARTS = 1 << 2,
+    TR_EVENT_RETIRES = 1 << 3,
+    TR_EVENT_TAKES_PREV = 1 << 4,
+    TR_EVENT_TAKES_NEXT = 1 << 5,
+    TR_EVENT_GIVES_PREV = 1 << 6,
+    TR_EVENT_GIVES_NEXT = 1 << 7
+};
+
+typedef struct {
+    uint32_t target, writer, index, parts, part_bytes, data_bytes;
+    const uint32_t *enables, *data;
+} tr_ram_write;
+
+/** Where the probes report, during a tick. */
+typedef struct {
+    void (*launch)(void *context);
+    void (*stage)(void *context, uint32_t stage, uint32_t activity, uint32_t events,
+                  const uint32_t *head);
+    void (*write)(void *context, const tr_ram_write *write);
+    void (*result)(void *context, uint32_t event);
+    void *context;
+} tr_probe_sink;
+
 typedef struct {
     /** All state starts as noise from `seed`. `wave` may be NULL. Returns NULL on failure. */
     void *(*open)(uint64_t seed, const char *wave);
@@ -38,6 +74,10 @@ typedef struct {
      * the simulation stopped. */
     const char *(*tick)(void *model, const tr_core_inputs *in, tr_core_outputs *out);
     void (*close)(void *model);
+    /** Limits the waveform to these cycles of the next run. */
+    void (*limit_wave)(void *model, uint64_t first, uint64_t last);
+    /** `sink` is kept, and may be NULL. The function is NULL in a model without probes. */
+    void (*observe)(void *model, const tr_probe_sink *sink);
 } tr_model_functions;
 
 #define TR_MODEL_SYMBOL "tr_model"

@@ -11,6 +11,9 @@
 #if VM_TRACE
 #include "verilated_fst_c.h"
 #endif
+#ifdef TR_PROBES
+#include "Vtr_core__Dpi.h"
+#endif
 
 #include "pins.h"
 
@@ -19,6 +22,11 @@
 __attribute__((weak)) void Vtr_core___024root___eval(Vtr_core___024root *root);
 
 namespace {
+
+// The probes find their model's sink through the thread's context.
+struct Context : VerilatedContext {
+    const tr_probe_sink *sink = nullptr;
+};
 
 class Model {
   public:
@@ -61,13 +69,43 @@ class Model {
         }
     }
 
+    void limit_wave(uint64_t first, uint64_t last) {
+        last = std::min(last, UINT64_MAX / kPeriod - 2);
+        window_ = {true, 0, std::min(first, last) * kPeriod, (last + 1) * kPeriod};
+    }
+
+    void observe(const tr_probe_sink *sink) {
+        context_.sink = sink;
+    }
+
   private:
+    static constexpr uint64_t kPeriod = 10;
+
+    // In a window, the time is 0 at the rising edge before the launch.
+    struct Window {
+        bool is_set;
+        uint64_t launches, begin, end;
+    };
+
+#if VM_TRACE
+    void dump() {
+        const Vtr_core &core = *core_;
+        const bool launches = !core.clk_i && core.rst_ni && core.s_awvalid_i && core.s_awready_o &&
+                              core.s_awaddr_i == 0 && (core.s_wdata_i & 1);
+        if (window_.is_set && launches && ++window_.launches == 1) context_.time(kPeriod / 2);
+        const uint64_t now = context_.time();
+        if (!window_.is_set ||
+            (window_.launches == 1 && now >= window_.begin && now <= window_.end))
+            wave_.dump(now);
+        context_.timeInc(kPeriod / 2);
+    }
+#endif
+
     void settle(uint8_t clock) {
         core_->clk_i = clock;
 #if VM_TRACE
         core_->eval();
-        wave_.dump(context_.time());
-        context_.timeInc(5);
+        dump();
 #else
         if (started_ && Vtr_core___024root___eval)
             Vtr_core___024root___eval(core_->rootp);
@@ -119,7 +157,8 @@ class Model {
         out.bready = core.m_bready_o;
     }
 
-    VerilatedContext context_;
+    Context context_;
+    Window window_ = {};
     std::unique_ptr<Vtr_core> core_;
 #if VM_TRACE
     VerilatedFstC wave_;
@@ -144,7 +183,48 @@ void close_model(void *model) {
     delete static_cast<Model *>(model);
 }
 
+void limit_wave(void *model, uint64_t first, uint64_t last) {
+    static_cast<Model *>(model)->limit_wave(first, last);
+}
+
+#ifdef TR_PROBES
+void observe(void *model, const tr_probe_sink *sink) {
+    static_cast<Model *>(model)->observe(sink);
+}
+
+const tr_probe_sink *current_sink() {
+    return static_cast<const Context *>(Verilated::threadContextp())->sink;
+}
+#else
+constexpr auto observe = nullptr;
+#endif
+
 } // namespace
 
+#ifdef TR_PROBES
+svBit tr_probe_launch() {
+    const tr_probe_sink *sink = current_sink();
+    if (sink) sink->launch(sink->context);
+    return sink != nullptr;
+}
+
+void tr_probe_stage(int stage, int activity, int events, const svBitVecVal *head) {
+    if (const tr_probe_sink *sink = current_sink())
+        sink->stage(sink->context, stage, activity, events, head);
+}
+
+void tr_probe_write(int target, int writer, int index, int parts, int part_bytes, int data_bytes,
+                    const svBitVecVal *enables, const svBitVecVal *data) {
+    const tr_ram_write write = {
+        uint32_t(target),     uint32_t(writer),     uint32_t(index), uint32_t(parts),
+        uint32_t(part_bytes), uint32_t(data_bytes), enables,         data};
+    if (const tr_probe_sink *sink = current_sink()) sink->write(sink->context, &write);
+}
+
+void tr_probe_result(int event) {
+    if (const tr_probe_sink *sink = current_sink()) sink->result(sink->context, event);
+}
+#endif
+
 extern "C" __attribute__((visibility("default"))) const tr_model_functions tr_model;
-const tr_model_functions tr_model = {open_model, tick_model, close_model};
+const tr_model_functions tr_model = {open_model, tick_model, close_model, limit_wave, observe};

@@ -20,6 +20,11 @@ typedef struct {
 tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err);
 void tr_rtl_sources_free(tr_rtl_sources *sources);
 
+#define TR_PROBES_FILE "tr_probes.sv"
+/** The probes in `folder`, if it is a copy of hw/ that has them, and otherwise the built-in ones.
+ * They are no part of the sources or of their digest. */
+tr_status tr_rtl_probes_read(const char *folder, tr_buffer *text, tr_error *err);
+
 /* The steps of tr_rtl_sources_read, for other sets of files. */
 #define TR_CONFIG_PACKAGE "tr_config_pkg.sv" /* Comes before all other packages. */
 /** `folder` is in the source tree, and ends in a slash. */

@@ -38,6 +38,7 @@ typedef struct {
     const tr_design *design;
     const tr_notes *notes;
     tr_buffer arguments; /* Each ended by a NUL. */
+    bool has_probes;
 } build;
 
 tr_status tr_verilator_version(tr_buffer *version, tr_error *err) {
@@ -66,6 +67,7 @@ static void add_argument(build *self, const char *argument) {
 
 static void list_arguments(build *self) {
     const tr_design *design = self->design;
+    tr_buffer_truncate(&self->arguments, 0);
     for (size_t i = 0; i < TR_COUNT(first_arguments); i++)
         add_argument(self, first_arguments[i]);
     add_argument(self, design->top);
@@ -79,6 +81,10 @@ static void list_arguments(build *self) {
     for (size_t i = 0; i < TR_LENGTH(design->sources.files, tr_rtl_file); i++)
         if (tr_path_has_suffix(files[i].name, ".sv") || tr_path_has_suffix(files[i].name, ".v"))
             tr_buffer_printf(&self->arguments, "./%s%c", files[i].name, '\0');
+    if (!self->has_probes) return;
+    add_argument(self, "./" TR_PROBES_FILE);
+    add_argument(self, "-CFLAGS");
+    add_argument(self, "-DTR_PROBES");
 }
 
 /* Returns the file's name if it is compiled with the design, and otherwise NULL. */
@@ -108,7 +114,9 @@ static tr_status write_sources(const build *self, const char *folder, tr_error *
         if (harness_name(self->design, file))
             TR_TRY(write_source(folder, harness_name(self->design, file), file->text, file->size,
                                 err));
-    return TR_OK;
+    const tr_buffer *probes = &self->design->probes;
+    return self->has_probes ? write_source(folder, TR_PROBES_FILE, probes->data, probes->size, err)
+                            : TR_OK;
 }
 
 static tr_status explain_failure(const build *self, const char *output, tr_error *err) {
@@ -154,9 +162,7 @@ static tr_status build_in(const build *self, const char *folder, const char *lib
     return status;
 }
 
-static tr_status make_library(void *context, const char *library, tr_error *err) {
-    const build *self = context;
-    tr_note(self->notes, "Verilating %s; this happens once", self->design->description);
+static tr_status build_library(const build *self, const char *library, tr_error *err) {
     /* Verilator's makefiles cannot work in a folder whose name has spaces. */
     const char *parent = getenv("TMPDIR");
     if (!parent || *parent != '/' || strpbrk(parent, " \t\n#$:")) parent = "/tmp";
@@ -170,6 +176,26 @@ static tr_status make_library(void *context, const char *library, tr_error *err)
     return status;
 }
 
+/* A model that the probes do not fit is stored under the same name, so they are tried only once. */
+static tr_status make_library(void *context, const char *library, tr_error *err) {
+    build *self = context;
+    tr_note(self->notes, "Verilating %s; this happens once", self->design->description);
+    tr_error why;
+    const tr_status status = build_library(self, library, &why);
+    if (!status) return TR_OK;
+    const char *first_error = strchr(why.text, '\n');
+    const char *blamed = first_error ? strstr(++first_error, "tr_probe") : NULL;
+    if (!self->has_probes || !self->design->users_path || !blamed)
+        return TR_FAIL(err, status, "%s", why.text);
+    self->has_probes = false;
+    list_arguments(self);
+    TR_TRY(tr_buffer_status(&self->arguments, err));
+    TR_TRY(build_library(self, library, err));
+    tr_note(self->notes, "the probes do not fit %s, so its model has none: %.*s",
+            self->design->users_path, (int)strcspn(first_error, "\n"), first_error);
+    return TR_OK;
+}
+
 static tr_status find_library(build *self, tr_buffer *version, tr_path *library, tr_error *err) {
     TR_TRY(tr_buffer_status(&self->design->arguments, err));
     TR_TRY(tr_verilator_version(version, err));
@@ -179,6 +205,7 @@ static tr_status find_library(build *self, tr_buffer *version, tr_path *library,
     key = tr_hash(key, self->arguments.data, self->arguments.size);
     for (const tr_embedded_file *file = tr_embedded_files; file->path; file++)
         if (harness_name(self->design, file)) key = tr_hash_text(key, file->text);
+    if (self->has_probes) key = tr_hash_text(key, self->design->probes.data);
     char name[64];
     snprintf(name, sizeof name, "%s-%s.so", self->design->kind, tr_hash_format(key).text);
     return tr_cache_get(name, make_library, self, library, err);
@@ -186,7 +213,7 @@ static tr_status find_library(build *self, tr_buffer *version, tr_path *library,
 
 tr_status tr_verilate_design(const tr_design *design, const tr_notes *notes, tr_path *library,
                              tr_error *err) {
-    build self = {.design = design, .notes = notes};
+    build self = {.design = design, .notes = notes, .has_probes = design->probes.size > 0};
     tr_buffer version = {0};
     const tr_status status = find_library(&self, &version, library, err);
     tr_buffer_free(&version);
@@ -205,6 +232,7 @@ tr_status tr_verilated_load(const char *library, const char *symbol, const void 
 
 void tr_design_free(tr_design *design) {
     tr_buffer_free(&design->arguments);
+    tr_buffer_free(&design->probes);
     tr_rtl_sources_free(&design->sources);
 }
 
@@ -221,6 +249,7 @@ tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_p
     if (recipe->traced)
         tr_buffer_printf(&design.arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
     tr_status status = tr_rtl_sources_read(recipe->rtl_folder, &design.sources, err);
+    if (!status) status = tr_rtl_probes_read(recipe->rtl_folder, &design.probes, err);
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
     tr_rtl_parameters(&recipe->hw, parameters);
     for (size_t i = 0; i < TR_COUNT(parameters); i++)

@@ -12,6 +12,7 @@ typedef struct {
     const char *shim, *shim_header; /* Files of this folder, which give it a C interface. */
     tr_rtl_sources sources;         /* Verilator is given those named *.sv and *.v. */
     tr_buffer arguments;            /* More for Verilator, each ended by a NUL. */
+    tr_buffer probes; /* The text of tr_probes.sv, or empty. It is left out if it does not fit. */
 } tr_design;
 
 /** Gives the library's path, building it if the cache has none for these sources, arguments and

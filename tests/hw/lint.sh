@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Verilator's lint on the core, at the corners of its parameters.
+# Verilator's lint on the core and its probes, at the corners of its parameters.
 set -euo pipefail
 cd "$(dirname "$0")/../../hw/core"
 
 sources=(tr_pkg.sv)
 for file in *.sv; do [[ $file == tr_pkg.sv ]] || sources+=("$file"); done
+sources+=(../probes/tr_probes.sv)
 
 while read -ra parameters; do
     verilator --lint-only --assert -Wall --top-module tr_core "${parameters[@]/#/-G}" "${sources[@]}"
