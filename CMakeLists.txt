@@ -144,6 +144,9 @@ target_link_options(emulated_ports PRIVATE -fno-sanitize=all)
 target_link_libraries(emulated_ports PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(tilerig emulated_ports)
 
+# `verify` finds the conformance vectors beside the program.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests/vectors ${PROJECT_BINARY_DIR}/vectors SYMBOLIC)
+
 include(cmake/extras.cmake)
 
 string(REPLACE ";" "," embedded_list "${embedded}")

@@ -20,11 +20,13 @@
 #include "cli/farm/commands.h"
 #include "cli/layer/commands.h"
 #include "cli/stream/commands.h"
+#include "cli/verify/commands.h"
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
 /* cli/common/groups.c sets the order in which --help lists the commands. */
 const cli_folder *const cli_folders[] = {&cli_layer_folder,
+                                         &cli_verify_folder,
                                          &cli_stream_folder,
 #if TILERIG_LOGTOOL
                                          &cli_logtool_folder,

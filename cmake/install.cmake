@@ -15,11 +15,13 @@ install(TARGETS shared_tilerig EXPORT tilerig)
 install(FILES include/tilerig/tilerig.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilerig)
 install_pkg_config(tilerig ${PROJECT_DESCRIPTION})
 
-# The program lies where the library finds it, and where it finds the Verilated default machine.
+# The program lies where the library finds it, and where it finds the Verilated default machine
+# and the conformance vectors.
 set(own_folder ${CMAKE_INSTALL_LIBDIR}/tilerig)
 install(TARGETS tilerig emulated_ports DESTINATION ${own_folder})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/prebuilt DESTINATION ${own_folder} OPTIONAL
         FILES_MATCHING PATTERN *.so)
+install(DIRECTORY tests/vectors DESTINATION ${own_folder})
 file(RELATIVE_PATH program_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBDIR}/tilerig/tilerig)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)

@@ -10,6 +10,7 @@ if(SKBUILD)
   # The library then needs all that the program does, so the import finds whatever is missing.
   target_link_options(shared_tilerig PRIVATE -Wl,--no-as-needed)
   install(TARGETS shared_tilerig tilerig emulated_ports DESTINATION tilerig COMPONENT python)
+  install(DIRECTORY tests/vectors DESTINATION tilerig COMPONENT python)
   return()
 endif()
 

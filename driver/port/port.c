@@ -162,9 +162,10 @@ static tr_status write_stream(tr_port *port, const tr_stream *stream, tr_error *
 
 tr_status tr_port_launch(tr_port *port, const tr_stream *stream, tr_run_report *report,
                          tr_error *err) {
+    const uint64_t limit = cycle_limit(port, stream, &report->stats);
     const tr_launch launch = {tr_port_insn_address(stream->data_bytes), stream->insn_count,
-                              cycle_limit(port, stream, &report->stats), report->stats.store_begin,
-                              report->stats.store_end};
+                              port->cycle_cap ? TR_MIN(limit, port->cycle_cap) : limit,
+                              report->stats.store_begin, report->stats.store_end};
     port->changes++;
     const double start = tr_clock_cpu(), launched = tr_clock_steady();
     tr_status status = port->driver->run(port->self, &launch, report, err);
@@ -240,6 +241,12 @@ tr_link_cost tr_port_link_cost(const tr_port *port, tr_link_cost earlier) {
     return (tr_link_cost){bytes,
                           tr_port_link_seconds(port, bytes, port->link_seconds - earlier.seconds),
                           .is_emulated = port->emulated_link_rate > 0};
+}
+
+uint64_t tr_port_retries(const tr_port *port) {
+    tr_connection connection = {0};
+    if (port->self && port->driver->describe) port->driver->describe(port->self, &connection);
+    return connection.retries;
 }
 
 void tr_port_close(tr_port *port) {

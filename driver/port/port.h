@@ -107,6 +107,7 @@ typedef struct {
     tr_hw hw;
     bool portable, host_timed;
     uint32_t stall_percent;
+    uint64_t cycle_cap; /* Unless it is 0, a run that takes longer has hung. */
     const volatile sig_atomic_t *interrupted; /* These two are as in its spec. */
     tr_poller poller;
     double link_seconds; /* Spent in the driver so far, without the core's own time. */
@@ -155,6 +156,9 @@ typedef struct {
 /** The cost since `earlier` was returned, or with {0} since the port was opened. It is {0} for a
  * port without a slow link, and for one that is not open. */
 tr_link_cost tr_port_link_cost(const tr_port *port, tr_link_cost earlier);
+
+/** The frames that an open port with the link has sent again; else 0. */
+uint64_t tr_port_retries(const tr_port *port);
 
 /** Accepts {0}. */
 void tr_port_close(tr_port *port);

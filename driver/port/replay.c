@@ -12,20 +12,21 @@ bool tr_find_store(const tr_stream *stream, uint64_t address, uint32_t *index) {
     return false;
 }
 
-static tr_status compare(const tr_case *replayed, const tr_stream *stream, const tr_buffer *image,
-                         tr_error *err) {
+tr_status tr_replay_compare(const tr_case *replayed, const tr_buffer *image, const char *source,
+                            tr_error *err) {
+    const tr_stream stream = tr_case_stream(replayed);
     const uint8_t *got = TR_ITEMS(*image, uint8_t), *wanted = TR_ITEMS(replayed->after, uint8_t);
     size_t wrong = 0, first = 0;
     for (size_t at = 0; at < image->size; at++)
         if (got[at] != wanted[at] && wrong++ == 0) first = at;
     if (wrong == 0) return TR_OK;
     uint32_t index;
-    const bool stored = tr_find_store(stream, first, &index);
+    const bool stored = tr_find_store(&stream, first, &index);
     return TR_FAIL(err, TR_ERR_MISMATCH,
-                   "%zu of %zu bytes differ from dram_after.bin; first at byte %zu: device 0x%02x, "
+                   "%zu of %zu bytes differ from %s; first at byte %zu: device 0x%02x, "
                    "expected 0x%02x; stored by %s",
-                   wrong, image->size, first, got[first], wanted[first],
-                   stored ? tr_stream_label(stream, index).text : "no instruction");
+                   wrong, image->size, source, first, got[first], wanted[first],
+                   stored ? tr_stream_label(&stream, index).text : "no instruction");
 }
 
 tr_status tr_replay(tr_port *port, const tr_case *replayed, tr_buffer *image, tr_run_report *report,
@@ -35,5 +36,5 @@ tr_status tr_replay(tr_port *port, const tr_case *replayed, tr_buffer *image, tr
     tr_buffer_truncate(image, 0);
     if (!tr_buffer_extend(image, replayed->before.size)) return TR_NO_MEMORY(err);
     TR_TRY(tr_port_read(port, 0, image->data, image->size, err));
-    return replayed->has_after ? compare(replayed, &stream, image, err) : TR_OK;
+    return replayed->has_after ? tr_replay_compare(replayed, image, "dram_after.bin", err) : TR_OK;
 }

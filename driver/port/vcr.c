@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { POLL_CYCLES = 256, RESET_POLLS = 1 << 14, FIRST_BUS_ERROR = 7 };
+enum { POLL_CYCLES = 256, RESET_POLLS = 1 << 14 };
 
 /* Bits 3 to 6 of the capabilities are 0 without a rescale unit, and else 1 + log2 of its lanes. */
 static uint32_t rescale_code(const tr_hw *hw) {
@@ -37,7 +37,7 @@ tr_status tr_vcr_check_identity(const tr_vcr *vcr, const tr_hw *hw, tr_error *er
     return TR_OK;
 }
 
-tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err) {
+tr_status tr_vcr_describe_error(uint32_t code, uint32_t index, tr_error *err) {
     static const char *const causes[] = {"an unknown error",
                                          "an illegal opcode",
                                          "an illegal memory_type",
@@ -47,15 +47,19 @@ tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err) {
                                          "a transfer larger than its memory",
                                          "an error answer to a read",
                                          "an error answer to a write"};
-    uint32_t code, index;
-    TR_TRY(vcr->read(vcr->bus, TR_VCR_ERROR, &code, err));
-    if (code == 0) return TR_OK;
-    if (code >= FIRST_BUS_ERROR)
+    if (code >= TR_VCR_READ_ERROR)
         return TR_FAIL(err, TR_ERR_DEVICE, "the core stopped on %s",
                        causes[code < TR_COUNT(causes) ? code : 0]);
-    TR_TRY(vcr->read(vcr->bus, TR_VCR_ERROR_INSN, &index, err));
     return TR_FAIL(err, TR_ERR_DEVICE, "the core stopped at instruction %u: %s", index,
                    causes[code]);
+}
+
+tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err) {
+    uint32_t code, index = 0;
+    TR_TRY(vcr->read(vcr->bus, TR_VCR_ERROR, &code, err));
+    if (code == 0) return TR_OK;
+    if (code < TR_VCR_READ_ERROR) TR_TRY(vcr->read(vcr->bus, TR_VCR_ERROR_INSN, &index, err));
+    return tr_vcr_describe_error(code, index, err);
 }
 
 static tr_status wait_for_finish(const tr_vcr *vcr, uint64_t limit, uint64_t *cycles,

@@ -22,6 +22,17 @@ enum {
 };
 
 enum { TR_VCR_LAUNCH = 1, TR_VCR_FINISHED = 2 };
+/** What TR_VCR_ERROR reads. */
+enum {
+    TR_VCR_BAD_OPCODE = 1,
+    TR_VCR_BAD_MEMORY_TYPE,
+    TR_VCR_BAD_ALU_OPCODE,
+    TR_VCR_BAD_TOKEN_FLAG,
+    TR_VCR_PADDED_STORE,
+    TR_VCR_TOO_LARGE,
+    TR_VCR_READ_ERROR,
+    TR_VCR_WRITE_ERROR,
+};
 /** What TR_VCR_IDENTITY reads on our core. */
 enum { TR_VCR_OUR_IDENTITY = 0x54520001 };
 
@@ -44,4 +55,6 @@ tr_status tr_vcr_run(const tr_vcr *vcr, const tr_hw *hw, const tr_launch *launch
 tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err);
 tr_status tr_vcr_read_counters(const tr_vcr *vcr, const tr_hw *hw, tr_run_report *report,
                                tr_error *err);
+/** Fails as a run does that ends with this error code at instruction `index`. */
+tr_status tr_vcr_describe_error(uint32_t code, uint32_t index, tr_error *err);
 tr_status tr_vcr_soft_reset(const tr_vcr *vcr, tr_error *err);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/board/random_stream.h"
+#include "driver/stimulus/random_stream.h"
 #include "tests/support/check.h"
 
 static inline tr_case random_stream(const tr_hw *hw, uint64_t seed, uint32_t length) {

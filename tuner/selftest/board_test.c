@@ -50,7 +50,7 @@ static void add_failure(const tr_stage_run *self, tr_status status, const char *
 }
 
 static uint64_t count_retries(const tr_stage_run *self) {
-    return self->closed_retries + tr_stage_retries(&self->port);
+    return self->closed_retries + tr_port_retries(&self->port);
 }
 
 static tr_status run_stage(tr_stage_run *self, const tr_test_stage *stage, tr_error *err) {

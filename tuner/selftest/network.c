@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "driver/graph/builder/builder.h"
+#include "tuner/run_network.h"
 
 enum { SIDE = 16, CHANNELS = 16, SMALL_SIDE = 4, SMALL_CHANNELS = 8, COLOURS = 3, CLASSES = 10 };
 enum { MOST_WEIGHTS = SIDE / 2 * (SIDE / 2) * CHANNELS * CLASSES, BIAS_RANGE = 4096 };
@@ -83,4 +84,31 @@ tr_status tr_selftest_network_make(uint64_t seed, bool small, tr_resolved_model 
     snprintf(model->graph.name, sizeof model->graph.name, "test");
     TR_TRY(build(&self, small ? SMALL_SIDE : SIDE, small ? SMALL_CHANNELS : CHANNELS, err));
     return tr_resolve_graph(model, err);
+}
+
+static tr_status execute(tr_selftest_network *test, tr_network_run *run, tr_error *err) {
+    TR_TRY(tr_network_run_prepare(run, NULL, 0, err));
+    TR_TRY(tr_network_run_execute(run, err));
+    if (run->trial.error_number) return TR_FAIL(err, TR_ERR_MISMATCH, "%s", run->trial.error.text);
+    test->layers = tr_graph_node_count(&run->reference->model->folded);
+    for (uint32_t node = 0; node < test->layers; node++)
+        test->on_device += run->network.on_device[node];
+    test->cycles = run->cost.cycles;
+    return TR_OK;
+}
+
+tr_status tr_selftest_network_run(tr_selftest_network *test, tr_error *err) {
+    tr_resolved_model model = {0};
+    tr_samples inputs = {0};
+    tr_network_reference reference = {&model, .inputs = &inputs};
+    tr_network_run run = {test->device, &reference, .notes = test->notes};
+    tr_status status = tr_selftest_network_make(test->seed, test->small, &model, err);
+    if (!status) status = tr_samples_generate(&model.graph, test->seed, &inputs, err);
+    if (!status) status = execute(test, &run, err);
+    test->retries = tr_port_retries(&run.runner.device.port);
+    tr_network_run_close(&run);
+    tr_network_reference_free(&reference);
+    tr_samples_free(&inputs);
+    tr_resolved_model_free(&model);
+    return status;
 }

@@ -6,7 +6,6 @@
 
 #include "base/decimal.h"
 #include "driver/board/recipe.h"
-#include "tuner/run_network.h"
 #include "tuner/selftest/causes.h"
 #include "tuner/selftest/network.h"
 
@@ -16,12 +15,6 @@ static tr_status skip(tr_stage_run *self, const char *reason) {
     cJSON_AddTrueToObject(self->row, "skipped");
     tr_buffer_printf(&self->detail, "skipped, as %s", reason);
     return TR_OK;
-}
-
-uint64_t tr_stage_retries(const tr_port *port) {
-    tr_connection connection = {0};
-    if (port->self && port->driver->describe) port->driver->describe(port->self, &connection);
-    return connection.retries;
 }
 
 static tr_status test_usb(tr_stage_run *self, tr_error *err) {
@@ -188,44 +181,26 @@ static tr_status test_streams(tr_stage_run *self, tr_error *err) {
     return TR_OK;
 }
 
-static tr_status run_network(tr_stage_run *self, tr_network_run *run, tr_error *err) {
-    TR_TRY(tr_network_run_prepare(run, NULL, 0, err));
-    TR_TRY(tr_network_run_execute(run, err));
-    if (run->trial.error_number) return TR_FAIL(err, TR_ERR_MISMATCH, "%s", run->trial.error.text);
-    const uint32_t layers = tr_graph_node_count(&run->reference->model->folded);
-    uint32_t on_device = 0;
-    for (uint32_t node = 0; node < layers; node++)
-        on_device += run->network.on_device[node];
-    if (!on_device) return skip(self, "none of the network's layers fits this hardware");
-    tr_json_add_count(self->row, "layers", layers);
-    tr_json_add_count(self->row, "layers_on_device", on_device);
-    tr_buffer_printf(&self->detail, "%u layers, %u of them on the device, equal the reference",
-                     layers, on_device);
-    if (self->port.host_timed) return TR_OK;
-    tr_json_add_count(self->row, "cycles", run->cost.cycles);
-    tr_buffer_printf(&self->detail, "; %s cycles", tr_format_count(run->cost.cycles).text);
-    return TR_OK;
-}
-
 /* The network opens the device for itself, as `run` does. */
 static tr_status test_network(tr_stage_run *self, tr_error *err) {
     const tr_board_test *test = self->test;
-    tr_resolved_model model = {0};
-    tr_samples inputs = {0};
-    tr_network_reference reference = {&model, .inputs = &inputs};
-    tr_network_run run = {&test->device, &reference, .notes = test->notes};
+    tr_selftest_network run = {&test->device, test->device.spec.seed, test->quick,
+                               .notes = test->notes};
     self->causes = tr_causes_network;
-    self->closed_retries += tr_stage_retries(&self->port);
+    self->closed_retries += tr_port_retries(&self->port);
     tr_port_close(&self->port);
-    tr_status status = tr_selftest_network_make(test->device.spec.seed, test->quick, &model, err);
-    if (!status) status = tr_samples_generate(&model.graph, test->device.spec.seed, &inputs, err);
-    if (!status) status = run_network(self, &run, err);
-    self->closed_retries += tr_stage_retries(&run.runner.device.port);
-    tr_network_run_close(&run);
-    tr_network_reference_free(&reference);
-    tr_samples_free(&inputs);
-    tr_resolved_model_free(&model);
-    return status;
+    const tr_status status = tr_selftest_network_run(&run, err);
+    self->closed_retries += run.retries;
+    TR_TRY(status);
+    if (!run.on_device) return skip(self, "none of the network's layers fits this hardware");
+    tr_json_add_count(self->row, "layers", run.layers);
+    tr_json_add_count(self->row, "layers_on_device", run.on_device);
+    tr_buffer_printf(&self->detail, "%u layers, %u of them on the device, equal the reference",
+                     run.layers, run.on_device);
+    if (self->port.host_timed) return TR_OK;
+    tr_json_add_count(self->row, "cycles", run.cycles);
+    tr_buffer_printf(&self->detail, "; %s cycles", tr_format_count(run.cycles).text);
+    return TR_OK;
 }
 
 const tr_test_stage tr_test_stages[] = {{"usb", test_usb},         {"link", test_link},

@@ -28,6 +28,3 @@ typedef struct {
 
 enum { TR_TEST_STAGE_COUNT = 6 };
 extern const tr_test_stage tr_test_stages[TR_TEST_STAGE_COUNT];
-
-/** Of an open port with the link; else 0. */
-uint64_t tr_stage_retries(const tr_port *port);

@@ -1,4 +1,4 @@
-#include "driver/board/random_generator.h"
+#include "driver/stimulus/random_generator.h"
 
 #include "base/arith.h"
 

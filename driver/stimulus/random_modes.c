@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/arith.h"
-#include "driver/board/random_generator.h"
+#include "driver/stimulus/random_generator.h"
 #include "isa/mode.h"
 
 enum { PARAMETER_SETS = 16, SHAPED_ELEMENTS = 96, ATTEMPTS = 200 };

@@ -1,9 +1,9 @@
-#include "driver/board/random_stream.h"
+#include "driver/stimulus/random_stream.h"
 
 #include <stdlib.h>
 
 #include "base/arith.h"
-#include "driver/board/random_generator.h"
+#include "driver/stimulus/random_generator.h"
 
 enum { REGION_ELEMENTS = 160 /* More than any transfer spans. */ };
 
