@@ -5,6 +5,7 @@
 #include "cli/board/commands.h"
 #include "cli/common/clashes.h"
 #include "cli/common/console.h"
+#include "cli/common/failures.h"
 #include "cli/common/manual.h"
 #include "cli/common/output.h"
 #include "cli/common/output_paths.h"
@@ -68,6 +69,7 @@ static tr_status run_command(const cli_command *command, char **words, size_t co
     TR_TRY(cli_config_request(&args, &(tr_config_request){0}, err));
     TR_TRY(cli_refuse_clashes(&args, err));
     TR_TRY(cli_check_outputs(&args, err));
+    TR_TRY(cli_check_locate(&args, err));
     if (!args.text[OPT_WAVE]) return command->run(&args, err);
     TR_TRY(cli_waveform_open(args.text[OPT_WAVE], err));
     return cli_waveform_close(command->run(&args, err), err);

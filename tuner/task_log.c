@@ -17,7 +17,7 @@ static void count_trial(tr_task_log *self, const tr_trial *trial, const char *li
     self->costs[tr_legal_position(&self->legal, trial->index)] =
         trial->error_number ? TR_FAILED_COST : tr_trial_seconds(trial);
     self->since_best++;
-    state->faults += is_fault(trial);
+    if (is_fault(trial) && state->faults++ == 0) state->first_fault = trial->index;
     if (trial->error_number) {
         if (state->best.index != trial->index) return;
         state->has_best = false;

@@ -9,8 +9,9 @@ typedef struct {
     uint64_t resumed, measured;
     uint64_t failed; /* Of those measured. */
     uint64_t resumed_failures;
-    uint64_t faults;    /* Failures, resumed or new, that the device or the compiler caused. */
-    bool strategy_done; /* The strategy wanted no more trials. */
+    uint64_t faults;      /* Failures, resumed or new, that the device or the compiler caused. */
+    uint64_t first_fault; /* The index of the first of those. */
+    bool strategy_done;   /* The strategy wanted no more trials. */
     bool has_best;
     tr_trial best;
     double default_seconds; /* If it was asked for: the time of the default config, or 0. */

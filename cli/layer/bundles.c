@@ -129,6 +129,8 @@ static void report_run(cli_network_report *report, const tr_bundle_run *run, con
     cli_add_hw_option(report->args, &run->device->spec, row);
     tr_verdict verdict = tr_judge_result(&reporter->gate.judge, &result);
     cli_add_comparison(row, &verdict);
+    cli_replay_offer_bundle(&reporter->failures, run->compiled, run->device, &run->trial,
+                            &verdict.text, row);
     cli_gate_report_result(&reporter->gate, &result, &verdict, row, run->trial.wall_seconds);
     if (run->cost.recoveries)
         cli_say("note: %s started again after %u fault%s of the board or its link", title,

@@ -27,9 +27,6 @@ static const cli_option_specs options = {
                       .path = CLI_READS_FILE},
     [OPT_JUNIT] = {"junit", .value = "FILE", .help = "write the results as JUnit XML",
                    .path = CLI_WRITES_FILE},
-    [OPT_FAILURES] = {"failures", .value = "DIR",
-                      .help = "where a failure's case folder goes (tilerig-failures)",
-                      .path = CLI_WRITES_FOLDER},
     [OPT_LIST] = {"list", .help = "list the legal configs, and why upstream's others are not"},
     [OPT_LAYERS] = {"layers", .help = "also run and check each layer of a model alone"},
 };

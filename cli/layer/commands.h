@@ -12,7 +12,6 @@ enum {
     OPT_TRACE,
     OPT_BASELINE,
     OPT_JUNIT,
-    OPT_FAILURES,
     OPT_LIST,
     OPT_LAYERS,
     OPT_LAYER_END

@@ -70,20 +70,6 @@ static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, 
     return TR_OK;
 }
 
-/* An accelerator's first wrong layer is saved as a case, which runs without the model. */
-static void offer_replay(const cli_network_report *report, const tr_network_run *run,
-                         tr_verdict *verdict, cJSON *row) {
-    const uint32_t node = run->first_wrong;
-    if (node == TR_NO_NODE || !tr_target_is_accelerator(&run->device->target)) return;
-    const tr_problem problem = tr_network_layer_problem(run, node);
-    tr_choice choice = *tr_network_choice(run, node);
-    choice.task.workload = problem.workload; /* It may have another name. */
-    const cli_failed_run failed = {&choice, &run->device->spec, &problem, &run->alone[node]};
-    const tr_path folder =
-        cli_replay_offer(&failed, report->args, &report->reporter->case_folders, &verdict->text);
-    if (*folder.text) cJSON_AddStringToObject(row, "case", folder.text);
-}
-
 static void judge(const cli_network_report *report, const tr_network_run *run, const char *hw,
                   cJSON *row) {
     cli_reporter *reporter = report->reporter;
@@ -98,7 +84,7 @@ static void judge(const cli_network_report *report, const tr_network_run *run, c
     if (reporter->label) reporter->label(reporter->label_context, 0, &result, row);
     tr_verdict verdict = tr_judge_result(&reporter->gate.judge, &result);
     cli_add_comparison(row, &verdict);
-    offer_replay(report, run, &verdict, row);
+    cli_replay_offer_network(&reporter->failures, run, &verdict.text, row);
     cli_gate_report_result(&reporter->gate, &result, &verdict, row, run->trial.wall_seconds);
 }
 

@@ -121,6 +121,7 @@ tr_status cli_network_run(cli_network *network, cli_reporter *reporter, const cl
         tr_network_run *run = &network->runs[device];
         const char *hw = cli_setup_hw_label(setup, device);
         status = execute(run, args, cli_network_title(run, hw).text, err);
+        reporter->failures.port = &run->runner.device.port;
         if (!status) status = cli_network_report_add(&report, run, hw, err);
         if (!status && device + 1 == network->run_count)
             status = cli_network_write_outputs(args, &run->outputs, reporter->gate.failed, err);

@@ -1,27 +1,15 @@
 #include "cli/layer/replay.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <string.h>
+#include <stdio.h>
 
 #include "base/text.h"
+#include "cli/common/console.h"
+#include "cli/common/failures.h"
 #include "cli/layer/commands.h"
 #include "driver/backend/accelerator/make_case.h"
 #include "driver/workload/keys/keys.h"
-
-static void add_replay_command(tr_buffer *text, const char *folder, size_t cases,
-                               const tr_device_spec *spec) {
-    tr_buffer_printf(text, "\n  to replay it: tilerig exec");
-    tr_text_add_shell_word(text, folder);
-    if (cases > 1) tr_buffer_printf(text, "/" TR_SLICE_FOLDER "*");
-    tr_text_add_shell_word(text, "-d");
-    tr_text_add_shell_word(text, spec->uri);
-    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
-    if (spec->stall_percent) tr_buffer_printf(text, " --back-pressure %u", spec->stall_percent);
-    if (!spec->rtl_folder) return;
-    tr_text_add_shell_word(text, "--rtl");
-    tr_text_add_shell_word(text, spec->rtl_folder);
-}
+#include "tuner/network/locate.h"
 
 static void add_rerun_command(tr_buffer *text, const cli_args *args, const tr_choice *choice,
                               const tr_device_spec *spec) {
@@ -45,28 +33,42 @@ static void add_rerun_command(tr_buffer *text, const cli_args *args, const tr_ch
     if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
 }
 
-/* Names are the user's text, so only their harmless characters reach the path. */
-static tr_status name_folder(const char *parent, tr_map *taken, const tr_task *task,
-                             tr_path *folder, tr_error *err) {
-    char name[sizeof task->workload.name];
-    memcpy(name, task->workload.name, sizeof name);
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at) && (at == name || !strchr("-.", *at))) *at = '_';
-    tr_path first;
-    TR_TRY(tr_path_format(&first, err, "%s/%s.%s", parent ? parent : "tilerig-failures", name,
-                          task->target.board));
-    size_t *uses = tr_map_put(taken, first.text, strlen(first.text), sizeof *uses);
-    if (!uses) return TR_NO_MEMORY(err);
-    *folder = first;
-    return ++*uses == 1 ? TR_OK : tr_path_format(folder, err, "%s.%zu", first.text, *uses);
+static tr_locate_request request_for(const cli_failures *self, const tr_device_spec *spec,
+                                     const char *folder, tr_path *storage) {
+    tr_locate_request request = cli_locate_request(self->args, spec, folder, storage);
+    request.port = self->port && self->port->self ? self->port : NULL;
+    return request;
 }
 
-tr_path cli_replay_offer(const cli_failed_run *run, const cli_args *args, tr_map *taken,
-                         tr_buffer *text) {
+static void locate_in_layer(const cli_failures *self, const cli_failed_run *run, const char *folder,
+                            tr_buffer *text, cJSON *row) {
+    const tr_task *task = &run->choice->task;
+    tr_path small;
+    tr_case failed = {0};
+    tr_locate_request request = request_for(self, run->spec, folder, &small);
+    request.failed = &failed;
+    tr_finding finding;
+    tr_error why;
+    tr_status status = tr_case_read(folder, &task->target.hw, &failed, &why);
+    if (!status) status = tr_locate(&request, &cli_notes, &finding, &why);
+    snprintf(finding.layer, sizeof finding.layer, "%s", task->workload.name);
+    cli_add_finding(status, &finding, &why, run->spec, text, row);
+    tr_case_free(&failed);
+}
+
+static void add_case(const char *folder, size_t cases, const tr_device_spec *spec, tr_buffer *text,
+                     cJSON *row) {
+    cli_add_exec_command(text, "to replay it", folder, cases, spec);
+    cJSON_AddStringToObject(row, "case", folder);
+}
+
+void cli_replay_offer(cli_failures *failures, const cli_failed_run *run, tr_buffer *text,
+                      cJSON *row) {
+    const cli_args *args = failures->args;
     const tr_task *task = &run->choice->task;
     if (!tr_target_is_accelerator(&task->target) || tr_farm_key_of(run->spec->uri)) {
         add_rerun_command(text, args, run->choice, run->spec);
-        return (tr_path){""};
+        return;
     }
     tr_path folder;
     /* Of a workload that runs in slices, the one that failed is saved, or all if it was only
@@ -76,11 +78,84 @@ tr_path cli_replay_offer(const cli_failed_run *run, const cli_args *args, tr_map
                                          run->trial->error_number ? run->trial->failed_slice : 0};
     tr_saved_cases saved;
     tr_error why;
-    if (name_folder(args->text[OPT_FAILURES], taken, task, &folder, &why) ||
+    if (cli_failure_folder(args, &failures->taken, task->workload.name, task->target.board, &folder,
+                           &why) ||
         tr_save_cases(&request, &saved, &why)) {
         tr_buffer_printf(text, "\n  its case was not saved: %s", why.text);
-        return (tr_path){""};
+        return;
     }
-    add_replay_command(text, folder.text, saved.cases, run->spec);
-    return folder;
+    add_case(folder.text, saved.cases, run->spec, text, row);
+    if (saved.cases == 1 && cli_should_locate(args, run->spec, tr_trial_status(run->trial)))
+        locate_in_layer(failures, run, folder.text, text, row);
+}
+
+/* Searches the streams of `run`, or without one those of `bundle`. The wrong one is saved. */
+static void locate_in_launches(cli_failures *self, const tr_resolved_device *device,
+                               const tr_network_run *run, const tr_compiled *bundle,
+                               tr_buffer *text, cJSON *row) {
+    const char *name = run ? run->reference->model->graph.name : bundle->graph.name;
+    tr_path folder, small;
+    tr_case launch = {0};
+    tr_finding finding;
+    tr_error why;
+    tr_status status =
+        cli_failure_folder(self->args, &self->taken, name, device->target.board, &folder, &why);
+    if (!status) {
+        tr_device_spec spec = device->spec;
+        spec.hw = device->target.hw;
+        const tr_locate_request request = request_for(self, &spec, folder.text, &small);
+        status = run ? tr_locate_in_network(run, &request, &finding, &launch, &why)
+                     : tr_locate_in_bundle(bundle, &request, &cli_notes, &finding, &launch, &why);
+    }
+    if (!status && finding.kind) {
+        if (tr_case_write(&launch, folder.text, &why))
+            tr_buffer_printf(text, "\n  its case was not saved: %s", why.text);
+        else
+            add_case(folder.text, 1, &device->spec, text, row);
+    }
+    cli_add_finding(status, &finding, &why, &device->spec, text, row);
+    tr_case_free(&launch);
+}
+
+/* The first wrong layer is saved as a case, which runs without the model. If every layer is right
+ * alone, the fault needs their overlap, and so the network's own streams. */
+void cli_replay_offer_network(cli_failures *failures, const tr_network_run *run, tr_buffer *text,
+                              cJSON *row) {
+    const uint32_t node = run->first_wrong;
+    const tr_device_spec *spec = &run->device->spec;
+    if (node == TR_NO_NODE) {
+        if (run->is_built && run->reference->is_computed &&
+            cli_should_locate(failures->args, spec, tr_trial_status(&run->trial)))
+            locate_in_launches(failures, run->device, run, NULL, text, row);
+    } else if (tr_target_is_accelerator(&run->device->target)) {
+        const tr_problem problem = tr_network_layer_problem(run, node);
+        tr_choice choice = *tr_network_choice(run, node);
+        choice.task.workload = problem.workload; /* It may have another name. */
+        cli_replay_offer(failures, &(cli_failed_run){&choice, spec, &problem, &run->alone[node]},
+                         text, row);
+    }
+}
+
+void cli_replay_offer_bundle(cli_failures *failures, const tr_compiled *compiled,
+                             const tr_resolved_device *device, const tr_trial *trial,
+                             tr_buffer *text, cJSON *row) {
+    failures->port = NULL;
+    if (cli_should_locate(failures->args, &device->spec, tr_trial_status(trial)))
+        locate_in_launches(failures, device, NULL, compiled, text, row);
+}
+
+void cli_replay_offer_trial(const tr_task *task, uint64_t index, const tr_device_spec *spec) {
+    if (!tr_locate_applies(spec)) return;
+    tr_buffer text = {0};
+    tr_text_add_shell_word(&text, tr_workload_format(&task->workload).text);
+    tr_buffer_printf(&text, " --index %" PRIu64 "%s", index,
+                     spec->tvm_compatible ? " --tvm-compatible" : "");
+    if (spec->hw_name) {
+        tr_text_add_shell_word(&text, "--hw");
+        tr_text_add_shell_word(&text, spec->hw_name);
+    }
+    cli_add_device_options(&text, spec);
+    cli_say("note: %s: to find the first wrong instruction of a failed trial: tilerig run%s",
+            task->workload.name, tr_buffer_text(&text));
+    tr_buffer_free(&text);
 }

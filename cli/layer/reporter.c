@@ -66,7 +66,10 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"hw_name", NULL, CELL_TEXT}};
 
 cli_reporter cli_reporter_start(const cli_args *args) {
-    return (cli_reporter){.args = args, .report = CLI_REPORT(args, columns), .gate.args = args};
+    return (cli_reporter){.args = args,
+                          .report = CLI_REPORT(args, columns),
+                          .gate.args = args,
+                          .failures.args = args};
 }
 
 static tr_status trace_slices(cli_reporter *self, const tr_slices *slices, const char *title,
@@ -138,9 +141,7 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
     cli_add_comparison(row, &verdict);
     if (tr_verdict_fails(&verdict) && !choice->status) {
         const cli_failed_run run = {choice, &setup->devices[device].spec, problem, trial};
-        const tr_path folder =
-            cli_replay_offer(&run, reporter->args, &reporter->case_folders, &verdict.text);
-        if (*folder.text) cJSON_AddStringToObject(row, "case", folder.text);
+        cli_replay_offer(&reporter->failures, &run, &verdict.text, row);
     }
     cli_gate_report_result(&reporter->gate, &result, &verdict, row, trial->wall_seconds);
 
@@ -166,7 +167,7 @@ void cli_reporter_finish(cli_reporter *reporter) {
     if (has_table && reporter->has_emulated_link) puts("The link is " CLI_EMULATED_LINK ".");
     fputs(tr_buffer_text(&reporter->explanations), reporter->args->text[OPT_CSV] ? stderr : stdout);
     tr_buffer_free(&reporter->explanations);
-    tr_map_free(&reporter->case_folders);
+    tr_map_free(&reporter->failures.taken);
     tr_trace_free(&reporter->trace);
     cli_gate_free(&reporter->gate);
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool has_network_table;        /* One was printed. */
     bool has_emulated_link;        /* A row of the report has one. */
     cli_gate gate;
-    tr_map case_folders; /* For cli_replay_offer. */
+    cli_failures failures;
     tr_trace trace;
     tr_buffer explanations; /* Printed after the table. */
 } cli_reporter;

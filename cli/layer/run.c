@@ -56,6 +56,7 @@ static tr_status run_all(runner *self, tr_error *err) {
         }
         tr_trial trial = {.error_number = TR_TRIAL_ILLEGAL, .error = choice->error};
         if (!choice->status) TR_TRY(measure(self, choice, i % devices, &trial, err));
+        self->reporter->failures.port = &self->devices[i % devices].device.port;
         TR_TRY(cli_reporter_add(self->reporter, setup, choice, &self->problem, &trial, err));
     }
     const char *path = self->args->text[OPT_OUTPUT];
@@ -203,7 +204,7 @@ const cli_command cli_run = {
                "sample that it holds, and then any --input.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --knobs tile_h=8,tile_w=56,tile_co=2,oc_nthread=2",
     .options = {OPT_TIMEOUT, CONFIG_OPTIONS, TENSOR_OPTIONS, REPEAT_OPTIONS, OPT_LAYERS,
-                OPT_EXPLAIN, OPT_TRACE, OPT_BASELINE, OPT_TOLERANCE, OPT_JUNIT, OPT_FAILURES,
+                OPT_EXPLAIN, OPT_TRACE, OPT_BASELINE, OPT_TOLERANCE, OPT_JUNIT, FAILURE_OPTIONS,
                 RTL_OPTIONS, OPT_WAVE, FARM_OPTIONS},
     .min_operands = 1,
     .max_operands = SIZE_MAX,

@@ -8,6 +8,7 @@
 #include "cli/common/trial_row.h"
 #include "cli/layer/commands.h"
 #include "cli/layer/progress.h"
+#include "cli/layer/replay.h"
 #include "cli/layer/tuned_models.h"
 #include "tuner/resolve/model.h"
 #include "tuner/resolve/workloads.h"
@@ -103,6 +104,8 @@ static tr_status end_task(void *context, const tr_tuned_task *tuned, tr_status s
     else if (!state->has_best)
         cli_say("error: %s on %s: no config worked; %s has the errors, and --fresh tries again",
                 task->workload.name, name.text, tuned->logs.trials.text);
+    if (state->faults)
+        cli_replay_offer_trial(task, state->first_fault, &self->setup.devices[tuned->device].spec);
     self->failed |= !state->has_best || state->faults;
     return TR_OK;
 }

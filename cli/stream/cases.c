@@ -12,12 +12,14 @@ tr_status cli_each_case(const cli_args *args, cli_case_visitor *visit, void *con
         const char *folder = args->operands[i];
         tr_case found = {0};
         tr_status status = tr_case_read(folder, &defaults, &found, err);
+        bool is_reported = false;
         if (!status) {
             status = visit(context, folder, &found, err);
+            is_reported = status && strcmp(err->text, CLI_REPORTED_TEXT) == 0;
             tr_error_locate(err, status, "%s", folder);
         }
         tr_case_free(&found);
-        if (status) cli_say("error: %s", err->text);
+        if (status && !is_reported) cli_say("error: %s", err->text);
         if (status && worst != TR_ERR_INPUT) worst = status;
         if (status == TR_ERR_LINK) break;
     }

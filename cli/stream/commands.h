@@ -6,7 +6,7 @@
 
 enum { OPT_NO_DATA = OPT_SHARED_END };
 
-/** An error from it is printed after the folder's name. */
+/** An error from it is printed after the folder's name, unless it is CLI_FAIL_REPORTED. */
 typedef tr_status cli_case_visitor(void *context, const char *folder, const tr_case *found,
                                    tr_error *err);
 

@@ -1,10 +1,12 @@
 #include <string.h>
 
 #include "cli/common/console.h"
+#include "cli/common/failures.h"
 #include "cli/common/setup.h"
 #include "cli/common/table.h"
 #include "cli/common/trial_row.h"
 #include "cli/stream/commands.h"
+#include "driver/locate/edit.h"
 #include "driver/port/replay.h"
 #include "isa/hw_file.h"
 
@@ -21,6 +23,8 @@ typedef struct {
     cli_report report;
     tr_port ports[CLI_MAX_DEVICES]; /* Kept open while the hardware stays the same. */
     tr_buffer image;
+    tr_case earlier; /* The last case, which may have left something behind in the core. */
+    tr_map taken;    /* For cli_failure_folder. */
 } executor;
 
 static tr_status open_port(tr_port *port, const tr_device_spec *spec, tr_error *err) {
@@ -42,8 +46,31 @@ static void report_leftovers(const tr_port *port, const char *folder, const tr_r
                                       : "the core was reset after it");
 }
 
-static tr_status run_on(executor *self, tr_port *port, const char *folder, const tr_case *found,
-                        tr_error *err) {
+/* Prints the error with what the search found. */
+static void locate(executor *self, const tr_device_spec *spec, tr_port *port, const char *folder,
+                   const tr_case *failed, const tr_error *failure, cJSON *row) {
+    tr_path parent, small;
+    tr_finding finding;
+    tr_error why;
+    tr_status status = cli_failure_folder(self->args, &self->taken, tr_buffer_text(&failed->name),
+                                          port->driver->name, &parent, &why);
+    if (!status) {
+        tr_locate_request request = cli_locate_request(self->args, spec, parent.text, &small);
+        request.failed = failed;
+        request.port = port;
+        if (self->earlier.insns.size && tr_hw_equal(&self->earlier.isa.hw, &failed->isa.hw))
+            request.earlier = &self->earlier;
+        status = tr_locate(&request, &cli_notes, &finding, &why);
+    }
+    tr_buffer text = {0};
+    cli_add_finding(status, &finding, &why, spec, &text, row);
+    cli_say("error: %s: on %s: %s%s", folder, port->driver->name, failure->text,
+            tr_buffer_text(&text));
+    tr_buffer_free(&text);
+}
+
+static tr_status run_on(executor *self, const tr_device_spec *spec, tr_port *port,
+                        const char *folder, const tr_case *found, tr_error *err) {
     const tr_hw_name needed = tr_hw_geometry(&found->isa.hw), present = tr_hw_geometry(&port->hw);
     if (strcmp(needed.text, present.text) != 0)
         return TR_FAIL(err, TR_ERR_INPUT, "the case is for %s, but the board is %s", needed.text,
@@ -67,7 +94,10 @@ static tr_status run_on(executor *self, tr_port *port, const char *folder, const
     cli_add_counters(row, &run);
     if (finished) report_leftovers(port, folder, &run, row);
     if (status) cJSON_AddStringToObject(row, "error", err->text);
+    const bool locates = cli_should_locate(self->args, spec, status);
+    if (locates) locate(self, spec, port, folder, &checked, err, row);
     cli_report_add(&self->report, row);
+    if (locates) return CLI_FAIL_REPORTED(err, status);
     tr_error_locate(err, status, "on %s", port->driver->name);
     return status;
 }
@@ -80,9 +110,11 @@ static tr_status run_case(void *context, const char *folder, const tr_case *foun
     for (size_t i = 0; i < self->args->device_count; i++) {
         TR_TRY(open_port(&self->ports[i], &specs[i], err));
         tr_error later; /* Only the first error is returned; the rows show the others. */
-        const tr_status status = run_on(self, &self->ports[i], folder, found, first ? &later : err);
+        const tr_status status =
+            run_on(self, &specs[i], &self->ports[i], folder, found, first ? &later : err);
         if (!first) first = status;
     }
+    if (self->args->operand_count > 1) TR_TRY(tr_case_copy(&self->earlier, found, err));
     return first;
 }
 
@@ -112,6 +144,8 @@ static tr_status execute(const cli_args *args, tr_error *err) {
     for (size_t i = 0; i < TR_COUNT(self.ports); i++)
         tr_port_close(&self.ports[i]);
     tr_buffer_free(&self.image);
+    tr_case_free(&self.earlier);
+    tr_map_free(&self.taken);
     return status;
 }
 
@@ -123,7 +157,7 @@ const cli_command cli_exec = {
                "the keys that it leaves out. A stream that\n"
                "`tilerig check` refuses is not run, unless it only leaves tokens over.",
     .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
-    .options = {RTL_OPTIONS, OPT_WAVE},
+    .options = {RTL_OPTIONS, OPT_WAVE, FAILURE_OPTIONS},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = execute};

@@ -10,14 +10,6 @@ typedef struct {
     tr_finding found; /* Of the shortest prefix that has failed. */
 } bisection;
 
-void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome) {
-    finding->kind = outcome->status == TR_ERR_MISMATCH  ? TR_FOUND_WRONG_VALUE
-                    : outcome->status == TR_ERR_TIMEOUT ? TR_FOUND_HANG
-                                                        : TR_FOUND_STOP;
-    tr_error_set(&finding->cause, "%s",
-                 finding->kind == TR_FOUND_STOP ? outcome->message.text : "");
-}
-
 static tr_status try_excerpt(bisection *self, tr_excerpt_request request, tr_outcome *outcome,
                              tr_error *err) {
     TR_TRY(tr_excerpt_make(&self->excerpt, self->reference, &request, err));

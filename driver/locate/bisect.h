@@ -8,5 +8,3 @@
  * buffers out. It leaves the finding as it is if no prefix fails. */
 tr_status tr_bisect(tr_replayer *replayer, tr_reference *reference, tr_finding *finding,
                     tr_error *err);
-/** The finding's kind and cause for a run that failed. */
-void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome);

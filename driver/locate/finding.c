@@ -47,25 +47,30 @@ static void add_place(tr_buffer *text, const tr_place *place) {
     }
 }
 
+static bool has_got(const tr_finding *finding) {
+    return finding->kind == TR_FOUND_WRONG_VALUE || finding->kind == TR_FOUND_EXTRA_WRITE;
+}
+
 static void describe_write(const tr_finding *finding, tr_buffer *text) {
     const tr_named_insn *later = &finding->shown_by;
-    if (later->index != TR_NO_INSN)
-        tr_buffer_printf(text, "%s instruction %u (%s) ",
-                         finding->kind == TR_FOUND_EARLY_TOKEN ? "so" : "this shows when",
+    if (finding->has_cycle) tr_buffer_printf(text, "in cycle %" PRIu64 " ", finding->cycle);
+    if (finding->kind == TR_FOUND_EARLY_TOKEN)
+        tr_buffer_printf(text,
+                         "its token lets instruction %u (%s) start, though it has yet to write",
                          later->index, later->kind.text);
-    else if (finding->has_cycle)
-        tr_buffer_printf(text, "in cycle %" PRIu64 " it ", finding->cycle);
+    else if (finding->kind == TR_FOUND_MISSING_WRITE)
+        tr_buffer_printf(text, "it ends without writing");
+    else if (later->index != TR_NO_INSN)
+        tr_buffer_printf(text, "this shows when instruction %u (%s) leaves", later->index,
+                         later->kind.text);
     else
-        tr_buffer_printf(text, "it ");
-    if (finding->kind == TR_FOUND_MISSING_WRITE)
-        tr_buffer_printf(text, "ends without writing %" PRId64 " to ", finding->wanted);
-    else
-        tr_buffer_printf(text, "%s %" PRId64 " %s ", finding->by_bisection ? "leaves" : "writes",
-                         finding->got, finding->by_bisection ? "in" : "to");
+        tr_buffer_printf(text, finding->by_bisection ? "it leaves" : "it writes");
+    tr_buffer_printf(text, " %" PRId64 " %s ", has_got(finding) ? finding->got : finding->wanted,
+                     finding->by_bisection ? "in" : "to");
     add_place(text, &finding->place);
     if (finding->kind == TR_FOUND_EXTRA_WRITE)
         tr_buffer_printf(text, ", which it should not write");
-    else if (finding->kind != TR_FOUND_MISSING_WRITE)
+    if (finding->kind == TR_FOUND_WRONG_VALUE)
         tr_buffer_printf(text, ", but the right value is %" PRId64, finding->wanted);
 }
 
@@ -138,8 +143,7 @@ cJSON *tr_finding_to_json(const tr_finding *finding) {
         cJSON_AddStringToObject(object, "memory", place_names[finding->place.memory]);
         tr_json_add_count(object, "index", finding->place.index);
         tr_json_add_count(object, "lane", finding->place.lane);
-        if (finding->kind != TR_FOUND_MISSING_WRITE)
-            cJSON_AddNumberToObject(object, "got", (double)finding->got);
+        if (has_got(finding)) cJSON_AddNumberToObject(object, "got", (double)finding->got);
         if (finding->kind != TR_FOUND_EXTRA_WRITE)
             cJSON_AddNumberToObject(object, "wanted", (double)finding->wanted);
     }

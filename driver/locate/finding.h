@@ -12,7 +12,7 @@ typedef enum {
     TR_FOUND_NOTHING,       /* The case passed when it was run again. */
     TR_FOUND_WRONG_VALUE,   /* The instruction writes another value than the simulator's. */
     TR_FOUND_MISSING_WRITE, /* It ends without having written an element. */
-    TR_FOUND_EXTRA_WRITE,   /* It writes an element that it should not, or once too often. */
+    TR_FOUND_EXTRA_WRITE,   /* It writes an element that it should not. */
     TR_FOUND_EARLY_TOKEN,   /* It writes after an instruction that waits for it has started. */
     TR_FOUND_HANG,          /* It never ends, or never starts. */
     TR_FOUND_STOP,          /* An assertion, a broken AXI rule or the core's error register. */
@@ -37,17 +37,18 @@ typedef struct {
 
 typedef struct {
     tr_finding_kind kind;
-    bool by_bisection;  /* Without probes there is no cycle, and `running` is empty. */
+    bool by_bisection;
     bool needs_earlier; /* The case fails only after the request's `earlier` one. */
     tr_named_insn insn; /* The first wrong one. */
     char layer[128];    /* Its layer, or "". It is the caller's to set. */
-    bool has_cycle;
-    uint64_t cycle; /* Counted from the launch. */
+    bool has_cycle;     /* Without probes there is no cycle, and `running` is empty. */
+    uint64_t cycle;     /* Counted from the launch. */
 
-    tr_place place; /* These three are set for a wrong, missing or extra write. */
-    int64_t got;    /* Not for a missing write. */
+    tr_place place; /* These three are set for a wrong, missing, extra or late write. */
+    int64_t got;    /* Not for a missing write or an early token. */
     int64_t wanted; /* Not for an extra write. */
-    /* The later instruction that wrote `place`, if the fault showed only there; else TR_NO_INSN. */
+    /* The instruction that an early token lets start. After a bisection, it is the one that wrote
+     * `place`, if the fault showed only there. */
     tr_named_insn shown_by;
 
     tr_error cause; /* What a hung stage waits for, why the run stopped, or a remark; may be "". */

@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+#include "base/arith.h"
 #include "driver/locate/bisect.h"
 #include "driver/locate/edit.h"
+#include "driver/locate/lockstep.h"
 #include "driver/locate/shrink.h"
+#include "driver/port/port_rtl.h"
 
 #define WAVE_NAME "fault.fst"
+
+enum { WAVE_CYCLES_BEFORE = 200, WAVE_CYCLES_AFTER = 50, WAVE_CYCLES_WITHOUT_PROBES = 5000 };
 
 typedef struct {
     const tr_locate_request *request;
@@ -24,6 +29,10 @@ bool tr_locate_applies(const tr_device_spec *spec) {
 
 static tr_status replay_whole(locator *self, tr_error *err) {
     TR_TRY(tr_replayer_prepare(&self->replayer, err));
+    const tr_harness *harness = tr_port_harness(self->replayer.port);
+    if (harness && tr_harness_has_probes(harness) && !self->request->by_bisection)
+        return tr_lockstep(&self->replayer, &self->whole, &self->reference, &self->outcome,
+                           self->finding, err);
     return tr_replayer_run(&self->replayer, &self->whole, &self->outcome, err);
 }
 
@@ -51,10 +60,49 @@ static tr_status name_instruction(locator *self, tr_error *err) {
         return TR_OK;
     }
     finding->needs_earlier = self->replayer.runs_earlier;
-    if (!finding->kind) TR_TRY(tr_bisect(&self->replayer, &self->reference, finding, err));
-    if (finding->kind) return TR_OK;
-    tr_finding_set_outcome(finding, &self->outcome);
-    tr_error_set(&finding->cause, "the case fails again, but none of its prefixes does");
+    if (finding->insn.index != TR_NO_INSN) return TR_OK;
+    const tr_finding seen = *finding; /* The probes see when a run stops, but not why. */
+    TR_TRY(tr_bisect(&self->replayer, &self->reference, finding, err));
+    if (finding->insn.index == TR_NO_INSN) {
+        tr_finding_set_outcome(finding, &self->outcome);
+        tr_error_set(&finding->cause, "the case fails again, but none of its prefixes does");
+    } else if (seen.kind) {
+        const tr_named_insn named = finding->insn;
+        *finding = seen;
+        finding->insn = named;
+        finding->by_bisection = true;
+    }
+    return TR_OK;
+}
+
+/* With probes, it shows the case that the finding's cycle is of. Without, it shows the small one.
+ * The run ends with the window, whatever the core would do after it. */
+static tr_status record_wave(locator *self, const char *path, tr_error *err) {
+    tr_finding *finding = self->finding;
+    const tr_case *shown = finding->has_cycle ? &self->whole : &self->small;
+    finding->wave_begin = finding->cycle - TR_MIN(finding->cycle, WAVE_CYCLES_BEFORE);
+    finding->wave_end = finding->has_cycle
+                            ? finding->cycle + WAVE_CYCLES_AFTER
+                            : TR_MIN(self->outcome.cycles, WAVE_CYCLES_WITHOUT_PROBES);
+    self->replayer.runs_earlier = false;
+    TR_TRY(tr_replayer_prepare(&self->replayer, err));
+    TR_TRY(tr_harness_record_window(tr_port_harness(self->replayer.port), path, finding->wave_begin,
+                                    finding->wave_end, self->replayer.notes, err));
+    self->replayer.last_cycle = finding->wave_end;
+    return tr_replayer_run(&self->replayer, shown, &self->outcome, err);
+}
+
+static tr_status save_wave(locator *self, tr_error *err) {
+    if (self->finding->needs_earlier)
+        return TR_FAIL(err, TR_ERR_INPUT, "it would need both cases, as `exec --wave` gives them");
+    tr_path path;
+    tr_replacement file;
+    TR_TRY(tr_path_format(&path, err, "%s/" WAVE_NAME, self->request->folder));
+    TR_TRY(tr_replacement_open_named(path.text, &file, err));
+    const tr_status status = record_wave(self, file.temporary.text, err);
+    tr_port_close(&self->replayer.own_port);
+    TR_TRY(tr_replacement_close(&file, status, err));
+    self->finding->wave = path;
     return TR_OK;
 }
 
@@ -95,8 +143,11 @@ static tr_status locate(locator *self, tr_error *err) {
     TR_TRY(name_instruction(self, err));
     if (!self->finding->kind || !request->folder) return TR_OK;
     tr_error why;
-    return note_failure(self->finding, "no small case was saved", save_small_case(self, &why), &why,
-                        err);
+    tr_status status = save_small_case(self, &why);
+    TR_TRY(note_failure(self->finding, "no small case was saved", status, &why, err));
+    if (status || request->without_wave || !tr_replayer_simulates(&self->replayer)) return TR_OK;
+    status = save_wave(self, &why);
+    return note_failure(self->finding, "no waveform was saved", status, &why, err);
 }
 
 tr_status tr_locate(const tr_locate_request *request, const tr_notes *notes, tr_finding *finding,

@@ -1,9 +1,18 @@
 #include "driver/locate/replayer.h"
 
 #include "driver/port/replay.h"
+#include "driver/port/vcr.h"
 
 /* What a run costs besides its cycles, and what a byte on a slow link is worth in cycles. */
 enum { RUN_COST = 5000, CHECK_COST = 50, WIRE_BYTE_COST = 2 };
+
+void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome) {
+    finding->kind = outcome->status == TR_ERR_MISMATCH  ? TR_FOUND_WRONG_VALUE
+                    : outcome->status == TR_ERR_TIMEOUT ? TR_FOUND_HANG
+                                                        : TR_FOUND_STOP;
+    tr_error_set(&finding->cause, "%s",
+                 finding->kind == TR_FOUND_STOP ? outcome->message.text : "");
+}
 
 bool tr_replayer_simulates(const tr_replayer *replayer) {
     const tr_port_driver *driver;
@@ -39,9 +48,10 @@ static bool user_interrupts(const tr_replayer *self) {
     return tr_poll_interrupt(self->request->spec->poller, self->request->spec->interrupted);
 }
 
-static void pass_interrupt_on(void *context) {
+static void poll_run(void *context) {
     tr_replayer *self = context;
-    if (user_interrupts(self)) self->stops = 1;
+    const uint64_t cycles = self->polls++ * TR_VCR_POLL_CYCLES;
+    if (user_interrupts(self) || (self->last_cycle && cycles > self->last_cycle)) self->stops = 1;
 }
 
 static tr_status open_port(tr_replayer *self, tr_error *err) {
@@ -54,7 +64,7 @@ static tr_status open_port(tr_replayer *self, tr_error *err) {
     spec.wave = NULL;
     if (tr_replayer_simulates(self)) {
         spec.interrupted = &self->stops;
-        spec.poller = (tr_poller){pass_interrupt_on, self};
+        spec.poller = (tr_poller){poll_run, self};
     }
     const tr_port_driver *driver;
     tr_port_close(&self->own_port);
@@ -77,6 +87,7 @@ tr_status tr_replayer_run(tr_replayer *replayer, const tr_case *candidate, tr_ou
     const tr_link_cost link = tr_port_link_cost(replayer->port, (tr_link_cost){0});
     tr_run_report report;
     *outcome = (tr_outcome){0};
+    replayer->polls = 0;
     const tr_status status =
         tr_replay(replayer->port, candidate, &replayer->image, &report, &outcome->message);
     outcome->cycles = report.cycles;

@@ -16,6 +16,9 @@ static inline bool tr_outcome_failed(const tr_outcome *outcome) {
     return outcome->status && outcome->status != TR_ERR_STREAM;
 }
 
+/** The finding's kind and cause for a run that failed. */
+void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome);
+
 /** Set the first two members, and the rest to 0. Do not move it after its first use. */
 typedef struct {
     const tr_locate_request *request;
@@ -23,6 +26,8 @@ typedef struct {
     bool runs_earlier; /* Each case follows the request's `earlier` one. */
     /* Set during a run on `rtl`, it ends that run, whose outcome is then TR_ERR_MISMATCH. */
     volatile sig_atomic_t stops;
+    uint64_t last_cycle; /* Unless it is 0, a run on `rtl` stops soon after it. */
+    uint64_t polls;
     uint64_t cost;   /* Of all runs so far, roughly in cycles. */
     tr_buffer image; /* The device's memory after the last run. */
     tr_port own_port, *port;

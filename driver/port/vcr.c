@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { POLL_CYCLES = 256, RESET_POLLS = 1 << 14 };
+enum { RESET_POLLS = 1 << 14 };
 
 /* Bits 3 to 6 of the capabilities are 0 without a rescale unit, and else 1 + log2 of its lanes. */
 static uint32_t rescale_code(const tr_hw *hw) {
@@ -65,11 +65,11 @@ tr_status tr_vcr_check_error(const tr_vcr *vcr, tr_error *err) {
 static tr_status wait_for_finish(const tr_vcr *vcr, uint64_t limit, uint64_t *cycles,
                                  tr_error *err) {
     *cycles = 0;
-    for (uint64_t waited = 0; waited <= limit; waited += POLL_CYCLES) {
+    for (uint64_t waited = 0; waited <= limit; waited += TR_VCR_POLL_CYCLES) {
         uint32_t control, count;
         if (tr_poll_interrupt(vcr->poller, vcr->interrupted))
             return TR_FAIL(err, TR_ERR_INTERRUPTED, "interrupted");
-        TR_TRY(vcr->wait(vcr->bus, POLL_CYCLES, err));
+        TR_TRY(vcr->wait(vcr->bus, TR_VCR_POLL_CYCLES, err));
         TR_TRY(vcr->read(vcr->bus, TR_VCR_CONTROL, &control, err));
         TR_TRY(vcr->read(vcr->bus, TR_VCR_CYCLES, &count, err));
         *cycles += (uint32_t)(count - (uint32_t)*cycles); /* The counter wraps at 32 bits. */

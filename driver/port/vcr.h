@@ -33,6 +33,8 @@ enum {
     TR_VCR_READ_ERROR,
     TR_VCR_WRITE_ERROR,
 };
+/** A run waits at least this long between two calls of its poller. */
+enum { TR_VCR_POLL_CYCLES = 256 };
 /** What TR_VCR_IDENTITY reads on our core. */
 enum { TR_VCR_OUR_IDENTITY = 0x54520001 };
 
