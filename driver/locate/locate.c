@@ -75,6 +75,10 @@ static tr_status name_instruction(locator *self, tr_error *err) {
     return TR_OK;
 }
 
+static void say_of_wave(void *context, const char *text) {
+    tr_note(((const locator *)context)->replayer.notes, "for the fault's waveform: %s", text);
+}
+
 /* With probes, it shows the case that the finding's cycle is of. Without, it shows the small one.
  * The run ends with the window, whatever the core would do after it. */
 static tr_status record_wave(locator *self, const char *path, tr_error *err) {
@@ -87,7 +91,7 @@ static tr_status record_wave(locator *self, const char *path, tr_error *err) {
     self->replayer.runs_earlier = false;
     TR_TRY(tr_replayer_prepare(&self->replayer, err));
     TR_TRY(tr_harness_record_window(tr_port_harness(self->replayer.port), path, finding->wave_begin,
-                                    finding->wave_end, self->replayer.notes, err));
+                                    finding->wave_end, &(tr_notes){say_of_wave, self}, err));
     self->replayer.last_cycle = finding->wave_end;
     return tr_replayer_run(&self->replayer, shown, &self->outcome, err);
 }

@@ -3,8 +3,9 @@
 #include "driver/port/replay.h"
 #include "driver/port/vcr.h"
 
-/* What a run costs besides its cycles, and what a byte on a slow link is worth in cycles. */
-enum { RUN_COST = 5000, CHECK_COST = 50, WIRE_BYTE_COST = 2 };
+/* In cycles: what a run costs besides its own, what a check and a byte on a slow link cost, and
+ * the wait for a board that hangs. */
+enum { RUN_COST = 5000, CHECK_COST = 50, WIRE_BYTE_COST = 2, HANG_COST = 50000 };
 
 void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome) {
     finding->kind = outcome->status == TR_ERR_MISMATCH  ? TR_FOUND_WRONG_VALUE
@@ -93,6 +94,7 @@ tr_status tr_replayer_run(tr_replayer *replayer, const tr_case *candidate, tr_ou
     outcome->cycles = report.cycles;
     replayer->cost +=
         RUN_COST + report.cycles + WIRE_BYTE_COST * tr_port_link_cost(replayer->port, link).bytes;
+    if (status == TR_ERR_TIMEOUT && replayer->port->driver->exclusive) replayer->cost += HANG_COST;
     if (user_interrupts(replayer)) return TR_FAIL(err, TR_ERR_INTERRUPTED, "interrupted");
     if (status == TR_ERR_SYSTEM || status == TR_ERR_LINK)
         return TR_FAIL(err, status, "%s", outcome->message.text);

@@ -14,7 +14,7 @@ static void let_stages_start_without_their_tokens(void) {
 static void a_failed_assertion_ends_a_run_on_rtl(void **state) {
     (void)state;
     let_stages_start_without_their_tokens();
-    const outcome ran = tilerig(1, RUN " --hw icebreaker --rtl mine --json");
+    const outcome ran = tilerig(1, RUN " --hw icebreaker --rtl mine --locate case --json");
     assert_contains(ran.err, "the RTL stopped: tr_tokens.sv:");
     assert_contains(ran.err, CONSEQUENCE);
     require(!strstr(ran.out, "%Error"));

@@ -30,7 +30,7 @@ static void is_caught(void **state) {
                              "\"LOG_WGT_BUFF_SIZE\": 13, \"LOG_ACC_BUFF_SIZE\": 14}");
     tilerig(0, run);
     edit_rtl(row->file, row->old, row->new);
-    assert_contains(tilerig(1, format("%s --rtl mine", run)).err, row->message);
+    assert_contains(tilerig(1, format("%s --rtl mine --locate case", run)).err, row->message);
 }
 
 /* `./dev planted` breaks the default core under these two. */

@@ -162,15 +162,17 @@ static void names_the_first_wrong_layer(void **state) {
                       "--input shared/models/hello_world/inputs.npy";
     edit_rtl("core/tr_gemm.sv", "(acc_i[32*lane+:32] & {32{accumulates_i}}) + dots[32*lane+:32]",
              "32'($signed(16'((acc_i[32*lane+:32] & {32{accumulates_i}}) + dots[32*lane+:32])))");
-    const outcome wrong = tilerig(1, format("%s --rtl mine --junit j.xml", run));
+    const outcome wrong = tilerig(1, format("%s --rtl mine --locate case --junit j.xml", run));
     require(number_at(wrong.out, 0, "correct") && !number_at(wrong.out, 1, "correct"));
     require(!number_at(wrong.out, 3, "correct"));
     assert_string_equal(text_at(wrong.out, 3, "first_wrong"), "hello.1");
     assert_contains(wrong.err, "the first wrong layer is hello.1 (fully_connected)");
+    assert_string_equal(text_at(wrong.out, 3, "fault.layer"), "hello.1");
+    assert_contains(text_at(wrong.out, 3, "fault.text"), "gemm");
     assert_contains(read_text("j.xml"), "wrong result");
     require(!tr_path_exists("y.npy"));
     const char *replay = format("exec %s --portable", text_at(wrong.out, 3, "case"));
-    tilerig(1, format("%s --rtl mine", replay));
+    tilerig(1, format("%s --rtl mine --locate none", replay));
     tilerig(0, replay);
     tilerig(0, run);
 }

@@ -24,11 +24,11 @@ static const struct edit {
 static void is_simulated(void **state) {
     const struct edit *row = *state;
     edit_rtl(row->file, row->old, row->new);
-    assert_contains(tilerig(row->status, "run " LAYER " --rtl mine").err, row->message);
+    assert_contains(tilerig(row->status, "run " LAYER " --rtl mine --locate case").err, row->message);
     if (row->status == 0) tilerig(0, "run " UNSHIFTED " --rtl mine");
     if (row->status == 1) {
         tilerig(0, "exec tilerig-failures/dense_3x40x12.rtl");
-        tilerig(1, "exec tilerig-failures/dense_3x40x12.rtl --rtl mine");
+        tilerig(1, "exec tilerig-failures/dense_3x40x12.rtl --rtl mine --locate none");
     }
     const outcome tuned = tilerig(row->status, "tune " LAYER " --rtl mine --tuner grid --trials 3");
     assert_contains(tuned.err, row->message);
