@@ -13,7 +13,6 @@ enum {
     OPT_BUDGET,
     OPT_FAIL_FAST,
     OPT_NO_DIAGNOSIS,
-    OPT_FAILURES,
     OPT_JUNIT,
     OPT_VECTORS,
 };
