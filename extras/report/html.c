@@ -66,6 +66,14 @@ tr_figure tr_figure_decimal(double value) {
     return figure;
 }
 
+tr_figure tr_figure_percent(double share) {
+    tr_figure figure = {"–"};
+    const int decimals = share >= 0.9995 ? 0 : 1;
+    if (fabs(share) < 1e9)
+        snprintf(figure.text, sizeof figure.text, "%.*f%%", decimals, 100 * share);
+    return figure;
+}
+
 static tr_figure in_units(double value, double step, const char *const units[4]) {
     tr_figure figure = {"–"};
     if (!isfinite(value)) return figure;
@@ -87,6 +95,22 @@ tr_figure tr_figure_short(double value) {
 
 tr_figure tr_figure_bytes(double bytes) {
     return in_units(bytes, 1024, (const char *const[]){" B", " KiB", " MiB", " GiB"});
+}
+
+void tr_html_take(tr_buffer *html, tr_buffer *markup) {
+    if (markup->size) tr_buffer_append(html, markup->data, markup->size);
+    html->failed |= markup->failed;
+    tr_buffer_free(markup);
+}
+
+void tr_page_add(tr_page *page, const char *id, const char *title, tr_buffer *body) {
+    const bool is_shown = body->size > 0;
+    if (is_shown) {
+        tr_html(&page->links, "<a href=\"#%s\">%s</a>", id, title);
+        tr_html(&page->sections, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
+    }
+    tr_html_take(&page->sections, body);
+    if (is_shown) tr_html(&page->sections, "</section>\n");
 }
 
 void tr_html_bar(tr_buffer *html, double share, uint32_t colour) {

@@ -16,6 +16,8 @@ typedef struct {
 tr_figure tr_figure_count(double count);
 /** Three significant digits, or all before the point. */
 tr_figure tr_figure_decimal(double value);
+/** "12.5%" for 0.125. */
+tr_figure tr_figure_percent(double share);
 /** "1.25 ms". */
 tr_figure tr_figure_seconds(double seconds);
 /** "1.5M". */
@@ -28,6 +30,17 @@ static inline const char *tr_plural(size_t count) {
 }
 
 enum { TR_COLOUR_COUNT = 8, TR_GREY = TR_COLOUR_COUNT };
+
+/** Appends markup that is escaped already, and frees it. */
+void tr_html_take(tr_buffer *html, tr_buffer *markup);
+
+/** The sections so far, and the links to them. Start from {0}. */
+typedef struct {
+    tr_buffer links, sections;
+} tr_page;
+
+/** Adds a section and its link unless `body` is empty. Frees `body`. */
+void tr_page_add(tr_page *page, const char *id, const char *title, tr_buffer *body);
 
 /** `share` is from 0 to 1. */
 void tr_html_bar(tr_buffer *html, double share, uint32_t colour);

@@ -60,18 +60,24 @@ static double name_layer(tr_report_data *data, const tr_record *record, tr_repor
 static tr_status add_curve(tr_report_data *data, const char *path, const tr_record *record,
                            size_t setup, size_t any_rtl, tr_error *err) {
     const char *none = tr_report_intern(data, "");
+    char model[256];
+    tr_record_model(record, model, sizeof model);
     tr_curve curve = {.setup = setup,
                       .any_rtl = any_rtl,
                       .rtl = tr_report_intern(data, record->rtl),
                       .latest = -INFINITY,
                       .best = {.device = name_device(data, record),
                                .fingerprint = tr_report_intern(data, record->fingerprint),
+                               .hardware = tr_report_intern(data, record->hw_name),
+                               .hw_option = none,
+                               .model = tr_report_intern(data, model),
                                .knobs = none,
                                .error = "no trial worked",
                                .run_config = none,
                                .path = path,
                                .seconds = NAN,
                                .cycles = NAN,
+                               .repeat = NAN,
                                .change = NAN,
                                .failed = true,
                                .predicted = record->predicted,
@@ -107,17 +113,19 @@ static tr_status find_curve(tr_report_data *data, const char *path, const tr_rec
 }
 
 /* Messages that differ only in their numbers have one cause. */
-static tr_status count_failure(tr_report_data *data, const tr_curve *curve, const tr_record *record,
+static tr_status count_failure(tr_report_data *data, size_t number, const tr_record *record,
                                tr_error *err) {
+    const tr_report_result *best = &TR_ITEMS(data->curves, tr_curve)[number].best;
     const char *message = tr_json_get_text(tr_json_get(record->root, "tilerig"), "error");
-    uint64_t key[] = {(uintptr_t)curve->best.device, record->error_number, TR_HASH_START};
+    uint64_t key[] = {(uintptr_t)best->device, record->error_number, TR_HASH_START,
+                      (uintptr_t)best->fingerprint};
     for (const char *at = message; *at && *at != '\n'; at++)
         if (!isdigit((unsigned char)*at)) key[2] = tr_hash(key[2], at, 1);
     tr_failure_cause *cause = tr_map_put(&data->causes, key, sizeof key, sizeof *cause);
     if (!cause) return TR_NO_MEMORY(err);
     if (!cause->count)
-        *cause = (tr_failure_cause){curve->best.device, tr_report_intern(data, message),
-                                    record->error_number, 0};
+        *cause =
+            (tr_failure_cause){tr_report_intern(data, message), number, record->error_number, 0};
     cause->count++;
     data->failed_trials++;
     return TR_OK;
@@ -167,7 +175,7 @@ tr_status tr_read_record(tr_report_data *data, const char *path, const tr_record
     TR_TRY(tr_buffer_add(&curve->trials, &trial, sizeof trial, err));
     curve->latest = fmax(curve->latest, trial.timestamp);
     curve->failed += record->error_number != 0;
-    return record->error_number ? count_failure(data, curve, record, err) : TR_OK;
+    return record->error_number ? count_failure(data, number, record, err) : TR_OK;
 }
 
 static int by_time(const void *left, const void *right) {

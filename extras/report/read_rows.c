@@ -77,6 +77,10 @@ static tr_status read_result(tr_report_data *data, const char *path, const cJSON
                                .shape = member(data, row, "shape"),
                                .device = member(data, outer, in_suite ? "target_device" : "device"),
                                .fingerprint = member(data, row, "fingerprint"),
+                               .hardware =
+                                   member(data, has(row, "hw_name") ? row : outer, "hw_name"),
+                               .hw_option = member(data, outer, "hw"),
+                               .model = "",
                                .knobs = member(data, row, "config"),
                                .error = member(data, row, "error"),
                                .run_config = member(data, row, "run_config"),
@@ -84,6 +88,7 @@ static tr_status read_result(tr_report_data *data, const char *path, const cJSON
                                .seconds = tr_row_number(row, "seconds"),
                                .cycles = tr_row_number(row, "cycles"),
                                .gops = tr_row_number(row, "gops"),
+                               .repeat = tr_row_number(outer, "repeat"),
                                .change = tr_row_number(row, "change"),
                                /* The CSV of `tune` has no such column. */
                                .predicted = tr_row_says(row, "predicted", true) ||
@@ -102,8 +107,10 @@ static tr_status read_result(tr_report_data *data, const char *path, const cJSON
     if (result.failed && !*result.error)
         result.error = result.tuned ? "no trial worked" : "the result was not exact";
     /* A network that is all on the host takes no cycles. */
-    if (result.is_network && result.cycles == 0) return TR_OK;
-    if (!result.failed && !(result.seconds > 0 && isfinite(result.seconds)))
+    const bool is_on_host = result.is_network && result.cycles == 0;
+    if (!isnan(result.repeat) && !(result.repeat >= 1 && isfinite(result.repeat)))
+        return TR_FAIL(err, TR_ERR_INPUT, "the repeat count of %s must be at least 1", result.name);
+    if (!result.failed && !is_on_host && !(result.seconds > 0 && isfinite(result.seconds)))
         return TR_FAIL(err, TR_ERR_INPUT, "the seconds of %s are no time", result.name);
     if (has(row, "explain"))
         result.breakdown = read_breakdown(tr_json_get(row, "explain"), &result);
@@ -124,19 +131,20 @@ static tr_status keep_layer(tr_report_data *data, const cJSON *row, tr_error *er
 }
 
 static bool belongs_to(const cJSON *layer, const cJSON *total) {
-    static const char *const keys[] = {"device", "fingerprint", "hw"};
+    static const char *const keys[] = {"device", "fingerprint", "hw", "hw_name"};
     return layer &&
            strcmp(tr_json_get_text(layer, "layer_of"), tr_json_get_text(total, "network")) == 0 &&
            tr_json_compare_texts(layer, total, keys, TR_COUNT(keys)) == 0;
 }
 
-/* The layers come device by device, and then the totals in the same order. A device that is given
- * twice shows by its first layer coming again. */
+/* Follows read_result. The layers come device by device, and then the totals in the same order. A
+ * device that is given twice shows by its first layer coming again. */
 static tr_status keep_network(tr_report_data *data, const cJSON *row, tr_error *err) {
     static const char *const name[] = {"workload"};
     tr_report_network *network = tr_buffer_extend(&data->networks, sizeof *network);
     if (!network) return TR_NO_MEMORY(err);
-    *network = (tr_report_network){cJSON_Duplicate(row, true), cJSON_CreateArray()};
+    *network = (tr_report_network){cJSON_Duplicate(row, true), cJSON_CreateArray(),
+                                   TR_LENGTH(data->unplaced, tr_report_result) - 1};
     if (!network->total || !network->layers) return TR_NO_MEMORY(err);
     for (cJSON *loose = data->loose_layers; loose && belongs_to(loose->child, row);) {
         const cJSON *first = network->layers->child;
@@ -169,6 +177,7 @@ tr_status tr_read_row(tr_report_data *data, const char *path, const cJSON *row, 
         has(row, "device") && (has(row, "correct") || has(row, "seconds") || has(row, "trials"));
     if (!misspelt && !is_result) return TR_OK;
     *kind = has(row, "trials") ? "results of tune" : "results of run";
-    if (!misspelt && has(row, "network")) TR_TRY(keep_network(data, row, err));
-    return misspelt ? misspelt : read_result(data, path, row, err);
+    TR_TRY(misspelt);
+    TR_TRY(read_result(data, path, row, err));
+    return has(row, "network") ? keep_network(data, row, err) : TR_OK;
 }

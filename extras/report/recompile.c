@@ -1,6 +1,8 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/file.h"
 #include "driver/backend/accelerator/streams.h"
 #include "driver/workload/keys/keys.h"
 #include "extras/report/readers.h"
@@ -33,11 +35,11 @@ static tr_status fill_timeline(const tr_slices *slices, tr_timeline *timeline, t
     return TR_OK;
 }
 
-static tr_status explain(const tr_task *task, const tr_config *config, tr_breakdown *breakdown,
+static tr_status explain(const tr_task *task, const tr_slices *slices, tr_breakdown *breakdown,
                          tr_error *err) {
     const tr_hw *hw = &task->target.hw;
     tr_causes sum;
-    TR_TRY(tr_code_explain(task, config, &sum, err));
+    TR_TRY(tr_code_explain_slices(slices, &sum, err));
     *breakdown = (tr_breakdown){.cycles = (double)sum.cycles,
                                 .useful_macs = (double)tr_workload_useful_macs(&task->workload),
                                 .read_bytes = (double)sum.insn_bytes,
@@ -54,10 +56,18 @@ static tr_status explain(const tr_task *task, const tr_config *config, tr_breakd
     return TR_OK;
 }
 
+/* A trace's title names the hardware only if --hw chose it. */
+static bool is_trace_of(const tr_timeline *timeline, const tr_report_result *result) {
+    char plain[512], named[600];
+    snprintf(plain, sizeof plain, "%s on %s", result->name, result->device);
+    snprintf(named, sizeof named, "%s (%s)", plain, result->hardware);
+    return timeline->measured == 0 &&
+           (strcmp(timeline->title, plain) == 0 || strcmp(timeline->title, named) == 0);
+}
+
 static tr_status add_timeline(tr_report_data *data, const tr_report_result *result,
                               const tr_slices *slices, double cycles, tr_error *err) {
-    char title[512], traced_title[512];
-    snprintf(traced_title, sizeof traced_title, "%s on %s", result->name, result->device);
+    char title[512];
     snprintf(title, sizeof title, "%s on %s", *result->variant ? result->variant : result->name,
              tr_report_column_at(data, result->column)->title);
     tr_timeline timeline = {.title = tr_report_intern(data, title),
@@ -65,9 +75,7 @@ static tr_status add_timeline(tr_report_data *data, const tr_report_result *resu
                             .measured = result->cycles > 0 ? result->cycles : 0};
     /* A trace ends with its last instruction, just before the run does. */
     TR_EACH (const tr_timeline, traced, data->timelines)
-        if (traced->measured == 0 && strcmp(traced->title, traced_title) == 0 &&
-            fabs(traced->cycles - cycles) <= 2)
-            return TR_OK;
+        if (is_trace_of(traced, result) && fabs(traced->cycles - cycles) <= 2) return TR_OK;
     TR_TRY(fill_timeline(slices, &timeline, err));
     return tr_buffer_add(&data->timelines, &timeline, sizeof timeline, err);
 }
@@ -87,7 +95,7 @@ static tr_status recompile(tr_report_data *data, tr_report_result *result, const
     tr_slices slices = {0};
     tr_breakdown breakdown = {0};
     tr_status status = tr_accelerator_compile(&task, &config, &slices, err);
-    if (!status) status = explain(&task, &config, &breakdown, err);
+    if (!status) status = explain(&task, &slices, &breakdown, err);
     if (!status) status = add_timeline(data, result, &slices, breakdown.cycles, err);
     /* The row's own breakdown is preferred, since it comes from the build that ran. */
     if (!status && !(result->breakdown.cycles > 0 && result->breakdown.hertz > 0))
@@ -108,8 +116,8 @@ static const char *why_not_compilable(const tr_report_result *result, const tr_h
     static const char no_cycles[] = "the timing model is for accelerators only";
     if (result->foreign) return "the log is another tool's";
     if (result->is_network)
-        return result->cycles > 0 ? "a network needs `run --explain --json`, and `--trace`"
-                                  : no_cycles;
+        return result->cycles >= 0 ? "for a network, give run --explain --json, and --trace"
+                                   : no_cycles;
     if (!*result->shape || !*result->knobs || !*result->fingerprint)
         return "the input lacks the shape, config or fingerprint";
     if (hw) return NULL;
@@ -139,6 +147,17 @@ static tr_status recompile_slowest(tr_report_data *data, const tr_buffer *machin
     return TR_OK;
 }
 
+/* A name such as "LOG_BLOCK=5" is the config itself. A name must not make the report open a file.
+ */
+static void add_named_by_keys(const tr_report_data *data, tr_buffer *machines) {
+    tr_hw hw;
+    TR_EACH (const tr_report_column, column, data->columns) {
+        const char *name = column->hardware;
+        if (strchr(name, '=') && !tr_path_exists(name) && tr_hw_load(name, &hw, NULL) == TR_OK)
+            tr_buffer_append(machines, &hw, sizeof hw);
+    }
+}
+
 tr_status tr_recompile_results(tr_report_data *data, const tr_hw *chosen, size_t chosen_count,
                                tr_error *err) {
     tr_buffer machines = {0}, queue = {0};
@@ -148,6 +167,7 @@ tr_status tr_recompile_results(tr_report_data *data, const tr_hw *chosen, size_t
     tr_buffer_append(&machines, &hw, sizeof hw);
     for (uint32_t i = 0; tr_hw_board(i, &board); i++)
         if (tr_hw_load(board.text, &hw, NULL) == TR_OK) tr_buffer_append(&machines, &hw, sizeof hw);
+    add_named_by_keys(data, &machines);
     TR_EACH (tr_report_result, result, data->results) {
         if (result->failed) continue;
         result->unexplained = why_not_compilable(

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "base/embedded.h"
 #include "base/file.h"
+#include "extras/report/machines.h"
 #include "extras/report/readers.h"
 #include "extras/report/sections.h"
 
@@ -29,7 +30,6 @@ static const struct {
     const char *id, *title;
     tr_section *write;
 } sections[] = {{"attention", "Failed or slower", tr_section_attention},
-                {"networks", "Networks", tr_section_networks},
                 {"layers", "Layers by device", tr_section_layers},
                 {"curves", "Best so far", tr_section_curves},
                 {"failures", "Failures by cause", tr_section_failures},
@@ -75,8 +75,19 @@ static void write_summary(const tr_report_data *data, tr_buffer *html) {
     tr_html(html, "</div>\n");
 }
 
+/* The networks' pages follow the first section. */
+static void write_sections(const tr_report_data *data, tr_page *page) {
+    for (size_t i = 0; i < TR_COUNT(sections); i++) {
+        tr_buffer body = {0};
+        sections[i].write(data, &body);
+        tr_page_add(page, sections[i].id, sections[i].title, &body);
+        if (i == 0) tr_add_network_pages(data, page);
+    }
+}
+
 static void write_page(const tr_report_data *data, tr_buffer *html) {
-    tr_buffer bodies[TR_COUNT(sections)] = {0};
+    tr_page page = {0};
+    write_sections(data, &page);
     tr_html(html, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                   "<meta http-equiv=\"Content-Security-Policy\" "
                   "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
@@ -86,27 +97,16 @@ static void write_page(const tr_report_data *data, tr_buffer *html) {
     tr_html(html, "</style></head>\n<body><header><h1>tilerig report</h1>");
     write_summary(data, html);
     tr_html(html, "<nav>");
-    for (size_t i = 0; i < TR_COUNT(sections); i++) {
-        sections[i].write(data, &bodies[i]);
-        html->failed |= bodies[i].failed;
-        if (bodies[i].size)
-            tr_html(html, "<a href=\"#%s\">%s</a>", sections[i].id, sections[i].title);
-    }
+    tr_html_take(html, &page.links);
     tr_html(html, "</nav></header><main>\n");
-    for (size_t i = 0; i < TR_COUNT(sections); i++) {
-        if (bodies[i].size) {
-            tr_html(html, "<section id=\"%s\"><h2>%s</h2>\n", sections[i].id, sections[i].title);
-            tr_buffer_append(html, bodies[i].data, bodies[i].size);
-            tr_html(html, "</section>\n");
-        }
-        tr_buffer_free(&bodies[i]);
-    }
+    tr_html_take(html, &page.sections);
     tr_html(html, "</main><footer>Made by tilerig %s.</footer></body></html>\n", TILERIG_VERSION);
 }
 
 static tr_status build(const tr_report_request *request, tr_report_data *data, tr_error *err) {
     TR_TRY(tr_file_check_writable(request->output, err));
     TR_TRY(tr_read_inputs(request, data, err));
+    TR_TRY(tr_name_machines(request, data, err));
     TR_TRY(tr_report_place_results(data, err));
     TR_TRY(tr_recompile_results(data, request->hw, request->hw_count, err));
     if (data->out_of_memory) return TR_NO_MEMORY(err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "isa/board_name.h"
 #include "isa/hw.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     size_t input_count;
     const char *output;
     const tr_hw *hw; /* These are tried beside the boards for a result's fingerprint. */
+    const tr_hw_name *hw_names;
     size_t hw_count;
     const tr_notes *notes;
 } tr_report_request;

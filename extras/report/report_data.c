@@ -18,6 +18,12 @@ const char *tr_report_intern_buffer(tr_report_data *data, tr_buffer *text) {
     return kept;
 }
 
+bool tr_has_roof(const tr_report_result *result) {
+    const tr_breakdown *breakdown = &result->breakdown;
+    return breakdown->cycles > 0 &&
+           breakdown->multipliers * breakdown->bound.bytes_per_cycle * breakdown->hertz > 0;
+}
+
 const tr_report_column *tr_report_column_at(const tr_report_data *data, size_t column) {
     return TR_ITEMS(data->columns, tr_report_column) + column;
 }

@@ -26,18 +26,25 @@ typedef struct {
 /** One layer or network on one device. */
 typedef struct {
     const char *name, *shape, *device, *fingerprint, *knobs, *error, *run_config, *path;
+    const char *hardware;       /* Its name. Once named, different machines have different ones. */
+    const char *shown_hardware; /* The same, or "" if the device says enough. */
+    const char *hw_option, *model; /* What a row or a record says of hardware that has no name. */
     double seconds, cycles, gops, change;
-    bool failed, slower, predicted, simulated, portable, tuned, foreign, is_network;
+    double repeat; /* How often its table runs the layer. */
+    bool failed, slower, predicted, simulated, portable, tuned, foreign, is_network, is_unnamed;
     size_t row, column;  /* In the table of layers. */
     const char *variant; /* Its run config, if another result differs only in that; else "". */
     tr_breakdown breakdown;
     const char *unexplained; /* Why it has no breakdown or no timeline; NULL if it needs none. */
 } tr_report_result;
 
+/** One machine, in one mode. */
 typedef struct {
-    const char *device, *fingerprint;
-    const char *path;  /* Only if it repeats the layers of an earlier file. */
-    const char *title; /* Unique. */
+    const char *device, *hardware, *shown_hardware;
+    const char *path;             /* Only if it repeats the layers of an earlier file. */
+    const char *title;            /* Unique. */
+    const char *heading, *detail; /* The title in two lines. */
+    uint32_t colour;
     bool portable, tuned, predicted, simulated;
 } tr_report_column;
 
@@ -59,7 +66,8 @@ typedef struct {
 } tr_curve;
 
 typedef struct {
-    const char *device, *example;
+    const char *example;
+    size_t curve; /* The first that had it. */
     uint64_t error_number;
     size_t count;
 } tr_failure_cause;
@@ -87,6 +95,7 @@ typedef struct {
 /** The rows of one network's run on one device. */
 typedef struct {
     cJSON *total, *layers;
+    size_t result; /* Its index in `unplaced`. */
 } tr_report_network;
 
 /** Start from {0}. Each buffer is an array of the type that its name suggests. */
@@ -104,7 +113,10 @@ typedef struct {
 const char *tr_report_intern(tr_report_data *data, const char *text);
 /** The same for a buffer, which it frees. */
 const char *tr_report_intern_buffer(tr_report_data *data, tr_buffer *text);
-/** Gives each result in `unplaced` a cell in the table of layers. Equal results share one. */
+/** Gives each result in `unplaced` a cell in the table of layers. Equal results share one, and the
+ * results of one layer share the first repeat count that any of them has. */
 tr_status tr_report_place_results(tr_report_data *data, tr_error *err);
+/** Whether its breakdown is enough for a point on a roofline. */
+bool tr_has_roof(const tr_report_result *result);
 const tr_report_column *tr_report_column_at(const tr_report_data *data, size_t column);
 void tr_report_data_free(tr_report_data *data);

@@ -4,13 +4,7 @@
 #include "extras/report/plot.h"
 #include "extras/report/sections.h"
 
-enum { MOST_ROOFS = 12, MOST_LABELS = 30, MOST_BARS = 400, MOST_NOTES = 12 };
-
-static bool has_roof(const tr_report_result *result) {
-    const tr_breakdown *breakdown = &result->breakdown;
-    return breakdown->cycles > 0 &&
-           breakdown->multipliers * breakdown->bound.bytes_per_cycle * breakdown->hertz > 0;
-}
+enum { MOST_ROOFS = 12, MOST_LABELS = 30, MOST_NOTES = 12 };
 
 /* Where reads and writes have a bus each, the busier one is the limit. */
 static double intensity(const tr_breakdown *breakdown) {
@@ -26,7 +20,7 @@ static void write_roof(const tr_report_data *data, const tr_report_result *first
     double least = ridge / 2, most = ridge * 2;
     size_t count = 0;
     TR_EACH (const tr_report_result, result, data->results) {
-        if (result->column != first->column || !has_roof(result)) continue;
+        if (result->column != first->column || !tr_has_roof(result)) continue;
         least = fmin(least, intensity(&result->breakdown) / 1.3);
         most = fmax(most, intensity(&result->breakdown) * 1.3);
         count++;
@@ -41,9 +35,10 @@ static void write_roof(const tr_report_data *data, const tr_report_result *first
     tr_plot_point(&plot, least, least * bandwidth);
     tr_plot_point(&plot, ridge, peak);
     tr_plot_point(&plot, most, peak);
-    tr_plot_series(&plot, "a layer", TR_MARK_DOTS, (uint32_t)(first->column % TR_COLOUR_COUNT));
+    tr_plot_series(&plot, "a layer", TR_MARK_DOTS,
+                   tr_report_column_at(data, first->column)->colour);
     TR_EACH (const tr_report_result, result, data->results)
-        if (result->column == first->column && has_roof(result))
+        if (result->column == first->column && tr_has_roof(result))
             tr_plot_named_point(&plot, intensity(&result->breakdown),
                                 2e-9 * result->breakdown.useful_macs / result->seconds,
                                 result->name, count <= MOST_LABELS);
@@ -54,57 +49,37 @@ static void write_roof(const tr_report_data *data, const tr_report_result *first
     tr_plot_write(&plot, tr_report_column_at(data, first->column)->title, text, html);
 }
 
-static void write_bounds(const tr_report_data *data, tr_buffer *html) {
-    size_t count = 0;
-    TR_EACH (const tr_report_result, result, data->results) {
-        const tr_bound *bound = &result->breakdown.bound;
-        if (!has_roof(result) || bound->least_cycles == 0 || count++ >= MOST_BARS) continue;
-        if (count == 1) {
-            tr_html(html, "<p>The bound is the least cycles that a layer's stream could take if "
-                          "each byte moved only once.</p>");
-            tr_html_open_table(html, "Layer|Device|Bound by|>Least cycles|>Cycles|>Reached");
-        }
-        const double cycles = result->cycles > 0 ? result->cycles : result->breakdown.cycles;
-        tr_html(html,
-                "<tr><th>%s<small>%s</small></th><td>%s</td><td>%s</td><td class=\"n\">%s</td>"
-                "<td class=\"n\">%s</td><td class=\"n\">%.1f%%</td></tr>\n",
-                result->name, result->variant, tr_report_column_at(data, result->column)->title,
-                tr_limit_names[bound->bound_by].words, tr_figure_count(bound->least_cycles).text,
-                tr_figure_count(cycles).text, 100 * bound->least_cycles / cycles);
-    }
-    if (count) tr_html_close_table(html);
-    tr_html_limit(html, MOST_BARS, count, "results");
-}
-
-/* Says why results are missing from the plot, in one note for each device and reason. */
+/* Says why results are missing from the plots, in one note for each reason. */
 static void write_omissions(const tr_report_data *data, tr_buffer *html) {
     struct {
         const tr_report_result *first;
         size_t count;
+        bool has_other_columns;
     } notes[MOST_NOTES] = {0};
     TR_EACH (const tr_report_result, result, data->results) {
         for (size_t i = 0; result->unexplained && i < MOST_NOTES; i++) {
             if (!notes[i].first) notes[i].first = result;
             const tr_report_result *first = notes[i].first;
-            if (first->column != result->column || first->unexplained != result->unexplained ||
-                has_roof(first) != has_roof(result))
+            if (first->unexplained != result->unexplained ||
+                tr_has_roof(first) != tr_has_roof(result))
                 continue;
             notes[i].count++;
+            notes[i].has_other_columns |= first->column != result->column;
             break;
         }
     }
     for (size_t i = 0; i < MOST_NOTES && notes[i].first; i++)
-        tr_html(html, "<p class=\"note\">No %s for %zu result%s on %s: %s.</p>\n",
-                has_roof(notes[i].first) ? "recompiled timeline" : "roofline or timeline",
+        tr_html(html, "<p class=\"note\">No %s for %zu result%s on %s%s: %s.</p>\n",
+                tr_has_roof(notes[i].first) ? "recompiled timeline" : "roofline or timeline",
                 notes[i].count, tr_plural(notes[i].count),
                 tr_report_column_at(data, notes[i].first->column)->title,
-                notes[i].first->unexplained);
+                notes[i].has_other_columns ? " and others" : "", notes[i].first->unexplained);
 }
 
 void tr_section_roofline(const tr_report_data *data, tr_buffer *html) {
     size_t drawn[MOST_ROOFS], count = 0;
     TR_EACH (const tr_report_result, result, data->results) {
-        bool wanted = has_roof(result) && count < MOST_ROOFS;
+        bool wanted = tr_has_roof(result) && count < MOST_ROOFS;
         for (size_t i = 0; i < count; i++)
             wanted = wanted && drawn[i] != result->column;
         if (!wanted) continue;
@@ -118,44 +93,6 @@ void tr_section_roofline(const tr_report_data *data, tr_buffer *html) {
         write_roof(data, result, html);
     }
     if (count) tr_html(html, "</div>\n");
-    write_bounds(data, html);
+    tr_write_bounds(data, html);
     write_omissions(data, html);
-}
-
-static const uint32_t cause_colours[TR_CAUSE_COUNT] = {0, 5, 3, TR_GREY, 6, 1, 4, 7};
-
-static void write_shares(const tr_report_data *data, const tr_report_result *result,
-                         tr_buffer *html) {
-    const tr_breakdown *breakdown = &result->breakdown;
-    tr_html(html,
-            "<tr><th>%s<small>%s</small></th><td>%s</td><td class=\"n\">%s</td>"
-            "<td class=\"n\">%.1f%%</td><td class=\"widest\"><div class=\"bar stack\">",
-            result->name, result->variant, tr_report_column_at(data, result->column)->title,
-            tr_figure_count(breakdown->cycles).text,
-            100 * breakdown->by_cause[TR_CAUSE_MULTIPLYING] / breakdown->cycles);
-    for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
-        const double percent = 100 * breakdown->by_cause[cause] / breakdown->cycles;
-        if (percent >= 0.05)
-            tr_html(html, "<i class=\"c%u\" style=\"width:%.2f%%\" title=\"%s: %.1f%%\"></i>",
-                    cause_colours[cause], percent, tr_cause_names[cause].words, percent);
-    }
-    tr_html(html, "</div></td></tr>\n");
-}
-
-void tr_section_cycles(const tr_report_data *data, tr_buffer *html) {
-    size_t count = 0;
-    TR_EACH (const tr_report_result, result, data->results) {
-        if (result->breakdown.cycles == 0 || count++ >= MOST_BARS) continue;
-        if (count == 1) {
-            tr_html(html, "<p>What the compute stage does in each cycle, as the timing model "
-                          "predicts it.</p><div class=\"legend\">");
-            for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
-                tr_html_key(html, "patch", cause_colours[cause], tr_cause_names[cause].words);
-            tr_html(html, "</div>");
-            tr_html_open_table(html, "Layer|Device|>Cycles|>Multiplying|Share of the cycles");
-        }
-        write_shares(data, result, html);
-    }
-    if (count) tr_html_close_table(html);
-    tr_html_limit(html, MOST_BARS, count, "results");
 }

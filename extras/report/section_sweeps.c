@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/file.h"
 #include "extras/report/groups.h"
 #include "extras/report/plot.h"
 #include "extras/report/sections.h"
@@ -118,7 +119,38 @@ void tr_section_knobs(const tr_report_data *data, tr_buffer *html) {
     write_plots(rows, TR_BY("workload", "device", "knob", ""), "", write_knob, html);
 }
 
-static void write_module(const cJSON *row, const cJSON *columns, tr_buffer *html) {
+static double sum_column(const tr_group *rows, const char *key) {
+    double sum = 0;
+    TR_EACH (const tr_study_row, each, *rows)
+        sum += fmax(0, tr_row_number(each->row, key));
+    return sum;
+}
+
+static void write_number(double number, tr_buffer *html) {
+    tr_html(html, "<td class=\"n\">%s</td>",
+            (number == floor(number) ? tr_figure_count : tr_figure_decimal)(number).text);
+}
+
+/* Amounts add up, but an index or the use of a buffer does not. */
+static void write_module_total(const tr_group *rows, bool has_shares, tr_buffer *html) {
+    static const char *const amounts[] = {"_count", "_bytes", "_cycles", "_seconds", "slices"};
+    const cJSON *columns = tr_group_first(rows)->row;
+    tr_html(html, "<tr class=\"total\">");
+    for (const cJSON *column = columns->child; column; column = column->next) {
+        if (column->child) continue;
+        bool adds_up = false;
+        for (size_t i = 0; i < TR_COUNT(amounts); i++)
+            adds_up |= tr_path_has_suffix(column->string, amounts[i]);
+        if (adds_up)
+            write_number(sum_column(rows, column->string), html);
+        else
+            tr_html(html, "<th>%s</th>", strcmp(column->string, "module") == 0 ? "Total" : "");
+    }
+    tr_html(html, has_shares ? "<td class=\"n\">100%%</td></tr>\n" : "</tr>\n");
+}
+
+static void write_module(const cJSON *row, const cJSON *columns, double all_cycles,
+                         tr_buffer *html) {
     tr_html(html, "<tr>");
     for (const cJSON *column = columns->child; column; column = column->next) {
         if (column->child) continue;
@@ -130,9 +162,11 @@ static void write_module(const cJSON *row, const cJSON *columns, tr_buffer *html
                         ? (tr_row_says(row, column->string, true) ? "true" : "false")
                         : tr_json_get_text(row, column->string));
         else
-            tr_html(html, "<td class=\"n\">%s</td>",
-                    (number == floor(number) ? tr_figure_count : tr_figure_decimal)(number).text);
+            write_number(number, html);
     }
+    if (all_cycles > 0)
+        tr_html(html, "<td class=\"n\">%s</td>",
+                tr_figure_percent(tr_row_number(row, "model_cycles") / all_cycles).text);
     tr_html(html, "</tr>\n");
 }
 
@@ -146,9 +180,12 @@ void tr_section_modules(const tr_report_data *data, tr_buffer *html) {
         if (!column->child)
             tr_html(html, "<th class=\"%s\">%s</th>",
                     isnan(tr_row_number(columns, column->string)) ? "" : "n", column->string);
+    const double cycles = sum_column(rows, "model_cycles");
+    if (cycles > 0) tr_html(html, "<th class=\"n\">share of the cycles</th>");
     tr_html(html, "</tr></thead><tbody>\n");
     for (size_t i = 0; i < TR_MIN(count, MOST_MODULES); i++)
-        write_module(tr_group_first(rows)[i].row, columns, html);
+        write_module(tr_group_first(rows)[i].row, columns, cycles, html);
+    if (count > 1) write_module_total(rows, cycles > 0, html);
     tr_html_close_table(html);
     tr_html_limit(html, MOST_MODULES, count, "modules");
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "extras/report/machines.h"
 #include "extras/report/plot.h"
 #include "extras/report/sections.h"
 
@@ -35,16 +36,18 @@ static void write_curve(const tr_curve *curve, tr_buffer *html) {
     tr_plot_point(&plot, (double)count, best);
     tr_plot_series(&plot, "", TR_MARK_DOTS, 0);
     tr_plot_point(&plot, (double)found, best);
-    char subtitle[512];
-    snprintf(subtitle, sizeof subtitle, "%.200s%s%s\n%s at trial %s of %s; %s failed",
-             curve->best.device,
-             curve->best.predicted   ? " (predicted)"
-             : curve->best.simulated ? " (simulated)"
-                                     : "",
-             curve->stale ? ", an older build" : "", tr_figure_seconds(best).text,
-             tr_figure_count((double)found).text, tr_figure_count((double)count).text,
-             curve->failed ? tr_figure_count((double)curve->failed).text : "none");
-    tr_plot_write(&plot, curve->best.name, subtitle, html);
+    tr_buffer subtitle = {0};
+    tr_append_machine(&subtitle, &curve->best);
+    tr_buffer_printf(&subtitle, "%s%s\n%s at trial %s of %s; %s failed",
+                     curve->best.predicted   ? " (predicted)"
+                     : curve->best.simulated ? " (simulated)"
+                                             : "",
+                     curve->stale ? ", an older build" : "", tr_figure_seconds(best).text,
+                     tr_figure_count((double)found).text, tr_figure_count((double)count).text,
+                     curve->failed ? tr_figure_count((double)curve->failed).text : "none");
+    tr_plot_write(&plot, curve->best.name, tr_buffer_text(&subtitle), html);
+    html->failed |= subtitle.failed;
+    tr_buffer_free(&subtitle);
 }
 
 static bool is_worth_plotting(const tr_curve *curve) {
@@ -93,16 +96,26 @@ static void write_causes(const tr_report_data *data, tr_failure_cause *causes, s
     tr_html_open_table(html, "Cause|Device|>Trials|>Share||Example");
     for (const tr_failure_cause *cause = causes; cause < causes + TR_MIN(count, MOST_CAUSES);
          cause++) {
+        tr_buffer machine = {0};
+        tr_append_machine(&machine, &TR_ITEMS(data->curves, tr_curve)[cause->curve].best);
         tr_html(html,
                 "<tr><th>%s<small>error %zu</small></th><td>%s</td><td class=\"n\">%s</td>"
                 "<td class=\"n\">%.1f%%</td><td class=\"wide\">",
-                name_error(cause->error_number), (size_t)cause->error_number, cause->device,
-                tr_figure_count((double)cause->count).text,
+                name_error(cause->error_number), (size_t)cause->error_number,
+                tr_buffer_text(&machine), tr_figure_count((double)cause->count).text,
                 100 * (double)cause->count / (double)data->trial_count);
         tr_html_bar(html, (double)cause->count / (double)causes->count, 1);
         tr_html(html, "</td><td class=\"%s\">%s</td></tr>\n", *cause->example ? "message" : "faint",
                 *cause->example ? cause->example : "the log keeps no message");
+        html->failed |= machine.failed;
+        tr_buffer_free(&machine);
     }
+    if (count > 1)
+        tr_html(html,
+                "<tr class=\"total\"><th colspan=\"2\">Total</th><td class=\"n\">%s</td>"
+                "<td class=\"n\">%s</td><td colspan=\"2\"></td></tr>\n",
+                tr_figure_count((double)data->failed_trials).text,
+                tr_figure_percent((double)data->failed_trials / (double)data->trial_count).text);
     tr_html_close_table(html);
     tr_html_limit(html, MOST_CAUSES, count, "causes");
 }

@@ -96,17 +96,23 @@ tr_status tr_code_list(const tr_task *task, const tr_config *config, tr_buffer *
     return status ? status : tr_buffer_status(text, err);
 }
 
+tr_status tr_code_explain_slices(const tr_slices *slices, tr_causes *causes, tr_error *err) {
+    *causes = (tr_causes){0};
+    for (size_t i = 0; i < tr_slice_count(slices); i++) {
+        const tr_stream stream = tr_slice_stream(slices, i);
+        tr_causes own;
+        TR_TRY(tr_timing_explain(&stream, &own, err));
+        tr_causes_add(causes, &own);
+    }
+    return TR_OK;
+}
+
 tr_status tr_code_explain(const tr_task *task, const tr_config *config, tr_causes *causes,
                           tr_error *err) {
     tr_slices slices = {0};
-    tr_status status = tr_accelerator_compile(task, config, &slices, err);
     *causes = (tr_causes){0};
-    for (size_t i = 0; !status && i < tr_slice_count(&slices); i++) {
-        const tr_stream stream = tr_slice_stream(&slices, i);
-        tr_causes own;
-        status = tr_timing_explain(&stream, &own, err);
-        if (!status) tr_causes_add(causes, &own);
-    }
+    tr_status status = tr_accelerator_compile(task, config, &slices, err);
+    if (!status) status = tr_code_explain_slices(&slices, causes, err);
     tr_slices_free(&slices);
     return status;
 }

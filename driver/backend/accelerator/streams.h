@@ -82,3 +82,5 @@ tr_status tr_code_list(const tr_task *task, const tr_config *config, tr_buffer *
 /** By the timing model, over all slices. */
 tr_status tr_code_explain(const tr_task *task, const tr_config *config, tr_causes *causes,
                           tr_error *err);
+/** The same for a config that is compiled already. */
+tr_status tr_code_explain_slices(const tr_slices *slices, tr_causes *causes, tr_error *err);

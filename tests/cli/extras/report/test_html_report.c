@@ -35,7 +35,7 @@ static void shows_every_kind_of_input(void **state) {
     assert_contains(section(page, "attention"),
                     "<b>+50.0%</b> on the baseline: 3 ms, up from 2 ms");
     assert_contains(section(page, "attention"), "<td class=\"message\">mine</td>");
-    assert_contains(section(page, "layers"), "sim, tuned (predicted)");
+    assert_contains(section(page, "layers"), ">sim<small>tuned, predicted<");
     assert_contains(section(page, "curves"), " of 6; none failed");
     assert_contains(section(page, "roofline"), "limit: 0.8 GB/s, then 51.2 GOPS");
     assert_contains(section(page, "timeline"), "mine on sim");
@@ -62,7 +62,7 @@ static void names_stay_text(void **state) {
     assert_contains(page, "aria-label=\"&#60;script&#62;&#39;&#38;\"");
     assert_contains(page, "in/&#34;&#60;i&#62;.csv");
     assert_contains(page, ">=1+1</th>");
-    assert_contains(page, ">a&#34;b</th>");
+    assert_contains(page, ">a&#34;b<small>");
     assert_contains(page, ">a&#65533;&#65533;</th>");
 }
 
@@ -99,12 +99,12 @@ static void repeated_results_get_a_column_or_a_row(void **state) {
     write_text("before.csv", "workload,device,seconds\na,cpu,0.004\nb,cpu,0.002\n");
     write_text("after.csv", "workload,device,seconds\na,cpu,0.002\nb,cpu,0.001\n");
     const char *layers = section(report("before.csv after.csv"), "layers");
-    assert_contains(layers, "cpu, after.csv");
-    assert_contains(layers, "2.00× the speed of cpu");
+    assert_contains(layers, ">cpu<small>after.csv<");
+    assert_contains(layers, ">2.00×<");
     write_text("suite.csv", "workload,device,seconds,run_config,target_device\n"
                             "a,rtl,0.004,a [plain],lab\na,rtl,0.002,a [fast],lab\n");
     layers = section(report("suite.csv"), "layers");
-    assert_int_equal(count_parts(layers, "device\">lab (simulated)<"), 1);
+    assert_int_equal(count_parts(layers, ">lab<small>simulated<"), 1);
     assert_contains(layers, "a [plain]");
     assert_contains(layers, "a [fast]");
 }
@@ -115,7 +115,7 @@ static void an_unchanged_layer_stays_in_its_files_column(void **state) {
     write_text("after.csv", "workload,device,seconds\na,rtl,0.001\nb,rtl,0.001\n");
     write_text("copy.csv", read_text("before.csv"));
     const char *layers = section(report("before.csv after.csv copy.csv"), "layers");
-    assert_contains(layers, "2.00× the speed of rtl");
+    assert_contains(layers, ">2.00×<");
     assert_null(strstr(layers, "copy.csv"));
 }
 
@@ -123,9 +123,82 @@ static void unrelated_devices_get_separate_tables(void **state) {
     (void)state;
     write_text("rows.csv", "workload,device,seconds\na,one,1\nb,two,2\nc,three,3\nc,one,4\n");
     const char *layers = section(report("rows.csv"), "layers");
-    assert_int_equal(count_parts(layers, "<table>"), 2);
-    assert_contains(layers, ">one</th><th colspan=\"3\" class=\"first device\">three<");
+    assert_int_equal(count_parts(layers, "<table"), 2);
+    assert_contains(assert_contains(assert_contains(layers, ">one<"), ">three<"), ">two<");
     assert_contains(layers, "1 of 2 layers");
+}
+
+static void totals_and_shares_follow_the_repeat_counts(void **state) {
+    (void)state;
+    write_text("run.csv", "workload,device,seconds,cycles,gops,repeat\n"
+                          "a,one,0.001,100,8,6\nb,one,0.002,200,4,\n");
+    write_text("bare.csv", "workload,device,seconds\na,two,0.002\nb,two,0.004\n");
+    const char *layers = section(report("bare.csv run.csv"), "layers");
+    assert_int_equal(count_parts(layers, ">75.0%<"), 2);
+    assert_int_equal(count_parts(layers, ">25.0%<"), 2);
+    const char *total = assert_contains(layers, ">Total<");
+    assert_contains(assert_contains(total, ">16.00<"),
+                    ">8.00</td><td class=\"n\">100%</td><td class=\"n\">7.00<");
+    assert_contains(assert_contains(total, ">800<"), ">2.00×<");
+}
+
+static void more_than_six_machines_get_further_tables(void **state) {
+    (void)state;
+    const char *rows = "workload,device,hw_name,seconds\n";
+    for (uint32_t i = 1; i <= 7; i++)
+        rows = format("%sa,sim,m%u,%u\n", rows, i, i);
+    write_text("rows.csv", rows);
+    const char *layers = section(report("rows.csv"), "layers");
+    assert_contains(assert_contains(assert_contains(layers, "of4"), "of3"), ">0.143×<");
+}
+
+/* Gives the rows as they were before hardware had names. */
+static const char *without_names(const char *rows) {
+    for (const char *key; (key = strstr(rows, "\"hw_name\""));)
+        rows = format("%.*s\"unused%s", (int)(key - rows), rows, key + strlen("\"hw_name"));
+    return rows;
+}
+
+static void columns_carry_the_name_of_the_hardware(void **state) {
+    (void)state;
+    write_text("wide.json", "{\"LOG_BLOCK\": 5, \"name\": \"<b>\"}");
+    const char *run = "run dense:in_channels=16,out_channels=16 -d sim --json",
+               *rows = format("%s%s%s", tilerig(0, run).out,
+                              tilerig(0, format("%s --hw ulx3s", run)).out,
+                              tilerig(0, format("%s --hw wide.json", run)).out);
+    write_text("new.json", rows);
+    write_text("old.json", without_names(rows));
+    static const char *const named[] = {"new.json", "old.json --hw wide.json", "old.json new.json"};
+    for (size_t i = 0; i < TR_COUNT(named); i++) {
+        const char *page = report(named[i]), *layers = section(page, "layers");
+        assert_contains(assert_contains(layers, ">default<small>sim"), ">&#60;b&#62;<small>sim");
+        assert_contains(layers, ">ulx3s");
+        assert_int_equal(count_parts(layers, "first device"), 3);
+        assert_contains(section(page, "roofline"), "sim, default (predicted)");
+    }
+}
+
+static void an_old_log_is_named_by_its_geometry(void **state) {
+    (void)state;
+    tilerig(0, "tune dense:in_channels=64,out_channels=64 -d sim --hw LOG_BLOCK=5 --trials 2 "
+               "--tuner random --log t.log -q -j 1");
+    write_text("old.log", without_names(read_text("t.log.trials")));
+    const char *page = report("old.log");
+    assert_contains(section(page, "layers"), ">LOG_BLOCK=5<small>sim");
+    assert_contains(section(page, "curves"), "sim, LOG_BLOCK=5 (predicted)");
+    assert_contains(section(page, "roofline"), "1,024 multipliers");
+}
+
+static void machines_of_one_name_stay_apart(void **state) {
+    (void)state;
+    write_text("rows.csv", "workload,device,hw_name,fingerprint,shape,seconds\n"
+                           "a,sim,mine,1111111111,dense:,1\na,sim,mine,2222222222,dense:,2\n"
+                           "a,sim,,3333333333,dense:,3\n"
+                           "a,sim,one,4444444444,dense:,4\nb,sim,one,5555555555,qdense:,4\n");
+    const char *layers = section(report("rows.csv"), "layers");
+    assert_contains(assert_contains(layers, ">mine 111111<"), ">mine 222222<");
+    assert_contains(assert_contains(layers, ">unnamed 333333<"), ">one<");
+    assert_int_equal(count_parts(layers, "first device"), 4);
 }
 
 static void json_and_csv_give_the_same_page(void **state) {
@@ -201,6 +274,8 @@ static const struct refusal {
     {"a cut log", "{\"input\": [\"llvm", "bad -o page.html", "bad has no whole record"},
     {"a bad time", "workload,device,seconds\na,cpu,-1\n", "bad -o page.html",
      "bad:2: the seconds of a are no time"},
+    {"a bad repeat count", "workload,device,seconds,repeat\na,cpu,1,0\n", "bad -o page.html",
+     "bad:2: the repeat count of a must be at least 1"},
     {"another tool's trace", "{\"traceEvents\": []}", "bad -o page.html", "has no instructions"},
     {"a folder without results", "", "empty -o page.html", "empty has no logs or results"},
     {"an input as output", "", "good.csv -o ./good.csv", "would overwrite"},
@@ -231,6 +306,11 @@ int main(void) {
     ADD(repeated_results_get_a_column_or_a_row);
     ADD(an_unchanged_layer_stays_in_its_files_column);
     ADD(unrelated_devices_get_separate_tables);
+    ADD(totals_and_shares_follow_the_repeat_counts);
+    ADD(more_than_six_machines_get_further_tables);
+    ADD(columns_carry_the_name_of_the_hardware);
+    ADD(an_old_log_is_named_by_its_geometry);
+    ADD(machines_of_one_name_stay_apart);
     ADD(json_and_csv_give_the_same_page);
     ADD(other_hardware_needs_its_config_or_an_explanation);
     ADD(says_what_it_leaves_out);
