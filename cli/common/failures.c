@@ -1,12 +1,12 @@
 #include "cli/common/failures.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "driver/locate/command.h"
 
 /* Each does all that the ones before it do. */
 typedef enum { LOCATE_NONE, LOCATE_INSTRUCTION, LOCATE_CASE, LOCATE_WAVE, LOCATE_LEVELS } level;
@@ -28,14 +28,14 @@ tr_status cli_check_locate(const cli_args *args, tr_error *err) {
 }
 
 bool cli_should_locate(const cli_args *args, const tr_device_spec *spec, tr_status status) {
-    return (status == TR_ERR_MISMATCH || status == TR_ERR_TIMEOUT || status == TR_ERR_DEVICE) &&
-           level_of(args) != LOCATE_NONE && tr_locate_applies(spec);
+    return level_of(args) != LOCATE_NONE && tr_locate_applies(spec, status);
 }
 
 /* Whether an operand is the folder's small case, or lies in it. */
 static bool reads_small_case(const cli_args *args, const char *folder) {
     tr_path small, real, operand;
-    if (tr_path_format(&small, NULL, "%s/shrunk", folder) || !realpath(small.text, real.text))
+    if (tr_path_format(&small, NULL, "%s/" TR_SHRUNK_FOLDER, folder) ||
+        !realpath(small.text, real.text))
         return false;
     const size_t length = strlen(real.text);
     for (size_t i = 0; i < args->operand_count; i++)
@@ -66,8 +66,8 @@ tr_status cli_failure_folder(const cli_args *args, tr_map *taken, const char *na
 
 tr_locate_request cli_locate_request(const cli_args *args, const tr_device_spec *spec,
                                      const char *folder, tr_path *storage) {
-    const bool saves =
-        level_of(args) >= LOCATE_CASE && !tr_path_format(storage, NULL, "%s/shrunk", folder);
+    const bool saves = level_of(args) >= LOCATE_CASE &&
+                       !tr_path_format(storage, NULL, "%s/" TR_SHRUNK_FOLDER, folder);
     return (tr_locate_request){spec, .folder = saves ? storage->text : NULL,
                                .without_wave = level_of(args) < LOCATE_WAVE};
 }
@@ -79,27 +79,6 @@ void cli_add_finding(tr_status status, const tr_finding *finding, const tr_error
                          why->text);
         return;
     }
-    tr_finding_describe(finding, text);
-    if (*finding->shrunk.text)
-        cli_add_exec_command(text, "to replay the small case", finding->shrunk.text,
-                             finding->needs_earlier ? 2 : 1, spec);
-    cJSON_AddItemToObject(row, "fault", tr_finding_to_json(finding));
-}
-
-void cli_add_exec_command(tr_buffer *text, const char *purpose, const char *folder, size_t cases,
-                          const tr_device_spec *spec) {
-    tr_buffer_printf(text, "\n  %s: tilerig exec", purpose);
-    tr_text_add_shell_word(text, folder);
-    if (cases > 1) tr_buffer_printf(text, "/" TR_SLICE_FOLDER "*");
-    cli_add_device_options(text, spec);
-}
-
-void cli_add_device_options(tr_buffer *text, const tr_device_spec *spec) {
-    tr_text_add_shell_word(text, "-d");
-    tr_text_add_shell_word(text, spec->uri);
-    tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
-    if (spec->stall_percent) tr_buffer_printf(text, " --back-pressure %u", spec->stall_percent);
-    if (!spec->rtl_folder) return;
-    tr_text_add_shell_word(text, "--rtl");
-    tr_text_add_shell_word(text, spec->rtl_folder);
+    tr_describe_with_command(finding, spec, text);
+    cJSON_AddItemToObject(row, "finding", tr_finding_to_json(finding));
 }

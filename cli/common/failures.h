@@ -1,5 +1,5 @@
-/* What commands do with a case that failed: they choose its folder below --failures, search for its
- * first wrong instruction as far as --locate says, and print a command that replays it. */
+/* What commands do with a case that failed: they choose its folder below --failures, and search for
+ * its first wrong instruction as far as --locate says. */
 #pragma once
 
 #include "base/map.h"
@@ -19,12 +19,6 @@ tr_status cli_failure_folder(const cli_args *args, tr_map *taken, const char *na
  * `storage`. */
 tr_locate_request cli_locate_request(const cli_args *args, const tr_device_spec *spec,
                                      const char *folder, tr_path *storage);
-/** Appends the lines for a search that ended with `status`, and adds "fault" to the row. */
+/** Appends the lines for a search that ended with `status`, and adds "finding" to the row. */
 void cli_add_finding(tr_status status, const tr_finding *finding, const tr_error *why,
                      const tr_device_spec *spec, tr_buffer *text, cJSON *row);
-
-/** Appends a line that starts with `purpose`, such as "to replay it". */
-void cli_add_exec_command(tr_buffer *text, const char *purpose, const char *folder, size_t cases,
-                          const tr_device_spec *spec);
-/** Appends the options that make the device behave as it did, but not --hw. */
-void cli_add_device_options(tr_buffer *text, const tr_device_spec *spec);

@@ -8,8 +8,9 @@
 #include "cli/common/failures.h"
 #include "cli/layer/commands.h"
 #include "driver/backend/accelerator/make_case.h"
+#include "driver/locate/command.h"
 #include "driver/workload/keys/keys.h"
-#include "tuner/network/locate.h"
+#include "tuner/locate.h"
 
 static void add_rerun_command(tr_buffer *text, const cli_args *args, const tr_choice *choice,
                               const tr_device_spec *spec) {
@@ -58,7 +59,7 @@ static void locate_in_layer(const cli_failures *self, const cli_failed_run *run,
 
 static void add_case(const char *folder, size_t cases, const tr_device_spec *spec, tr_buffer *text,
                      cJSON *row) {
-    cli_add_exec_command(text, "to replay it", folder, cases, spec);
+    tr_add_exec_command(text, "to replay it", folder, cases, spec);
     cJSON_AddStringToObject(row, "case", folder);
 }
 
@@ -145,7 +146,7 @@ void cli_replay_offer_bundle(cli_failures *failures, const tr_compiled *compiled
 }
 
 void cli_replay_offer_trial(const tr_task *task, uint64_t index, const tr_device_spec *spec) {
-    if (!tr_locate_applies(spec)) return;
+    if (!tr_locate_applies(spec, TR_ERR_MISMATCH)) return;
     tr_buffer text = {0};
     tr_text_add_shell_word(&text, tr_workload_format(&task->workload).text);
     tr_buffer_printf(&text, " --index %" PRIu64 "%s", index,
@@ -154,7 +155,7 @@ void cli_replay_offer_trial(const tr_task *task, uint64_t index, const tr_device
         tr_text_add_shell_word(&text, "--hw");
         tr_text_add_shell_word(&text, spec->hw_name);
     }
-    cli_add_device_options(&text, spec);
+    tr_add_device_options(&text, spec);
     cli_say("note: %s: to find the first wrong instruction of a failed trial: tilerig run%s",
             task->workload.name, tr_buffer_text(&text));
     tr_buffer_free(&text);

@@ -23,7 +23,7 @@ typedef struct {
 } cli_failed_run;
 
 /** All three append lines to `text`. For a local accelerator they save a case below --failures, and
- * add "case" and "fault" to the row. */
+ * add "case" and "finding" to the row. */
 void cli_replay_offer(cli_failures *failures, const cli_failed_run *run, tr_buffer *text,
                       cJSON *row);
 /** These two do nothing unless the trial has failed. */

@@ -127,7 +127,7 @@ static void add_text(cJSON *object, const char *key, const char *text) {
 static void add_insn(cJSON *object, const tr_named_insn *insn) {
     tr_json_add_count(object, "instruction", insn->index);
     cJSON_AddStringToObject(object, "stage", tr_stage_names[insn->stage]);
-    cJSON_AddStringToObject(object, "text", insn->text);
+    cJSON_AddStringToObject(object, "assembly", insn->text);
 }
 
 cJSON *tr_finding_to_json(const tr_finding *finding) {

@@ -22,9 +22,10 @@ typedef struct {
     tr_outcome outcome;   /* Of the last of them that ran. */
 } locator;
 
-bool tr_locate_applies(const tr_device_spec *spec) {
+bool tr_locate_applies(const tr_device_spec *spec, tr_status status) {
     const tr_port_driver *driver;
-    return !tr_port_driver_find(spec->uri, &driver, NULL) && !driver->predicts;
+    return (status == TR_ERR_MISMATCH || status == TR_ERR_TIMEOUT || status == TR_ERR_DEVICE) &&
+           !tr_port_driver_find(spec->uri, &driver, NULL) && !driver->predicts;
 }
 
 static tr_status replay_whole(locator *self, tr_error *err) {

@@ -5,6 +5,9 @@
 #include "driver/port/port.h"
 #include "isa/case.h"
 
+/** By convention, the small case goes into this subfolder of the case that failed. */
+#define TR_SHRUNK_FOLDER "shrunk"
+
 /** Set the first two members. The others may be 0. */
 typedef struct {
     /* The device, with the seed and the back-pressure of the run that failed. */
@@ -23,8 +26,9 @@ typedef struct {
     bool by_bisection; /* Do not use the probes. */
 } tr_locate_request;
 
-/** Whether the device runs a core that can be wrong: `rtl` or a board, but not `sim`. */
-bool tr_locate_applies(const tr_device_spec *spec);
+/** Whether a run that ended with `status` may be the fault of a core: it was wrong, hung or
+ * stopped, on `rtl` or a board. */
+bool tr_locate_applies(const tr_device_spec *spec, tr_status status);
 /** TR_OK also if nothing was found. It fails if the device cannot be used, if the checker refuses
  * the case, or if it is interrupted. */
 tr_status tr_locate(const tr_locate_request *request, const tr_notes *notes, tr_finding *finding,

@@ -4,7 +4,6 @@
 
 #include "base/random.h"
 #include "driver/graph/builder/builder.h"
-#include "tuner/run_network.h"
 
 enum { SIDE = 16, CHANNELS = 16, SMALL_SIDE = 4, SMALL_CHANNELS = 8, COLOURS = 3, CLASSES = 10 };
 enum { MOST_WEIGHTS = SIDE / 2 * (SIDE / 2) * CHANNELS * CLASSES, BIAS_RANGE = 4096 };
@@ -89,6 +88,7 @@ tr_status tr_selftest_network_make(uint64_t seed, bool small, tr_resolved_model 
 static tr_status execute(tr_selftest_network *test, tr_network_run *run, tr_error *err) {
     TR_TRY(tr_network_run_prepare(run, NULL, 0, err));
     TR_TRY(tr_network_run_execute(run, err));
+    if (run->trial.error_number && test->on_failure) test->on_failure(test->context, run);
     if (run->trial.error_number) return TR_FAIL(err, TR_ERR_MISMATCH, "%s", run->trial.error.text);
     test->layers = tr_graph_node_count(&run->reference->model->folded);
     for (uint32_t node = 0; node < test->layers; node++)

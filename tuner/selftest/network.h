@@ -1,8 +1,8 @@
 /* The network that `board test` and `verify` run. It is generated, so that it needs no file. */
 #pragma once
 
-#include "tuner/resolve/devices.h"
 #include "tuner/resolve/model.h"
+#include "tuner/run_network.h"
 
 /** Makes a convolution, a depthwise and a pointwise one, a residual add, a max pool and a dense
  * layer, with random weights. Call tr_resolved_model_free whatever it returns. */
@@ -15,6 +15,9 @@ typedef struct {
     uint64_t seed;
     bool small;
     const tr_notes *notes; /* May be NULL. */
+    /** Is shown a run that failed, while its device is still open. May be NULL. */
+    void (*on_failure)(void *context, tr_network_run *run);
+    void *context;
 
     uint32_t layers, on_device;
     uint64_t cycles, retries;

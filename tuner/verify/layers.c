@@ -6,7 +6,7 @@
 #include "driver/workload/keys/keys.h"
 #include "tuner/resolve/configs.h"
 #include "tuner/selftest/network.h"
-#include "tuner/verify/check.h"
+#include "tuner/verify/diagnose.h"
 
 enum { CONFIG_DRAWS = 200, NETWORKS = 2 };
 
@@ -82,7 +82,9 @@ static tr_status run_layer(tr_check *check, tr_error *err) {
     tr_task_init(&choice.task, &runner->resolved->target, &workload);
     TR_TRY(draw_config(check, &choice, err));
     TR_TRY(tr_runner_load_generated(runner, &choice.task, check->setting->spec.seed, err));
-    TR_TRY_AT(tr_runner_run_once(runner, &choice.config, &timing, err), err, "with --index %llu",
+    const tr_status status = tr_runner_run_once(runner, &choice.config, &timing, err);
+    tr_diagnose_layer(check, status, runner, &choice.config);
+    TR_TRY_AT(status, err, "with --index %llu",
               (unsigned long long)tr_space_index(&choice.task.space, &choice.config));
     check->result->cycles = timing.report.cycles;
     return TR_OK;
@@ -99,9 +101,12 @@ static tr_status plan_network(const tr_verify_setting *setting, uint32_t *count,
 /* The network opens the device for itself, as `run` does. */
 static tr_status run_network(tr_check *check, tr_error *err) {
     tr_resolved_device device = {.spec = check->setting->spec};
-    tr_selftest_network run = {&device, tr_random_next(&check->random),
+    tr_selftest_network run = {&device,
+                               tr_random_next(&check->random),
                                check->setting->is_emulated || check->index % 2,
-                               .notes = check->notes};
+                               .notes = check->notes,
+                               .on_failure = tr_diagnose_network,
+                               .context = check};
     tr_check_name(check, "the %s network", run.small ? "smaller" : "larger");
     tr_check_close(check);
     TR_TRY(tr_resolve_device(&device, err));

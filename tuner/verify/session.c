@@ -5,7 +5,7 @@
 #include "base/arith.h"
 #include "base/hash.h"
 #include "driver/stimulus/compare.h"
-#include "tuner/verify/check.h"
+#include "tuner/verify/diagnose.h"
 
 /* Of checks that are equally far along, the earlier stage's runs first. */
 const tr_verify_stage *const tr_verify_stages[] = {
@@ -92,11 +92,6 @@ tr_status tr_check_make(tr_check *check, tr_stimulus_kind kind, uint32_t cycles,
     return tr_stimulus_make(&setting->spec.hw, &stimulus, made, err);
 }
 
-/* The one place where a failed stream is handed to tr_locate. */
-static void diagnose(tr_check *check, const tr_case *failed) {
-    (void)check, (void)failed;
-}
-
 static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_error *err) {
     tr_runner *runner;
     TR_TRY(tr_check_open(check, &runner, err));
@@ -111,9 +106,8 @@ static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_er
     uint64_t predicted;
     const tr_status status = tr_case_try(port, made, origin, &report, &predicted, err);
     if (origin) tr_error_locate(err, status, "with its memory at 0x%" PRIx64, origin);
-    if (check->diagnoses &&
-        (status == TR_ERR_MISMATCH || status == TR_ERR_DEVICE || status == TR_ERR_TIMEOUT))
-        diagnose(check, made);
+    tr_diagnose_case(check, status, runner, made, origin,
+                     &check->session->cores[core_of(check)].earlier);
     TR_TRY(status);
     check->result->cycles += report.cycles;
     if (!port->stall_percent && !port->portable && !port->driver->predicts)

@@ -17,7 +17,9 @@ static void replace_in(const char *path, const char *old, const char *new) {
 }
 
 static void break_the_core(void) {
-    write_text("small.json", "{\"LOG_BLOCK\": 3, \"RESCALE_LANES\": 2, \"MUL\": 0}");
+    write_text("small.json",
+               "{\"LOG_BLOCK\": 3, \"LOG_INP_BUFF_SIZE\": 14, \"LOG_WGT_BUFF_SIZE\": 15, "
+               "\"LOG_ACC_BUFF_SIZE\": 15, \"RESCALE_LANES\": 2, \"MUL\": 0}");
     /* REQUANT reads 19 bits of a sum. */
     edit_rtl("core/tr_requant.sv", "<= sum_i +", "<= 32'($signed(sum_i[18:0])) +");
     /* Results that stay on the chip are wrong. Only a whole network has those. */
@@ -31,8 +33,8 @@ static void break_the_core(void) {
 
 /* The line that `disasm` prints for the named instruction. */
 static const char *instruction_of(const char *json, size_t line) {
-    const double number = number_at(json, line, "fault.instruction");
-    return format("%s  # %.0f\n", text_at(json, line, "fault.text"), number);
+    const double number = number_at(json, line, "finding.instruction");
+    return format("%s  # %.0f\n", text_at(json, line, "finding.assembly"), number);
 }
 
 static void a_layer_blames_requant(void **state) {
@@ -42,12 +44,12 @@ static void a_layer_blames_requant(void **state) {
     assert_contains(ran.err, ", of layer fc:\n    requant ");
     assert_contains(read_text("j.xml"), "the first wrong instruction is");
     assert_contains(tilerig(0, "disasm --no-data " FOLDER).out, instruction_of(ran.out, 0));
-    assert_string_equal(text_at(ran.out, 0, "fault.memory"), "acc");
-    assert_string_equal(text_at(ran.out, 0, "fault.method"), "probes");
-    assert_int_equal(number_at(ran.out, 0, "fault.shrunk_instructions"), 5);
-    const double cycle = number_at(ran.out, 0, "fault.cycle");
-    assert_int_equal(number_at(ran.out, 0, "fault.wave_first_cycle"), cycle - 200);
-    require(tr_path_is_file(text_at(ran.out, 0, "fault.wave")));
+    assert_string_equal(text_at(ran.out, 0, "finding.memory"), "acc");
+    assert_string_equal(text_at(ran.out, 0, "finding.method"), "probes");
+    assert_int_equal(number_at(ran.out, 0, "finding.shrunk_instructions"), 5);
+    const double cycle = number_at(ran.out, 0, "finding.cycle");
+    assert_int_equal(number_at(ran.out, 0, "finding.wave_first_cycle"), cycle - 200);
+    require(tr_path_is_file(text_at(ran.out, 0, "finding.wave")));
     assert_int_equal(count_files(FOLDER "/shrunk/*"), 5);
 
     /* The small case fails only on the broken core, and replaying it does not replace it. */
@@ -57,8 +59,8 @@ static void a_layer_blames_requant(void **state) {
     tilerig(0, "exec " FOLDER "/shrunk -d sim");
     const outcome again = tilerig(1, "exec " FOLDER "/shrunk --rtl mine --locate case --json");
     assert_int_equal(count_parts(again.err, "error:"), 1);
-    assert_contains(text_at(again.out, 0, "fault.text"), "requant");
-    assert_string_equal(text_at(again.out, 0, "fault.shrunk"), FOLDER ".2/shrunk");
+    assert_contains(text_at(again.out, 0, "finding.assembly"), "requant");
+    assert_string_equal(text_at(again.out, 0, "finding.shrunk"), FOLDER ".2/shrunk");
     assert_contains(read_text(FOLDER "/shrunk/case.json"), "\"fc\",");
 
     tr_case failed = {0};
@@ -68,7 +70,7 @@ static void a_layer_blames_requant(void **state) {
     assert_ok(
         tr_locate(&(tr_locate_request){&spec, &failed, .by_bisection = true}, NULL, &found, &err));
     require(found.by_bisection);
-    assert_int_equal(found.insn.index, number_at(ran.out, 0, "fault.instruction"));
+    assert_int_equal(found.insn.index, number_at(ran.out, 0, "finding.instruction"));
     tr_case_free(&failed);
 }
 
@@ -78,16 +80,16 @@ static void a_network_whose_layers_are_right_alone(void **state) {
     const outcome ran = tilerig(1, "run shapes.tflite" CORE " --locate case --json");
     const size_t last = count_parts(ran.out, "\n") - 1;
     assert_contains(ran.err, "every layer alone is right");
-    assert_contains(text_at(ran.out, last, "fault.layer"), "shapes.");
-    assert_string_equal(text_at(ran.out, last, "fault.memory"), "inp");
+    assert_contains(text_at(ran.out, last, "finding.layer"), "shapes.");
+    assert_string_equal(text_at(ran.out, last, "finding.memory"), "inp");
     assert_contains(tilerig(0, "disasm --no-data tilerig-failures/shapes.rtl").out,
                     instruction_of(ran.out, last));
-    assert_in_range(number_at(ran.out, last, "fault.shrunk_instructions"), 3, 16);
+    assert_in_range(number_at(ran.out, last, "finding.shrunk_instructions"), 3, 16);
     tilerig(1, "exec tilerig-failures/shapes.rtl/shrunk --rtl mine --locate none");
 
     tilerig(0, "compile shapes.tflite --hw small.json -o s.tilerig");
     const outcome bundle = tilerig(1, "run s.tilerig --rtl mine --locate instruction --json");
-    assert_string_equal(text_at(bundle.out, 0, "fault.memory"), "inp");
+    assert_string_equal(text_at(bundle.out, 0, "finding.memory"), "inp");
 }
 
 static void a_hang_is_named_with_its_stage(void **state) {
@@ -103,7 +105,7 @@ static void a_hang_is_named_with_its_stage(void **state) {
     assert_contains(ran.err, ": it waits for its load to complete\n"
                              "    the store stage is at instruction 2 (store)\n"
                              "  a case of 2 instructions");
-    assert_int_equal(number_at(ran.out, 0, "fault.instruction"), 1);
+    assert_int_equal(number_at(ran.out, 0, "finding.instruction"), 1);
 }
 
 static void tune_prints_the_command(void **state) {
@@ -123,7 +125,7 @@ static void a_wrong_expectation_is_not_blamed_on_the_core(void **state) {
     const outcome ran = tilerig(1, "exec case --json");
     assert_contains(ran.err, "first at byte 0");
     assert_contains(ran.err, "the fault is in the stream or in its expected result");
-    assert_string_equal(text_at(ran.out, 0, "fault.kind"), "nothing");
+    assert_string_equal(text_at(ran.out, 0, "finding.kind"), "nothing");
     require(!tr_path_exists("tilerig-failures"));
     require(!strstr(tilerig(1, "exec case --locate none").err, "wrong instruction"));
     require(!strstr(tilerig(1, "exec case -d sim").err, "wrong instruction"));

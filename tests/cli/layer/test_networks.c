@@ -167,8 +167,8 @@ static void names_the_first_wrong_layer(void **state) {
     require(!number_at(wrong.out, 3, "correct"));
     assert_string_equal(text_at(wrong.out, 3, "first_wrong"), "hello.1");
     assert_contains(wrong.err, "the first wrong layer is hello.1 (fully_connected)");
-    assert_string_equal(text_at(wrong.out, 3, "fault.layer"), "hello.1");
-    assert_contains(text_at(wrong.out, 3, "fault.text"), "gemm");
+    assert_string_equal(text_at(wrong.out, 3, "finding.layer"), "hello.1");
+    assert_contains(text_at(wrong.out, 3, "finding.assembly"), "gemm");
     assert_contains(read_text("j.xml"), "wrong result");
     require(!tr_path_exists("y.npy"));
     const char *replay = format("exec %s --portable", text_at(wrong.out, 3, "case"));

@@ -1,4 +1,4 @@
-#include "tuner/network/locate.h"
+#include "tuner/locate.h"
 
 #include <stdio.h>
 
@@ -9,7 +9,8 @@
 typedef struct {
     tr_locate_request request;
     const tr_notes *notes;
-    const tr_graph *graph;
+    const char *name;
+    const tr_graph *graph; /* Only for a network. */
     tr_finding *finding;
     tr_case *launch;
     size_t passed; /* Launches in which nothing was found. */
@@ -20,7 +21,7 @@ static tr_status search_launch(void *context, const tr_case *launched, tr_error 
     search *self = context;
     tr_case *launch = self->launch;
     tr_buffer_truncate(&launch->name, 0);
-    tr_buffer_printf(&launch->name, "%s, launch %zu", self->graph->name, self->passed + 1);
+    tr_buffer_printf(&launch->name, "%s, launch %zu", self->name, self->passed + 1);
     TR_TRY(tr_case_copy(launch, launched, err));
     self->request.failed = launch;
     TR_TRY(tr_locate(&self->request, self->notes, self->finding, err));
@@ -31,6 +32,22 @@ static tr_status search_launch(void *context, const tr_case *launched, tr_error 
     TR_TRY(tr_buffer_add(&launch->after, launched->after.data, launched->after.size, err));
     launch->has_after = self->has_found = true;
     return TR_FAIL(err, TR_ERR_MISMATCH, "the launch is wrong");
+}
+
+tr_status tr_locate_in_layer(const tr_task *task, const tr_config *config,
+                             const tr_problem *problem, const tr_locate_request *request,
+                             const tr_notes *notes, tr_finding *finding, tr_case *launch,
+                             tr_error *err) {
+    search self = {*request, notes, task->workload.name, NULL, finding, .launch = launch};
+    tr_runner runner = {.device.is_open = true};
+    tr_finding_clear(finding);
+    tr_status status = tr_capture_open(&task->target.hw, task->target.portable, search_launch,
+                                       &self, &runner.device.port, err);
+    if (!status) status = tr_runner_load(&runner, task, problem, err);
+    if (!status) status = tr_runner_run_once(&runner, config, &(tr_timing){0}, err);
+    tr_runner_close(&runner);
+    snprintf(finding->layer, sizeof finding->layer, "%s", task->workload.name);
+    return self.has_found ? TR_OK : status;
 }
 
 static tr_status name_layer(void *context, const tr_stream *stream, const uint32_t *nodes,
@@ -49,7 +66,8 @@ tr_status tr_locate_in_network(const tr_network_run *run, const tr_locate_reques
                                tr_finding *finding, tr_case *launch, tr_error *err) {
     const tr_device_network *network = &run->network;
     const tr_target *target = &run->device->target;
-    search self = {*request, run->notes, network->job.graph, finding, .launch = launch};
+    search self = {*request,           run->notes, network->job.graph->name,
+                   network->job.graph, finding,    .launch = launch};
     tr_device device = {0};
     tr_network_cost cost = {0};
     tr_finding_clear(finding);
@@ -70,7 +88,7 @@ tr_status tr_locate_in_network(const tr_network_run *run, const tr_locate_reques
 tr_status tr_locate_in_bundle(const tr_compiled *compiled, const tr_locate_request *request,
                               const tr_notes *notes, tr_finding *finding, tr_case *launch,
                               tr_error *err) {
-    search self = {*request, notes, &compiled->graph, finding, .launch = launch};
+    search self = {*request, notes, compiled->graph.name, NULL, finding, .launch = launch};
     tr_port port;
     tr_runtime runtime = {0};
     tr_finding_clear(finding);

@@ -1,0 +1,85 @@
+#include "tuner/verify/diagnose.h"
+
+#include "driver/locate/command.h"
+#include "driver/stimulus/compare.h"
+#include "tuner/locate.h"
+
+/* A case that needs a larger image than this to lie at its origin is searched at address 0. */
+enum { MOST_ORIGIN = 1 << 24 };
+
+typedef struct {
+    tr_device_spec spec;
+    tr_path small;
+    tr_locate_request request;
+    tr_finding finding;
+    tr_case launch;
+    tr_error why;
+} diagnosis;
+
+static bool begin(diagnosis *self, const tr_check *check, tr_status status, tr_runner *runner) {
+    const char *folder = check->setting->failures;
+    self->spec = runner->resolved->spec;
+    self->spec.hw = runner->resolved->target.hw;
+    self->request = (tr_locate_request){&self->spec, .port = &runner->device.port};
+    if (folder && !tr_path_format(&self->small, NULL, "%s/" TR_SHRUNK_FOLDER, folder))
+        self->request.folder = self->small.text;
+    return check->diagnoses && tr_locate_applies(&self->spec, status);
+}
+
+/* Saves the case that the finding's numbers refer to. */
+static void end(diagnosis *self, tr_check *check, tr_status status, const tr_case *failed) {
+    const char *folder = check->setting->failures;
+    tr_buffer text = {0};
+    if (status) {
+        tr_finding_clear(&self->finding);
+        self->finding.cause = self->why;
+    }
+    if (folder && self->finding.kind && tr_case_write(failed, folder, &self->why))
+        tr_buffer_printf(&text, "\n  its case was not saved: %s", self->why.text);
+    else if (folder && self->finding.kind)
+        tr_add_exec_command(&text, "to replay it", folder, 1, &self->spec);
+    tr_describe_with_command(&self->finding, &self->spec, &text);
+    check->result->finding = tr_finding_to_json(&self->finding);
+    cJSON_AddStringToObject(check->result->finding, "text", tr_buffer_text(&text));
+    tr_buffer_free(&text);
+    tr_case_free(&self->launch);
+}
+
+static tr_status move_case(const tr_case *failed, uint64_t origin, tr_case *moved, tr_error *err) {
+    moved->isa = failed->isa;
+    if (!tr_buffer_extend(&moved->before, (size_t)origin)) return TR_NO_MEMORY(err);
+    TR_TRY(tr_buffer_add(&moved->before, failed->before.data, failed->before.size, err));
+    TR_TRY(tr_case_move(failed, origin, NULL, &moved->insns, err));
+    return tr_case_simulate(moved, err);
+}
+
+void tr_diagnose_case(tr_check *check, tr_status status, tr_runner *runner, const tr_case *failed,
+                      uint64_t origin, const tr_case *earlier) {
+    diagnosis self = {0};
+    if (!begin(&self, check, status, runner)) return;
+    const bool moves = origin > 0 && origin <= MOST_ORIGIN;
+    self.request.failed = moves ? &self.launch : failed;
+    self.request.earlier = earlier->insns.size ? earlier : NULL;
+    status = moves ? move_case(failed, origin, &self.launch, &self.why) : TR_OK;
+    if (!status) status = tr_locate(&self.request, check->notes, &self.finding, &self.why);
+    if (!self.finding.kind && origin > MOST_ORIGIN)
+        tr_error_set(&self.finding.cause, "the case passes with its memory at address 0");
+    end(&self, check, status, self.request.failed);
+}
+
+void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
+                       const tr_config *config) {
+    diagnosis self = {0};
+    if (!begin(&self, check, status, runner)) return;
+    status = tr_locate_in_layer(runner->task, config, runner->problem, &self.request, check->notes,
+                                &self.finding, &self.launch, &self.why);
+    end(&self, check, status, &self.launch);
+}
+
+void tr_diagnose_network(void *check, tr_network_run *run) {
+    diagnosis self = {0};
+    if (!run->is_built || !begin(&self, check, tr_trial_status(&run->trial), &run->runner)) return;
+    end(&self, check,
+        tr_locate_in_network(run, &self.request, &self.finding, &self.launch, &self.why),
+        &self.launch);
+}
