@@ -112,10 +112,11 @@ static void tune_prints_the_command(void **state) {
     (void)state;
     break_the_core();
     const char *said = tilerig(1, "tune " LAYER CORE " --tuner grid --trials 1").err;
-    const char *command = strstr(assert_contains(said, "of a failed trial: tilerig run"), "run");
-    assert_contains(
-        tilerig(1, format("%.*s --locate instruction", (int)strcspn(command, "\n"), command)).err,
-        ":\n    requant ");
+    const char *command = strstr(assert_contains(said, "of a failed trial: tilerig run"), " run");
+    const char *line = format("%s%.*s --locate instruction", program_in_use(),
+                              (int)strcspn(command, "\n"), command);
+    assert_contains(run_tool((const char *[]){"sh", "-c", line, NULL}, NULL, false),
+                    ":\n    requant ");
 }
 
 static void a_wrong_expectation_is_not_blamed_on_the_core(void **state) {
