@@ -10,7 +10,9 @@
 typedef struct {
     tr_report_data *data;
     tr_map rows, columns, cells;
-    tr_map firsts;      /* Gives a pointer to the first result of each layer on each device. */
+    tr_map firsts; /* Gives a pointer to the first result of each layer on each device. */
+    tr_map
+        next_copies; /* For a layer of a file, the first of its rows that the file has not used. */
     tr_map own_columns; /* The devices and files that need a column of their own. */
 } placer;
 
@@ -69,8 +71,15 @@ static tr_status place(placer *self, tr_report_result *result, tr_error *err) {
     tr_buffer *results = &self->data->results;
     result->variant = "";
     TR_TRY(find_column(self, result, err));
-    for (uintptr_t repeat = 0;; repeat++) {
-        const uintptr_t layer[] = {(uintptr_t)result->name, (uintptr_t)result->shape, repeat};
+    /* A table may list a layer several times, and each of those counts towards the total. */
+    const uintptr_t key[] = {(uintptr_t)result->name, (uintptr_t)result->shape,
+                             (uintptr_t)result->run_config, (uintptr_t)result->path,
+                             result->column};
+    uintptr_t *next_copy = tr_map_put(&self->next_copies, key, sizeof key, sizeof *next_copy);
+    if (!next_copy) return TR_NO_MEMORY(err);
+    for (uintptr_t copy = *next_copy;; copy++) {
+        if (!result->is_network) *next_copy = copy + 1;
+        const uintptr_t layer[] = {(uintptr_t)result->name, (uintptr_t)result->shape, copy};
         TR_TRY(tr_map_number(&self->rows, layer, sizeof layer, &result->row, err));
         const size_t cell[] = {result->row, result->column};
         size_t number;
@@ -146,8 +155,8 @@ static tr_status place_all(placer *self, tr_error *err) {
 tr_status tr_report_place_results(tr_report_data *data, tr_error *err) {
     placer self = {.data = data};
     const tr_status status = place_all(&self, err);
-    tr_map *const maps[] = {&self.rows, &self.columns, &self.cells, &self.firsts,
-                            &self.own_columns};
+    tr_map *const maps[] = {&self.rows,   &self.columns,     &self.cells,
+                            &self.firsts, &self.next_copies, &self.own_columns};
     for (size_t i = 0; i < TR_COUNT(maps); i++)
         tr_map_free(maps[i]);
     return status;

@@ -113,8 +113,8 @@ typedef struct {
 const char *tr_report_intern(tr_report_data *data, const char *text);
 /** The same for a buffer, which it frees. */
 const char *tr_report_intern_buffer(tr_report_data *data, tr_buffer *text);
-/** Gives each result in `unplaced` a cell in the table of layers. Equal results share one, and the
- * results of one layer share the first repeat count that any of them has. */
+/** Gives each result in `unplaced` a cell in the table of layers. Equal results of different files
+ * share one, and the results of one layer share the first repeat count that any of them has. */
 tr_status tr_report_place_results(tr_report_data *data, tr_error *err);
 /** Whether its breakdown is enough for a point on a roofline. */
 bool tr_has_roof(const tr_report_result *result);

@@ -142,6 +142,15 @@ static void totals_and_shares_follow_the_repeat_counts(void **state) {
     assert_contains(assert_contains(total, ">800<"), ">2.00×<");
 }
 
+static void a_layer_that_a_table_lists_twice_counts_twice(void **state) {
+    (void)state;
+    write_text("rows.csv", "workload,device,seconds\na,cpu,0.001\na,cpu,0.001\nb,cpu,0.002\n");
+    write_text("copy.csv", read_text("rows.csv"));
+    const char *layers = section(report("rows.csv copy.csv"), "layers");
+    assert_int_equal(count_parts(layers, ">25.0%<"), 2);
+    assert_contains(assert_contains(layers, ">Total<"), ">4.00<");
+}
+
 static void more_than_six_machines_get_further_tables(void **state) {
     (void)state;
     const char *rows = "workload,device,hw_name,seconds\n";
@@ -307,6 +316,7 @@ int main(void) {
     ADD(an_unchanged_layer_stays_in_its_files_column);
     ADD(unrelated_devices_get_separate_tables);
     ADD(totals_and_shares_follow_the_repeat_counts);
+    ADD(a_layer_that_a_table_lists_twice_counts_twice);
     ADD(more_than_six_machines_get_further_tables);
     ADD(columns_carry_the_name_of_the_hardware);
     ADD(an_old_log_is_named_by_its_geometry);
