@@ -25,25 +25,25 @@
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2 };
 
-/* cli/common/groups.c sets the order in which --help lists the commands. */
+/* cli/common/groups.c orders the commands for --help. The extras come last, in this order. */
 const cli_folder *const cli_folders[] = {&cli_layer_folder,
                                          &cli_verify_folder,
                                          &cli_stream_folder,
-#if TILERIG_LOGTOOL
-                                         &cli_logtool_folder,
-#endif
                                          &cli_board_folder,
                                          &cli_farm_folder,
 #if TILERIG_REPORT
                                          &cli_report_folder,
 #endif
-#if TILERIG_SEISMIC
-                                         &cli_seismic_folder,
+#if TILERIG_LOGTOOL
+                                         &cli_logtool_folder,
 #endif
 #if TILERIG_STUDIES
                                          &cli_jobs_folder,
                                          &cli_suite_folder,
                                          &cli_study_folder,
+#endif
+#if TILERIG_SEISMIC
+                                         &cli_seismic_folder,
 #endif
                                          NULL};
 

@@ -37,6 +37,7 @@ struct cli_folder {
     const cli_folder *base;         /* A folder whose options this one takes too, or NULL. */
     const cli_command *commands[CLI_FOLDER_COMMANDS];
     cli_child_command children[CLI_FOLDER_CHILDREN];
+    const char *group; /* For an extra: the title under which --help lists its commands. */
 };
 
 /** The folders of this build, ended by NULL. The program's main file defines the list. */

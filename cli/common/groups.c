@@ -4,19 +4,15 @@
 
 enum { GROUP_WORDS = 8 };
 
-/* The main job comes first and the extras last. A word stands for all the commands that start with
- * it. A build may lack some of them, and a group without commands is never shown. */
+/* The main job comes first. A word stands for all the commands that start with it. The extras
+ * follow in the order of their folders, under the titles that those give. */
 static const struct group {
     const char *title;
-    const char *words[GROUP_WORDS]; /* None: every command that is left. */
+    const char *words[GROUP_WORDS];
 } groups[] = {
     {"Layers and networks", {"run", "tune", "verify", "compile", "workloads", "space", "devices"}},
     {"Instruction streams", {"exec", "check", "disasm", "asm"}},
     {"Boards and farms", {"board", "farm"}},
-    {"Extras: reports and logs", {"report", "record"}},
-    {"Extras: suites and studies", {"export", "merge", "sweep", "compare", "opbench", "info"}},
-    {"Extras: seismic attributes", {"attribute", "experiment"}},
-    {"Other commands", {NULL}},
 };
 
 /* Moves the commands that start with `word` up to `*placed`, and keeps their order. */
@@ -24,7 +20,7 @@ static void place(cli_command *commands, size_t count, size_t *placed, const cha
                   const char *word) {
     for (size_t i = *placed; i < count; i++) {
         cli_command command = commands[i];
-        if (word && !cli_starts_with_word(command.name, word)) continue;
+        if (!cli_starts_with_word(command.name, word)) continue;
         command.group = title;
         memmove(&commands[*placed + 1], &commands[*placed], (i - *placed) * sizeof command);
         commands[(*placed)++] = command;
@@ -34,10 +30,12 @@ static void place(cli_command *commands, size_t count, size_t *placed, const cha
 void cli_group_commands(cli_command *commands, size_t count) {
     size_t placed = 0;
     for (const struct group *group = groups; group < groups + TR_COUNT(groups); group++)
-        for (size_t i = 0; i == 0 || (i < GROUP_WORDS && group->words[i]); i++)
+        for (size_t i = 0; i < GROUP_WORDS && group->words[i]; i++)
             place(commands, count, &placed, group->title, group->words[i]);
+    for (cli_command *rest = commands + placed; rest < commands + count; rest++)
+        rest->group = rest->folder->group ? rest->folder->group : "Other commands";
 }
 
 bool cli_starts_group(const cli_command *commands, size_t index) {
-    return index == 0 || commands[index].group != commands[index - 1].group;
+    return index == 0 || strcmp(commands[index].group, commands[index - 1].group) != 0;
 }

@@ -16,4 +16,5 @@ static const cli_option_specs options = {
                 .help = "convert: 0.2, 0.1, pickle or csv (by OUT's ending, else 0.2)"},
 };
 
-const cli_folder cli_logtool_folder = {.options = options, .commands = {&cli_record}};
+const cli_folder cli_logtool_folder = {
+    .group = "Extras: reports and logs", .options = options, .commands = {&cli_record}};

@@ -39,4 +39,4 @@ static const cli_command report = {
     .common = {OPT_HW, OPT_QUIET},
     .run = run};
 
-const cli_folder cli_report_folder = {.commands = {&report}};
+const cli_folder cli_report_folder = {.group = "Extras: reports and logs", .commands = {&report}};

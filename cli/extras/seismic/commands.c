@@ -52,6 +52,7 @@ static const cli_option_specs options = {
 };
 
 const cli_folder cli_seismic_folder = {
+    .group = "Extras: seismic attributes",
     .options = options,
     .commands = {&cli_attribute, &cli_experiment_new, &cli_experiment_build, &cli_experiment_run},
     .children = {{CLI_BUILDER_COMMAND, true, cli_build_module},

@@ -49,6 +49,7 @@ static const cli_option_specs options = {
 };
 
 const cli_folder cli_study_folder = {
+    .group = "Extras: suites and studies",
     .options = options,
     .base = &cli_jobs_folder,
     .commands = {&cli_sweep, &cli_compare, &cli_opbench_init, &cli_opbench_reset, &cli_opbench_step,

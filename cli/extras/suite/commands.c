@@ -70,7 +70,8 @@ static const cli_option_specs options = {
                      .help = "run the configs that `compile --plan` put there"},
 };
 
-const cli_folder cli_suite_folder = {.options = options,
+const cli_folder cli_suite_folder = {.group = "Extras: suites and studies",
+                                     .options = options,
                                      .base = &cli_layer_folder,
                                      .commands = {&run_variant, &compile_variant,
                                                   &cli_export_execution, &cli_export_compilation,
