@@ -34,6 +34,7 @@ install(FILES cmake/package/completion.sh RENAME tilerig
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs include TYPE DOC) # The manual links to the header.
 install(PROGRAMS examples/quantize_onnx.py DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(FILES examples/attention.csv DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 if(NOT CMAKE_CROSSCOMPILING)
   add_custom_command(OUTPUT tilerig.1 COMMAND tilerig --man > tilerig.1 DEPENDS tilerig VERBATIM)
   add_custom_target(man_page ALL DEPENDS tilerig.1)

@@ -10,6 +10,7 @@ macro(operators name)
 endmacro()
 
 operators(layer accelerator cpu gpu)
+operators(matmul accelerator cpu gpu)
 operators(add accelerator cpu gpu)
 operators(quantized accelerator cpu gpu)
 if(TILERIG_SEISMIC)

@@ -59,6 +59,7 @@ static tr_status prepare(const tr_tune_request *request, tr_buffer *checked, tr_
 static tr_status tune_workload(const tr_tune_request *request, size_t workload, tr_pool *pool,
                                tr_tune_options options, tr_tuned_task *tuned, tr_error *err) {
     tuned->number++;
+    tuned->workload = workload;
     tr_task_init(&tuned->task, &request->devices[tuned->device].target,
                  &request->workloads[workload]);
     TR_TRY(name_logs(request, tuned->device, workload, &tuned->logs, err));

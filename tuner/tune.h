@@ -9,6 +9,7 @@
 typedef struct {
     tr_task task;
     size_t number, count; /* It is task `number` of `count`, counted from 1. */
+    size_t workload;      /* Its index in the request. */
     size_t device;        /* The first of the devices that have its target. */
     tr_log_pair logs;
     tr_tune_state state;

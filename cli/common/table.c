@@ -12,11 +12,11 @@
 #include "cli/common/console.h"
 #include "cli/common/output.h"
 
-enum { MAX_COLUMNS = CLI_MAX_DEVICES + 1 };
+enum { MAX_COLUMNS = 2 * CLI_MAX_DEVICES + 2 };
 
-static const cJSON *value_of(const cJSON *row, const char *key) {
+const cJSON *cli_row_value(const cJSON *row, const char *key) {
     const char *dot = strchr(key, '.');
-    if (!dot) return tr_json_get(row, key);
+    if (!dot || tr_json_get(row, key)) return tr_json_get(row, key);
     char outer[32];
     snprintf(outer, sizeof outer, "%.*s", (int)(dot - key), key);
     return tr_json_get(tr_json_get(row, outer), dot + 1);
@@ -57,9 +57,9 @@ static bool comes_again(const cli_report *report, size_t column) {
 static tr_buffer format_csv(const cli_report *report, const cJSON *row) {
     tr_buffer line = {0};
     for (size_t i = 0; i < report->column_count; i++) {
-        if (comes_again(report, i)) continue;
+        if (comes_again(report, i) || report->columns[i].cell == CELL_SHARE) continue;
         const char *key = report->columns[i].key, *dot = strchr(key, '.');
-        const cJSON *value = value_of(row, key);
+        const cJSON *value = cli_row_value(row, key);
         tr_buffer cell = {0};
         if (row)
             format_plain(&cell, value);
@@ -118,7 +118,7 @@ void cli_report_add(cli_report *report, cJSON *row) {
 
 /* Formats a cell, or the heading if `row` is NULL. Returns the width in characters. */
 static size_t format_cell(tr_buffer *text, const cli_column *column, const cJSON *row) {
-    const cJSON *value = value_of(row, column->key);
+    const cJSON *value = cli_row_value(row, column->key);
     const double number = cJSON_GetNumberValue(value);
     tr_buffer_truncate(text, 0);
     if (!row)
@@ -127,13 +127,13 @@ static size_t format_cell(tr_buffer *text, const cli_column *column, const cJSON
         tr_buffer_printf(text, "%s", cJSON_IsTrue(value) ? "yes" : "no");
     else if (!cJSON_IsNumber(value) || column->cell == CELL_TEXT)
         format_plain(text, value);
-    else if (column->cell == CELL_COUNT)
+    else if (column->cell == CELL_COUNT && number < 0x1p64)
         tr_buffer_printf(text, "%s", tr_format_count((uint64_t)number).text);
     else if (column->cell == CELL_MILLISECONDS)
         tr_buffer_printf(text, "%.4f", number * 1000);
-    else if (column->cell == CELL_SCIENTIFIC)
+    else if (column->cell == CELL_SCIENTIFIC || column->cell == CELL_COUNT)
         tr_buffer_printf(text, "%.1e", number);
-    else if (column->cell == CELL_PERCENT)
+    else if (column->cell == CELL_PERCENT || column->cell == CELL_SHARE)
         tr_buffer_printf(text, "%.1f%%", number * 100);
     else
         tr_buffer_printf(text, "%.*f", column->cell == CELL_FINE ? 4 : 2, number);
@@ -173,7 +173,8 @@ void cli_report_finish(cli_report *report) {
             const size_t width = format_cell(&cell, column, row);
             widths[i] = TR_MAX(widths[i], width);
         }
-        if (widths[i]) widths[i] = TR_MAX(widths[i], strlen(column->heading));
+        const size_t heading_width = widths[i] ? format_cell(&cell, column, NULL) : 0;
+        widths[i] = TR_MAX(widths[i], heading_width);
     }
     tr_buffer_free(&cell);
     print_table_row(report, widths, NULL);

@@ -11,7 +11,8 @@ typedef enum {
     CELL_DECIMAL,
     CELL_FINE,
     CELL_SCIENTIFIC,
-    CELL_PERCENT
+    CELL_PERCENT,
+    CELL_SHARE /* A percentage that is known only at the end, and so is left out of CSV. */
 } cli_cell;
 
 /** A key that comes again without a heading has that later place in CSV. So a new column can stand
@@ -38,6 +39,9 @@ typedef struct {
 static inline bool cli_prints_table(const cli_args *args) {
     return !args->text[OPT_JSON] && !args->text[OPT_CSV];
 }
+
+/** The value under a column's key, or NULL. */
+const cJSON *cli_row_value(const cJSON *row, const char *key);
 
 /** Prints the row, or keeps it for the table. The caller must not use or free it afterwards. */
 void cli_report_add(cli_report *report, cJSON *row);

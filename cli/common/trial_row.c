@@ -52,6 +52,7 @@ cJSON *cli_trial_row(const tr_task *task, const tr_trial *trial, const char *err
     cJSON_AddStringToObject(row, "fingerprint", tr_hash_format(tr_task_fingerprint(task)).text);
     cJSON_AddStringToObject(row, "hw_name", task->target.hw_name.text);
     cJSON_AddStringToObject(row, "shape", tr_workload_format(&task->workload).text);
+    tr_workload_add_repeat(&task->workload, row);
     if (!correct) {
         for (size_t i = 0; i < measure_count; i++)
             cJSON_AddNullToObject(row, measures[i]);

@@ -174,7 +174,7 @@ static tr_status run_on(const cli_bundle *self, size_t device, cli_network_repor
 
 tr_status cli_bundle_run(const cli_bundle *bundle, cli_reporter *reporter, tr_error *err) {
     const cli_args *args = reporter->args;
-    cli_network_report report = {.reporter = reporter, .args = args};
+    cli_network_report report = {.reporter = reporter, .args = args, .setup = &bundle->setup};
     tr_samples outputs = {0};
     tr_status status = TR_OK;
     for (size_t device = 0; !status && device < bundle->setup.device_count; device++)

@@ -94,8 +94,7 @@ static void print_rows(cli_report *report, cJSON *rows) {
 }
 
 static bool has_own_tables(const cli_network_report *report) {
-    return !report->reporter->label && !report->args->text[OPT_JSON] &&
-           !report->args->text[OPT_CSV];
+    return !report->reporter->label && cli_prints_table(report->args);
 }
 
 /* A plan has one row for each run config, so it gets no rows for the layers. */
@@ -109,7 +108,13 @@ tr_status cli_network_report_add(cli_network_report *report, const tr_network_ru
     tr_status status = explain_network(reporter, run, title.text, total, err);
     if (!status && !planned) status = list_layers(reporter, run, layers, err);
     if (has_own_tables(report)) {
-        cli_network_print_table(run, title.text, layers, total, reporter->has_network_table);
+        const bool is_one_of_several = cli_side_by_side_wanted(report->args);
+        if (reporter->has_network_table) printf("\n");
+        /* The table for several devices has no room for what these two options add. */
+        if (!is_one_of_several || run->runs_layers || report->args->text[OPT_BASELINE])
+            cli_network_print_layers(run, layers, total);
+        if (is_one_of_several) cli_network_add_times(&report->layers, report->setup, run, layers);
+        cli_network_print_outcome(run, title.text, layers, total);
         reporter->has_network_table = true;
         cJSON_AddStringToObject(total, "title", title.text);
     } else {
@@ -122,6 +127,8 @@ tr_status cli_network_report_add(cli_network_report *report, const tr_network_ru
 }
 
 void cli_network_report_finish(cli_network_report *report) {
+    if (report->layers.layers.size) printf("\n");
+    cli_side_by_side_finish(&report->layers, report->setup);
     if (!has_own_tables(report))
         print_rows(&report->reporter->report, report->totals);
     else if (cJSON_GetArraySize(report->totals) > 1)

@@ -4,10 +4,12 @@
 #include "cli/layer/reporter.h"
 #include "tuner/run_network.h"
 
-/** Set the first two members and zero the rest. */
+/** Set the first three members and zero the rest. */
 typedef struct {
     cli_reporter *reporter;
     const cli_args *args;
+    const cli_setup *setup;
+    cli_side_by_side layers;
     cJSON *totals; /* The devices' rows, which come after all the layers' rows. */
 } cli_network_report;
 

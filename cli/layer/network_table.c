@@ -23,7 +23,8 @@ static const cli_column columns[] = {{"workload", "layer", CELL_TEXT},
                                      {"baseline_cycles", "baseline", CELL_COUNT},
                                      {"change", "change", CELL_PERCENT}};
 
-static void print_rows(const tr_network_run *run, const cJSON *layers, const cJSON *total) {
+void cli_network_print_layers(const tr_network_run *run, const cJSON *layers, const cJSON *total) {
+    if (!run->is_built) return;
     cJSON *rows = cJSON_Duplicate(layers, true), *last = cJSON_Duplicate(total, true);
     for (cJSON *row = rows ? rows->child : NULL; row; row = row->next) {
         if (tr_json_get(row, "alone_cycles")) cJSON_DeleteItemFromObject(row, "alone_seconds");
@@ -34,6 +35,23 @@ static void print_rows(const tr_network_run *run, const cJSON *layers, const cJS
     cJSON_AddItemToArray(rows, last);
     cli_report report = {NULL, columns, TR_COUNT(columns), rows, .has_rows = true};
     cli_report_finish(&report);
+}
+
+void cli_network_add_times(cli_side_by_side *table, const cli_setup *setup,
+                           const tr_network_run *run, const cJSON *layers) {
+    size_t number = 0;
+    const cJSON *row;
+    table->is_network = true;
+    cJSON_ArrayForEach(row, layers) {
+        cli_layer_time time = {.name = tr_json_get_text(row, "workload"), .repeat = 1};
+        if (run->trial.error_number)
+            time.no_time = run->trial.error_number == TR_TRIAL_WRONG ? "wrong" : "failed";
+        else if (tr_json_get(row, "seconds"))
+            time.seconds = tr_json_get_number(row, "seconds");
+        else
+            time.no_time = CLI_ON_HOST;
+        cli_side_by_side_add(table, setup, number++, (size_t)(run->device - setup->devices), &time);
+    }
 }
 
 static const char *plural(uint64_t count, const char *ending) {
@@ -98,10 +116,8 @@ static void print_untuned(const tr_network_run *run, const cJSON *layers) {
         printf("%zu of %zu layers are untuned.\n", untuned, all);
 }
 
-void cli_network_print_table(const tr_network_run *run, const char *title, const cJSON *layers,
-                             const cJSON *total, bool follows) {
-    if (follows) printf("\n");
-    if (run->is_built) print_rows(run, layers, total);
+void cli_network_print_outcome(const tr_network_run *run, const char *title, const cJSON *layers,
+                               const cJSON *total) {
     print_verdict(run, title);
     if (!run->is_built) return;
     cli_network_print_host_work(total);

@@ -115,7 +115,7 @@ tr_status cli_network_write_outputs(const cli_args *args, const tr_samples *outp
 
 tr_status cli_network_run(cli_network *network, cli_reporter *reporter, const cli_args *args,
                           const cli_setup *setup, tr_error *err) {
-    cli_network_report report = {.reporter = reporter, .args = args};
+    cli_network_report report = {.reporter = reporter, .args = args, .setup = setup};
     tr_status status = TR_OK;
     for (size_t device = 0; !status && device < network->run_count; device++) {
         tr_network_run *run = &network->runs[device];

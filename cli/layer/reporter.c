@@ -1,5 +1,6 @@
 #include "cli/layer/reporter.h"
 
+#include "cli/common/totals.h"
 #include "cli/common/trial_row.h"
 #include "cli/layer/commands.h"
 #include "cli/layer/explain.h"
@@ -9,8 +10,10 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"network", "network", CELL_TEXT},
                                      {"device", "device", CELL_TEXT},
                                      {"correct", "exact", CELL_TEXT},
+                                     {"repeat", "repeat", CELL_COUNT},
                                      {"cycles", "cycles", CELL_COUNT},
                                      {"seconds", "ms", CELL_MILLISECONDS},
+                                     CLI_SHARE_COLUMN,
                                      {"link_bytes", "link bytes", CELL_COUNT},
                                      {"link_seconds", "link ms", CELL_MILLISECONDS},
                                      {"macs", NULL, CELL_COUNT},
@@ -63,7 +66,22 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"first_wrong", NULL, CELL_TEXT},
                                      {"link_emulated", NULL, CELL_TEXT},
                                      {"total_seconds", NULL, CELL_MILLISECONDS},
-                                     {"hw_name", NULL, CELL_TEXT}};
+                                     {"hw_name", NULL, CELL_TEXT},
+                                     {"repeat", NULL, CELL_COUNT}};
+
+static void add_change(cJSON *total) {
+    const double before = tr_json_get_number(total, "baseline_cycles");
+    if (before > 0 && tr_json_get(total, "cycles"))
+        cJSON_AddNumberToObject(total, "change", tr_json_get_number(total, "cycles") / before - 1);
+}
+
+static const cli_totals totals = {
+    .name = "workload",
+    .measure = "seconds",
+    .groups = {"device", "hw_name", "flags"},
+    .sums = {"cycles", "link_bytes", "link_seconds", "baseline_cycles"},
+    .rates = {"gops", "utilization", "lanes"},
+    .complete = add_change};
 
 cli_reporter cli_reporter_start(const cli_args *args) {
     return (cli_reporter){.args = args,
@@ -147,8 +165,9 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
 
     const tr_status status = explain(reporter, choice, &result, row, err);
     if (cli_side_by_side_wanted(reporter->args)) {
-        cli_side_by_side_add(&reporter->side_by_side, &result, device, choice->source,
-                             &trial->link);
+        const cli_layer_time time = cli_time_of_run(choice, trial);
+        cli_side_by_side_add(&reporter->side_by_side, setup, number / setup->device_count, device,
+                             &time);
         cJSON_Delete(row);
     } else {
         reporter->has_emulated_link |= trial->link.is_emulated;
@@ -163,6 +182,7 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
 
 void cli_reporter_finish(cli_reporter *reporter) {
     const bool has_table = reporter->report.rows != NULL;
+    cli_report_add_totals(&reporter->report, &totals);
     cli_report_finish(&reporter->report);
     if (has_table && reporter->has_emulated_link) puts("The link is " CLI_EMULATED_LINK ".");
     fputs(tr_buffer_text(&reporter->explanations), reporter->args->text[OPT_CSV] ? stderr : stdout);

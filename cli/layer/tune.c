@@ -4,12 +4,14 @@
 #include "cli/common/console.h"
 #include "cli/common/setup.h"
 #include "cli/common/signals.h"
-#include "cli/common/table.h"
+#include "cli/common/totals.h"
 #include "cli/common/trial_row.h"
 #include "cli/layer/commands.h"
 #include "cli/layer/progress.h"
 #include "cli/layer/replay.h"
+#include "cli/layer/side_by_side.h"
 #include "cli/layer/tuned_models.h"
+#include "driver/workload/keys/keys.h"
 #include "tuner/resolve/model.h"
 #include "tuner/resolve/workloads.h"
 #include "tuner/tune.h"
@@ -23,8 +25,10 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"trials", "trials", CELL_COUNT},
                                      {"resumed", NULL, CELL_COUNT},
                                      {"failed", "failed", CELL_COUNT},
+                                     {"repeat", "repeat", CELL_COUNT},
                                      {"best.cycles", "cycles", CELL_COUNT},
                                      {"best.seconds", "ms", CELL_MILLISECONDS},
+                                     CLI_SHARE_COLUMN,
                                      {"best.gops", "GOPS", CELL_DECIMAL},
                                      {"best.utilization", "busy", CELL_PERCENT},
                                      {"best.lanes", "lanes", CELL_PERCENT},
@@ -39,7 +43,14 @@ static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"hw", NULL, CELL_TEXT},
                                      {"best.lanes", NULL, CELL_PERCENT},
                                      {"default_seconds", NULL, CELL_MILLISECONDS},
-                                     {"hw_name", NULL, CELL_TEXT}};
+                                     {"hw_name", NULL, CELL_TEXT},
+                                     {"repeat", NULL, CELL_COUNT}};
+
+static const cli_totals totals = {.name = "workload",
+                                  .measure = "best.seconds",
+                                  .groups = {"device", "hw_name"},
+                                  .sums = {"best.cycles"},
+                                  .rates = {"best.gops", "best.utilization", "best.lanes"}};
 
 typedef struct {
     const cli_args *args;
@@ -47,6 +58,7 @@ typedef struct {
     cli_tuned_models models;
     cli_progress progress;
     cli_report report;
+    cli_side_by_side best_times;
     bool failed;
 } tuner;
 
@@ -56,6 +68,7 @@ static cJSON *describe_result(const tuner *self, const tr_tuned_task *tuned) {
     cJSON *row = cJSON_CreateObject();
     cJSON_AddStringToObject(row, "workload", task->workload.name);
     cli_setup_add_device(self->args, &self->setup, tuned->device, row);
+    tr_workload_add_repeat(&task->workload, row);
     tr_json_add_count(row, "space", tr_space_size(&task->space));
     tr_json_add_count(row, "upstream_space", tr_space_upstream_size(&task->space));
     tr_json_add_count(row, "legal", state->legal);
@@ -84,6 +97,13 @@ static void begin_task(void *context, const tr_tuned_task *tuned, tr_tune_option
     options->interrupted = cli_catch_signals();
 }
 
+static void keep_best_time(tuner *self, const tr_tuned_task *tuned, const char *no_time) {
+    cli_layer_time time = cli_time_of_workload(&tuned->task.workload);
+    time.no_time = no_time;
+    if (!no_time) time.seconds = tr_trial_seconds(&tuned->state.best);
+    cli_side_by_side_add(&self->best_times, &self->setup, tuned->workload, tuned->device, &time);
+}
+
 static tr_status end_task(void *context, const tr_tuned_task *tuned, tr_status status,
                           const tr_error *why) {
     tuner *self = context;
@@ -95,8 +115,10 @@ static tr_status end_task(void *context, const tr_tuned_task *tuned, tr_status s
         cli_name_device(task->target.board, cli_setup_hw_label(&self->setup, tuned->device));
     if (status && cli_tuned_models_have(&self->models, &task->workload)) {
         cli_say("note: the host computes %s for %s: %s", task->workload.name, name.text, why->text);
+        keep_best_time(self, tuned, CLI_ON_HOST);
         return TR_OK;
     }
+    keep_best_time(self, tuned, status ? "cannot run" : state->has_best ? NULL : "failed");
     cli_report_add(&self->report, describe_result(self, tuned));
     cli_tuned_models_count(&self->models, tuned);
     if (status)
@@ -166,10 +188,21 @@ static tr_status tune_all(tuner *self, tr_error *err) {
     return self->failed ? CLI_FAIL_REPORTED(err, TR_ERR_MISMATCH) : TR_OK;
 }
 
+static void print_tables(tuner *self) {
+    cli_report_add_totals(&self->report, &totals);
+    cli_report_finish(&self->report);
+    if (cli_prints_table(self->args) &&
+        cli_side_by_side_devices(&self->best_times, &self->setup) > 1) {
+        printf("\n");
+        cli_side_by_side_finish(&self->best_times, &self->setup);
+    }
+    cli_side_by_side_free(&self->best_times);
+}
+
 static tr_status tune(const cli_args *args, tr_error *err) {
     tuner self = {.args = args, .report = CLI_REPORT(args, columns)};
     const tr_status status = tune_all(&self, err);
-    cli_report_finish(&self.report);
+    print_tables(&self);
     if (!status) cli_tuned_models_print(&self.models, args, &self.setup);
     cli_tuned_models_free(&self.models);
     cli_setup_free(&self.setup);

@@ -24,16 +24,19 @@ static tr_status add_layers(cli_tuned_models *self, const tr_resolved_model *res
     tuned_model *model = tr_buffer_extend(&self->models, sizeof *model);
     if (!model) return TR_NO_MEMORY(err);
     snprintf(model->name, sizeof model->name, "%s", resolved->graph.name);
-    for (uint32_t node = 0; node < tr_graph_node_count(&resolved->folded); node++) {
-        if (resolved->layer_of[node] == TR_NOT_A_LAYER) continue;
-        const tr_workload *layer = &tr_graph_node(&resolved->folded, node)->workload;
+    TR_EACH (const tr_workload, layer, resolved->layers) {
         const tr_workload_text shape = tr_workload_format(layer);
+        const bool is_new = !tr_map_has(&self->shapes, shape.text, strlen(shape.text));
         uint32_t *uses = tr_map_put(&model->uses, shape.text, strlen(shape.text), sizeof *uses);
-        if (!uses) return TR_NO_MEMORY(err);
-        ++*uses;
-        if (tr_map_has(&self->shapes, shape.text, strlen(shape.text))) continue;
-        TR_TRY(tr_map_number(&self->shapes, shape.text, strlen(shape.text), NULL, err));
-        TR_TRY(tr_buffer_add(workloads, layer, sizeof *layer, err));
+        size_t *place = tr_map_put(&self->shapes, shape.text, strlen(shape.text), sizeof *place);
+        if (!uses || !place) return TR_NO_MEMORY(err);
+        *uses = layer->repeat;
+        if (is_new) {
+            *place = TR_LENGTH(*workloads, tr_workload);
+            TR_TRY(tr_buffer_add(workloads, layer, sizeof *layer, err));
+        } else {
+            TR_ITEMS(*workloads, tr_workload)[*place].repeat += layer->repeat;
+        }
     }
     return TR_OK;
 }

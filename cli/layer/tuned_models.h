@@ -8,7 +8,7 @@
 /** Start from {0}. */
 typedef struct {
     tr_buffer models; /* Private. */
-    tr_map shapes;    /* The distinct layers of all of them. */
+    tr_map shapes;    /* Gives a size_t for each distinct layer: its place among the workloads. */
 } cli_tuned_models;
 
 /** Reads a model, and appends the layers that no earlier model has to `workloads`. */

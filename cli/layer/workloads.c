@@ -1,7 +1,7 @@
 #include "tuner/resolve/workloads.h"
 #include "cli/common/console.h"
 #include "cli/common/setup.h"
-#include "cli/common/table.h"
+#include "cli/common/totals.h"
 #include "cli/layer/commands.h"
 #include "driver/workload/keys/keys.h"
 #include "driver/workload/operators.h"
@@ -14,6 +14,9 @@
 static const cli_column common_columns[] = {{"name", "name", CELL_TEXT},
                                             {"op", "op", CELL_TEXT},
                                             {"batch", "batch", CELL_COUNT},
+                                            {"M", "M", CELL_COUNT},
+                                            {"N", "N", CELL_COUNT},
+                                            {"K", "K", CELL_COUNT},
                                             {"height", "height", CELL_COUNT},
                                             {"width", "width", CELL_COUNT},
                                             {"in_channels", "in", CELL_COUNT},
@@ -39,7 +42,12 @@ static const cli_column common_columns[] = {{"name", "name", CELL_TEXT},
                                             KEY("weight_zero"),
                                             KEY("has_table"),
                                             KEY("host_input"),
-                                            {"macs", "MACs", CELL_COUNT}};
+                                            {"repeat", "repeat", CELL_COUNT},
+                                            {"macs", "MACs", CELL_COUNT},
+                                            CLI_SHARE_COLUMN};
+/* In CSV these follow the operators' own keys. */
+static const cli_column last_columns[] = {KEY("M"), KEY("N"), KEY("K"), KEY("repeat")};
+static const cli_totals totals = {.name = "name", .measure = "macs"};
 
 /* In a model, a layer without weights counts no multiply-adds, so that they add up to its own. */
 static uint64_t count_macs(const tr_workload *workload, bool in_model) {
@@ -74,12 +82,14 @@ static tr_status gather(const cli_args *args, listing *all, tr_error *err) {
 
 static tr_status list(const cli_args *args, tr_error *err) {
     listing all = {0};
-    cli_column columns[TR_COUNT(common_columns) + TR_MAX_TEXT_KEYS];
+    cli_column columns[TR_COUNT(common_columns) + TR_MAX_TEXT_KEYS + TR_COUNT(last_columns)];
     cli_report report = {args, columns, TR_COUNT(common_columns), .rows = NULL};
     memcpy(columns, common_columns, sizeof common_columns);
     const tr_text_key *key;
     for (size_t i = 0; i < TR_MAX_TEXT_KEYS && (key = tr_text_key_at(i)); i++)
         columns[report.column_count++] = (cli_column){key->name, key->title, CELL_TEXT};
+    for (size_t i = 0; i < TR_COUNT(last_columns); i++)
+        columns[report.column_count++] = last_columns[i];
     const tr_status status = gather(args, &all, err);
     const uint64_t *macs = TR_ITEMS(all.macs, uint64_t);
     TR_EACH (const tr_workload, workload, all.workloads) {
@@ -88,6 +98,7 @@ static tr_status list(const cli_args *args, tr_error *err) {
         tr_json_add_count(row, "macs", *macs++);
         cli_report_add(&report, row);
     }
+    cli_report_add_totals(&report, &totals);
     cli_report_finish(&report);
     tr_buffer_free(&all.workloads);
     tr_buffer_free(&all.macs);
@@ -107,6 +118,7 @@ const cli_command cli_workloads = {
     "_h, _w\n"
     "  pad_top, pad_left, pad_bottom, pad_right; shift (8), clip_min (0), clip_max (127)\n"
     "  bias (1 for conv2d, else 0), bias_before_shift (0)\n"
+    "  repeat (1), which is how often the layer counts in totals\n"
     "  PyTorch's, Keras's, ONNX's and SCALE-Sim's names work too; so do pairs such as (3, 1) or "
     "3x1,\n"
     "  and pad=same or valid",

@@ -33,13 +33,18 @@ tr_status tr_problem_check(const tr_problem *problem, const tr_tensor *output, t
         at[axis] = rest % output->shape[axis];
     const bool channels_last = tr_is_qlayer(workload);
     const size_t *place = at + (channels_last ? 1 : 2);
-    char pixel[64] = "";
-    if (output->rank == 4) snprintf(pixel, sizeof pixel, " y=%zu x=%zu", place[0], place[1]);
-    return TR_FAIL(
-        err, TR_ERR_MISMATCH,
-        "differs from the CPU reference in %zu of %zu outputs; first at [n=%zu c=%zu%s]: "
-        "device %d, reference %d",
-        wrong, count, at[0], at[channels_last ? 3 : 1], pixel, got[first], wanted[first]);
+    char where[128];
+    if (output->rank == 4)
+        snprintf(where, sizeof where, "n=%zu c=%zu y=%zu x=%zu", at[0], at[channels_last ? 3 : 1],
+                 place[0], place[1]);
+    else if (output->rank == 3)
+        snprintf(where, sizeof where, "batch=%zu row=%zu column=%zu", at[0], at[1], at[2]);
+    else
+        snprintf(where, sizeof where, "n=%zu c=%zu", at[0], at[1]);
+    return TR_FAIL(err, TR_ERR_MISMATCH,
+                   "differs from the CPU reference in %zu of %zu outputs; first at [%s]: "
+                   "device %d, reference %d",
+                   wrong, count, where, got[first], wanted[first]);
 }
 
 uint8_t tr_problem_poison(const tr_problem *problem) {

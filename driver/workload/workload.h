@@ -15,6 +15,9 @@ enum { TR_PARAMETER_BYTES = 112 };
 typedef struct {
     char name[128];
     const tr_operator *op;
+    /* How often its network or table has it; see tr_workload_repeat. Like the name, it is no part
+     * of the computation, so records do not depend on it. */
+    uint32_t repeat;
     /* A struct that only the operator and its lowerings know; see TR_PARAMETERS. */
     _Alignas(double) uint8_t parameters[TR_PARAMETER_BYTES];
 } tr_workload;
@@ -72,6 +75,11 @@ static inline void tr_workload_describe(const tr_workload *workload, tr_tensor *
     for (uint32_t i = 0; i < TR_MAX_TENSORS; i++)
         tensors[i] = (tr_tensor){0};
     workload->op->describe(workload, tensors);
+}
+
+/** The weight of the workload in a total. It is 1 unless `repeat` was set. */
+static inline uint32_t tr_workload_repeat(const tr_workload *workload) {
+    return workload->repeat ? workload->repeat : 1;
 }
 
 static inline uint64_t tr_workload_useful_macs(const tr_workload *workload) {

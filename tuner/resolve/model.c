@@ -48,8 +48,11 @@ static tr_status number_layers(tr_resolved_model *model, tr_map *shapes, tr_erro
         const tr_workload_text shape = tr_workload_format(&node->workload);
         size_t number;
         TR_TRY(tr_map_number(shapes, shape.text, strlen(shape.text), &number, err));
-        if (number == TR_LENGTH(model->layers, tr_workload))
+        const bool is_new = number == TR_LENGTH(model->layers, tr_workload);
+        if (is_new)
             TR_TRY(tr_buffer_add(&model->layers, &node->workload, sizeof node->workload, err));
+        tr_workload *layer = &TR_ITEMS(model->layers, tr_workload)[number];
+        layer->repeat = is_new ? 1 : layer->repeat + 1;
         model->layer_of[i] = (uint32_t)number;
     }
     return TR_OK;

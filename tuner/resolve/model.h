@@ -9,7 +9,8 @@
 typedef struct {
     tr_graph graph;  /* As in the file. The reference computes this one. */
     tr_graph folded; /* What devices run. */
-    /* Of tr_workload: the distinct layers that a device may take, each under its first name. */
+    /* Of tr_workload: the distinct layers that a device may take, each under its first name and
+     * with its count as `repeat`. */
     tr_buffer layers;
     uint32_t *layer_of; /* For each folded node, its place in `layers` or TR_NOT_A_LAYER. */
 } tr_resolved_model;

@@ -116,10 +116,7 @@ static tr_status from_inline(const char *argument, tr_buffer *workloads, tr_erro
 static tr_status from_model(const char *path, tr_buffer *workloads, tr_error *err) {
     tr_resolved_model model = {0};
     const tr_status status = tr_resolve_model_layers(path, &model, err);
-    for (uint32_t node = 0; !status && node < tr_graph_node_count(&model.folded); node++)
-        if (model.layer_of[node] != TR_NOT_A_LAYER)
-            tr_buffer_append(workloads, &tr_graph_node(&model.folded, node)->workload,
-                             sizeof(tr_workload));
+    if (!status) tr_buffer_append(workloads, model.layers.data, model.layers.size);
     tr_resolved_model_free(&model);
     return status;
 }

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "cli/common/console.h"
 #include "cli/common/setup.h"
-#include "cli/common/table.h"
+#include "cli/common/totals.h"
 #include "cli/extras/jobs/jobs.h"
 #include "cli/extras/suite/planned.h"
 #include "extras/suite/module.h"
@@ -22,12 +22,16 @@ static const cli_column columns[] = {{"module", "module", CELL_TEXT},
                                      {"wgt_use", "wgt", CELL_PERCENT},
                                      {"acc_use", "acc", CELL_PERCENT},
                                      {"model_cycles", "cycles", CELL_COUNT},
+                                     CLI_SHARE_COLUMN,
                                      {"compile_seconds", "compile ms", CELL_MILLISECONDS},
                                      {"search_seconds", NULL, CELL_MILLISECONDS},
                                      {"slices", NULL, CELL_COUNT},
                                      {"config", NULL, CELL_TEXT},
                                      {"folder", NULL, CELL_TEXT},
                                      {"error", NULL, CELL_TEXT}};
+static const cli_totals totals = {.name = "module",
+                                  .measure = "model_cycles",
+                                  .sums = {"insn_count", "code_bytes", "compile_seconds"}};
 
 typedef struct {
     const cli_args *args;
@@ -142,6 +146,7 @@ tr_status cli_compile_plan(const cli_args *args, tr_error *err) {
     builder self = {
         .args = args, .report = CLI_REPORT(args, columns), .file = CLI_REPORT(args, columns)};
     const tr_status status = build_all(&self, err);
+    cli_report_add_totals(&self.report, &totals);
     cli_report_finish(&self.report);
     cli_report_finish(&self.file);
     TR_EACH (cJSON *, job, self.jobs)

@@ -5,18 +5,22 @@
 #include "driver/compiler/bound.h"
 #include "driver/compiler/fit.h"
 #include "driver/compiler/knobs.h"
+#include "driver/compiler/matmul_layout.h"
 #include "driver/compiler/stream_size.h"
 #include "driver/compiler/tvm_rules.h"
+#include "driver/workload/matmul.h"
 #include "driver/workload/quantized/quantized.h"
 
 tr_layout tr_accelerator_layout(const tr_workload *workload, const tr_hw *hw) {
     tr_layout layout;
-    if (!tr_is_qlayer(workload)) {
+    if (tr_is_qlayer(workload)) {
+        const tr_layer sums = tr_qlayer_sizes(tr_qlayer_of(workload));
+        tr_layout_init_sums(&layout, &sums, hw);
+    } else if (tr_is_matmul(workload)) {
+        tr_matmul_layout_init(&layout, workload, hw);
+    } else {
         tr_layout_init(&layout, tr_layer_of(workload), hw);
-        return layout;
     }
-    const tr_layer sums = tr_qlayer_sizes(tr_qlayer_of(workload));
-    tr_layout_init_sums(&layout, &sums, hw);
     return layout;
 }
 
@@ -147,14 +151,31 @@ const tr_stream_lowering tr_layer_streams = {.whole = whole,
                                              .copy_part = copy_part,
                                              .other_layout = &tr_narrow_layout};
 
-const tr_lowering tr_layer_on_accelerator = {.space = make_space,
-                                             .check = check,
-                                             .list_legal = list_legal,
-                                             .guess = guess,
-                                             .executor = &tr_accelerator_executor,
-                                             .streams = &tr_layer_streams,
-                                             .lower_bound = lower_bound,
-                                             .estimate = tr_accelerator_estimate,
-                                             .needs_shortlist = needs_shortlist,
-                                             .replacement = tr_narrow_layer_lowering,
-                                             .effort = effort};
+#define TILED_CONFIGS                                                              \
+    .space = make_space, .check = check, .list_legal = list_legal, .guess = guess, \
+    .executor = &tr_accelerator_executor, .lower_bound = lower_bound,              \
+    .estimate = tr_accelerator_estimate, .needs_shortlist = needs_shortlist, .effort = effort
+
+const tr_lowering tr_layer_on_accelerator = {TILED_CONFIGS, .streams = &tr_layer_streams,
+                                             .replacement = tr_narrow_layer_lowering};
+
+static tr_status pack_matmul(const tr_task *task, const tr_tensor *tensors, uint32_t tensor,
+                             void *packed, tr_error *err) {
+    (void)err;
+    const tr_layout layout = layout_of(task);
+    tr_matmul_layout_pack(&layout, tensors, tensor, packed);
+    return TR_OK;
+}
+
+static void unpack_matmul(const tr_task *task, const void *packed, tr_tensor *output) {
+    const tr_layout layout = layout_of(task);
+    tr_matmul_layout_unpack_output(&layout, packed, output);
+}
+
+static const tr_stream_lowering matmul_streams = {.whole = whole,
+                                                  .compile = compile,
+                                                  .pack = pack_matmul,
+                                                  .unpack_output = unpack_matmul,
+                                                  .copy_part = copy_part};
+
+const tr_lowering tr_matmul_on_accelerator = {TILED_CONFIGS, .streams = &matmul_streams};

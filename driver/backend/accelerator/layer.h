@@ -14,7 +14,7 @@ typedef struct {
 extern const tr_lowering tr_layer_on_accelerator;
 extern const tr_stream_lowering tr_layer_streams;
 
-/** Of a layer, or of the sums of a quantised one. */
+/** Of a layer, of a batch_matmul, or of the sums of a quantised one. */
 tr_layout tr_accelerator_layout(const tr_workload *workload, const tr_hw *hw);
 /** The task's workload must be a layer. */
 tr_status tr_accelerator_tile(const tr_task *task, const tr_config *config, tr_tiled_task *tiled,

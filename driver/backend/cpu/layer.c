@@ -1,6 +1,7 @@
 /* Layers on the processor: this joins the kernels of driver/cpu to the back end. */
 #include "base/clock.h"
 #include "driver/backend/cpu/configs.h"
+#include "driver/backend/matmul_executor.h"
 #include "driver/cpu/engine.h"
 #include "driver/cpu/knobs.h"
 
@@ -54,3 +55,13 @@ static void close_engine(void *state) {
 static const tr_executor executor = {sizeof(cpu), load, build, run, time_runs, close_engine};
 
 const tr_lowering tr_layer_on_cpu = {TR_CPU_CONFIGS, .executor = &executor};
+
+static tr_status load_matmul(void *state, tr_port *port, const tr_task *task,
+                             const tr_tensor *inputs, tr_error *err) {
+    (void)port;
+    return tr_matmul_load(state, &executor, task, inputs, err);
+}
+
+static const tr_executor matmul_executor = TR_MATMUL_EXECUTOR(load_matmul);
+
+const tr_lowering tr_matmul_on_cpu = {TR_CPU_CONFIGS, .executor = &matmul_executor};

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "driver/backend/gpu/gpu.h"
+#include "driver/backend/matmul_executor.h"
 #include "driver/gpu/cost.h"
 #include "driver/gpu/engine.h"
 #include "driver/gpu/knobs.h"
@@ -80,3 +81,17 @@ const tr_lowering tr_layer_on_gpu = {.space = tr_gpu_layer_space,
                                      .guess = tr_gpu_layer_guess,
                                      .features = tr_gpu_layer_features,
                                      .executor = &executor};
+
+static tr_status load_matmul(void *state, tr_port *port, const tr_task *task,
+                             const tr_tensor *inputs, tr_error *err) {
+    (void)port;
+    return tr_matmul_load(state, &executor, task, inputs, err);
+}
+
+static const tr_executor matmul_executor = TR_MATMUL_EXECUTOR(load_matmul);
+
+const tr_lowering tr_matmul_on_gpu = {.space = tr_gpu_layer_space,
+                                      .check = tr_gpu_layer_check,
+                                      .guess = tr_gpu_layer_guess,
+                                      .features = tr_gpu_layer_features,
+                                      .executor = &matmul_executor};

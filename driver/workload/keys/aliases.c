@@ -14,6 +14,7 @@ static const struct {
     {OP,
      FROM_ANY,
      {"type", "layer type", "op type", "operator", "operation", "class name", "class", "module"}},
+    {REPEAT, FROM_ANY, {"repeats", "repeat count", "repetitions", "occurrences", "count"}},
     {BATCH, FROM_ANY, {"batch size", "minibatch"}},
     {IN_CHANNELS,
      FROM_ANY,
@@ -107,6 +108,7 @@ bool tr_alias_is_fallback(tr_alias alias) {
 static const tr_op_alias operators[] = {
     {"Linear,LazyLinear", "dense", FROM_TORCH, false},
     {"Gemm,MatMul,MatMulInteger,QLinearMatMul", "dense", FROM_ONNX, false},
+    {"bmm,BatchMatMul,BatchMatMulV2,BatchMatMulV3", "batch_matmul", FROM_ANY, false},
     {"Dense,FullyConnected,FC", "dense", FROM_ANY, false},
     {"Conv2D,Conv,Convolution", "conv2d", FROM_ANY, false},
     {"Convolution2D", "conv2d", FROM_KERAS, false},

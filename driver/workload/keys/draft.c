@@ -11,7 +11,7 @@ bool tr_key_applies(const tr_operator *op, key_id key) {
         key = tr_keys[key].general;
     const char *name = tr_keys[key < BATCH ? INPUT_SHAPE : key].name;
     for (const char *const *taken = op->keys; *taken; taken++)
-        if (strcmp(*taken, name) == 0) return true;
+        if (strcmp(*taken, name) == 0 || strcmp(*taken, tr_keys[key].name) == 0) return true;
     return false;
 }
 
@@ -28,7 +28,7 @@ const char *tr_draft_text(const tr_draft *draft, const char *key) {
 }
 
 int32_t tr_draft_number(const tr_draft *draft, const char *key, int32_t absent) {
-    for (key_id id = BATCH; id < KEY_COUNT; id++)
+    for (key_id id = GEMM_M; id < KEY_COUNT; id++)
         if (draft->given[id] && strcmp(tr_keys[id].name, key) == 0)
             return (int32_t)draft->values[id];
     return absent;
@@ -72,6 +72,7 @@ tr_status tr_draft_finish(const tr_draft *draft, tr_workload *workload, tr_error
     TR_TRY(tr_draft_check_keys(draft, err));
     *workload = draft->workload;
     TR_TRY(workload->op->read_keys(draft, workload, err));
+    workload->repeat = (uint32_t)tr_draft_value(draft, REPEAT);
     tr_tensor tensors[TR_MAX_TENSORS];
     tr_workload_describe(workload, tensors);
     for (const tr_tensor *tensor = tensors; tensor < tensors + TR_MAX_TENSORS; tensor++)

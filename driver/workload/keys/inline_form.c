@@ -64,7 +64,12 @@ cJSON *tr_workload_to_json(const tr_workload *workload) {
     cJSON_AddStringToObject(row, tr_keys[NAME].name, workload->name);
     cJSON_AddStringToObject(row, tr_keys[OP].name, workload->op->name);
     workload->op->write_keys(workload, row);
+    tr_workload_add_repeat(workload, row);
     return row;
+}
+
+void tr_workload_add_repeat(const tr_workload *workload, cJSON *row) {
+    if (workload->repeat > 1) tr_json_add_count(row, tr_keys[REPEAT].name, workload->repeat);
 }
 
 cJSON *tr_tensor_task_arg(tr_dtype dtype, const uint32_t *shape, size_t rank) {

@@ -10,6 +10,7 @@ typedef enum {
     NAME,
     OP,
     TASK,
+    REPEAT,
     DTYPE,
     TEXT_KEY, /* Stands for every key that an operator declares as text. */
     /* These only imply or check the keys from BATCH on. No workload is written with them. */
@@ -75,7 +76,7 @@ typedef struct {
 extern const tr_key tr_keys[KEY_COUNT];
 
 /** Whether the operator takes a key from INPUT_SHAPE on. If it lists "input_shape", it takes all
- * the keys from there up to BATCH. */
+ * the keys from there up to BATCH; it may also list some of those singly. */
 bool tr_key_applies(const tr_operator *op, key_id key);
 bool tr_text_key_applies(const tr_operator *op, const char *name);
 /** Refuses a key that the operator does not take, unless it has its default. */

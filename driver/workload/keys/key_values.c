@@ -158,6 +158,23 @@ static tr_status set_number(tr_draft *draft, key_id key, const char *value, tr_e
     return TR_OK;
 }
 
+/* Papers write a count as "x3" or "3x", often with a multiplication sign. */
+static tr_status set_repeat(tr_draft *draft, const char *key, const char *value, tr_error *err) {
+    static const char times[] = "xX×";
+    const char *start = value + strspn(value, times);
+    const size_t length = strcspn(start, times);
+    const bool has_one_sign =
+        start == value ? !start[length + strspn(start + length, times)] : !start[length];
+    char digits[32];
+    if (has_one_sign && length > 0 && length < sizeof digits) {
+        snprintf(digits, sizeof digits, "%.*s", (int)length, start);
+        value = tr_text_trim(digits);
+    }
+    int64_t count;
+    TR_TRY(tr_text_integer(value, key, tr_keys[REPEAT].low, tr_keys[REPEAT].high, &count, err));
+    return tr_draft_put(draft, REPEAT, count, err);
+}
+
 tr_status tr_draft_set_alias(tr_draft *draft, tr_alias alias, const char *value, tr_error *err) {
     const key_id key = alias.key;
     if (key == NAME) return set_text(draft, alias, value, err);
@@ -174,6 +191,7 @@ tr_status tr_draft_set_alias(tr_draft *draft, tr_alias alias, const char *value,
         return TR_OK;
     }
     draft->origins |= alias.origin;
+    if (key == REPEAT) return set_repeat(draft, alias.name, value, err);
     if (key <= WEIGHT_SHAPE) return set_text(draft, alias, value, err);
     if (key == DATA_FORMAT) return set_data_format(draft, value, err);
     if (key == PAD || (key >= PADS && key <= PADDING_MODE))

@@ -11,6 +11,7 @@ const tr_key tr_keys[KEY_COUNT] = {
     {"name", 0, 0, 0, NAME},
     {"op", 0, 0, 0, NAME},
     {"task", 0, 0, 0, NAME},
+    {"repeat", 1, MAX_SIZE, 1, NAME},
     {"dtype", 0, 0, 0, NAME},
     {"", 0, 0, 0, NAME},
     {"input_shape", 0, 0, 0, NAME},

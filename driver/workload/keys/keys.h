@@ -47,9 +47,12 @@ typedef struct {
     char text[512];
 } tr_workload_text;
 
-/** The inline form with every key but the name. Equal text means the same computation. */
+/** The inline form with every key but the name and `repeat`. Equal text means the same computation.
+ */
 tr_workload_text tr_workload_format(const tr_workload *workload);
-/** The same keys and the name as an object: a row of a table. */
+/** All of its keys as an object: a row of a table. */
 cJSON *tr_workload_to_json(const tr_workload *workload);
+/** Adds "repeat" to a row, unless it is 1. */
+void tr_workload_add_repeat(const tr_workload *workload, cJSON *row);
 /** A tensor as AutoTVM's ARGS have it: ["TENSOR", shape, type]. */
 cJSON *tr_tensor_task_arg(tr_dtype dtype, const uint32_t *shape, size_t rank);

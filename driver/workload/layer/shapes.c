@@ -13,11 +13,12 @@ static tr_status from_matrix_sizes(tr_draft *draft, tr_error *err) {
     if (!given[GEMM_M] && !given[GEMM_N] && !given[GEMM_K]) return TR_OK;
     if (!given[GEMM_M] || !given[GEMM_N] || !given[GEMM_K] ||
         draft->workload.op->variant != TR_DENSE)
-        return TR_FAIL(err, TR_ERR_INPUT,
-                       "M, N and K are keys only together, and only of a dense layer");
+        return TR_FAIL(
+            err, TR_ERR_INPUT,
+            "M, N and K are keys only together, and only of a dense layer or a batch_matmul");
     if (tr_draft_value(draft, BATCH) != 1)
         return TR_FAIL(err, TR_ERR_INPUT,
-                       "a batch beside M, N and K means several matrix products; give each a row, "
+                       "a batch beside M, N and K means several matrix products; use batch_matmul, "
                        "or multiply M by it if they share their weights");
     draft->given[BATCH] = false;
     TR_TRY(tr_draft_put(draft, BATCH, draft->values[GEMM_M], err));

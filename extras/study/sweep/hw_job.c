@@ -1,5 +1,5 @@
 /* The job that tunes a table on one hardware config with the timing model. Its result is "cycles",
- * summed over the table. */
+ * summed over the table with each layer's repeat count. */
 #include "extras/study/sweep/hw_space.h"
 
 #include <math.h>
@@ -14,6 +14,7 @@ void tr_hw_job_describe(const tr_hw *hw, bool portable, const tr_buffer *workloa
     TR_EACH (tr_workload, workload, *workloads) {
         cJSON *entry = cJSON_CreateObject();
         tr_job_add_workload(entry, workload);
+        tr_json_add_count(entry, "repeat", tr_workload_repeat(workload));
         cJSON_AddItemToArray(list, entry);
     }
 }
@@ -26,7 +27,8 @@ static tr_status add_best_cycles(const tr_target *target, const cJSON *entry, ui
     TR_TRY(tr_job_read_task(entry, target, &task, err));
     TR_TRY(tr_task_default_config(&task, &config, err));
     TR_TRY(task.lowering->estimate(&task, &config, &seconds, err));
-    *cycles += (uint64_t)llround(seconds * target->hw.clock_mhz * 1e6);
+    *cycles += tr_json_get_count(entry, "repeat") *
+               (uint64_t)llround(seconds * target->hw.clock_mhz * 1e6);
     return TR_OK;
 }
 
