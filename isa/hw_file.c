@@ -44,36 +44,15 @@ static tr_status open_folder(const char *folder, tr_json_file *file, tr_error *e
     return check_board(file, true, err);
 }
 
-/* Reads "KEY=VALUE,KEY=VALUE" as if a file had those keys. */
-static tr_status open_inline(const char *keys, tr_json_file *file, tr_error *err) {
-    char *copy = strdup(keys), *cursor = copy;
-    file->path = "--hw";
-    file->root = cJSON_CreateObject();
-    tr_status status = copy && file->root ? TR_OK : TR_NO_MEMORY(err);
-    for (char *value; !status && (value = tr_text_split(&cursor, ','));) {
-        const char *key = tr_text_trim(tr_text_split(&value, '='));
-        if (!value && *key)
-            status = TR_FAIL(err, TR_ERR_INPUT, "--hw: expected KEY=VALUE, not \"%.60s\"", key);
-        else if (value && !cJSON_AddStringToObject(file->root, key, tr_text_trim(value)))
-            status = TR_NO_MEMORY(err);
-    }
-    free(copy);
-    return status;
-}
-
 static tr_status open_default(tr_json_file *file, tr_error *err) {
     file->path = TR_DEFAULT_HW_NAME;
     file->root = cJSON_CreateObject();
     return cJSON_AddObjectToObject(file->root, "hardware") ? TR_OK : TR_NO_MEMORY(err);
 }
 
-tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err) {
-    if (!tr_path_exists(name_or_path)) {
-        if (strcasecmp(name_or_path, TR_DEFAULT_HW_NAME) == 0) return open_default(file, err);
-        if (name_or_path[strcspn(name_or_path, "=/")] == '=' &&
-            !tr_path_has_suffix(name_or_path, ".json"))
-            return open_inline(name_or_path, file, err);
-    }
+static tr_status open_whole(const char *name_or_path, tr_json_file *file, tr_error *err) {
+    if (!tr_path_exists(name_or_path) && strcasecmp(name_or_path, TR_DEFAULT_HW_NAME) == 0)
+        return open_default(file, err);
     tr_known_names names = {.typed = name_or_path};
     tr_hw_name name;
     const tr_embedded_file *board;
@@ -101,6 +80,62 @@ tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err
         TR_TRY(tr_json_file_read(file, name_or_path, MAX_FILE_BYTES, err));
     }
     return check_board(file, false, err);
+}
+
+const char *tr_hw_inline_keys(const char *text) {
+    const char *equals = strchr(text, '='), *keys = equals;
+    if (!equals || tr_path_exists(text) || tr_path_has_suffix(text, ".json")) return NULL;
+    while (keys > text && keys[-1] != ',')
+        keys--;
+    return memchr(keys, '/', (size_t)(equals - keys)) ? NULL : keys;
+}
+
+/* The base's own value of a key is dropped first, so that a key given twice inline is still
+ * refused. */
+static tr_status lay_keys_over(cJSON *config, char *keys, tr_error *err) {
+    int base_count = cJSON_GetArraySize(config);
+    for (char *value; (value = tr_text_split(&keys, ','));) {
+        const char *key = tr_text_trim(tr_text_split(&value, '='));
+        if (!value && !*key) continue;
+        if (!value)
+            return TR_FAIL(err, TR_ERR_INPUT, "--hw: expected KEY=VALUE, not \"%.60s\"", key);
+        for (int i = base_count; i-- > 0;) {
+            if (!tr_text_same_name(cJSON_GetArrayItem(config, i)->string, key)) continue;
+            cJSON_DeleteItemFromArray(config, i);
+            base_count--;
+        }
+        if (!cJSON_AddStringToObject(config, key, tr_text_trim(value))) return TR_NO_MEMORY(err);
+    }
+    return TR_OK;
+}
+
+/* `text` is a copy of "KEY=VALUE,..." or "BASE,KEY=VALUE,...", whose keys start at `offset`. */
+static tr_status open_inline(char *text, size_t offset, tr_json_file *file, tr_error *err) {
+    if (offset) {
+        text[offset - 1] = '\0';
+        const char *base = tr_text_trim(text);
+        TR_TRY(tr_board_refuse_ambiguous(base, err));
+        const tr_status status = open_whole(base, file, err);
+        file->path = "--hw"; /* It may have pointed into `text`. */
+        TR_TRY(status);
+    } else if (!(file->root = cJSON_CreateObject())) {
+        return TR_NO_MEMORY(err);
+    }
+    file->path = "--hw";
+    tr_buffer_truncate(&file->text, 0); /* Its lines no longer match the tree. */
+    cJSON *of_board = cJSON_GetObjectItemCaseSensitive(file->root, "hardware");
+    cJSON *config = of_board ? of_board : file->root;
+    return cJSON_IsObject(config) ? lay_keys_over(config, text + offset, err) : TR_OK;
+}
+
+tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err) {
+    const char *keys = tr_hw_inline_keys(name_or_path);
+    if (!keys) return open_whole(name_or_path, file, err);
+    char *copy = strdup(name_or_path);
+    const tr_status status =
+        copy ? open_inline(copy, (size_t)(keys - name_or_path), file, err) : TR_NO_MEMORY(err);
+    free(copy);
+    return status;
 }
 
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err) {

@@ -25,14 +25,17 @@ tr_status tr_hw_apply(tr_hw *hw, const tr_json_file *file, const cJSON *object, 
 tr_status tr_hw_apply_config(tr_hw *hw, const tr_json_file *file, const cJSON *object,
                              const tr_notes *notes, tr_error *err);
 /** Reads a board's name or folder, a vta_config.json, "default", or keys such as
- * "LOG_BLOCK=5,MUL=0". Keys that are left out take the defaults, except that a file with VTA's
- * TARGET or HW_VER has no rescale unit unless it says so. */
+ * "LOG_BLOCK=5,MUL=0", which may also follow one of the others and a comma. Keys that are left out
+ * take the defaults, except that a file with VTA's TARGET or HW_VER has no rescale unit unless it
+ * says so. */
 tr_status tr_hw_load(const char *name_or_path, tr_hw *hw, tr_error *err);
 /** The same, with notes on an old HW_VER and on keys that have no effect. */
 tr_status tr_hw_load_with_notes(const char *name_or_path, const tr_notes *notes, tr_hw *hw,
                                 tr_error *err);
 /** Parses the board.json of a built-in board or of a folder, or a file. */
 tr_status tr_hw_open(const char *name_or_path, tr_json_file *file, tr_error *err);
+/** Where the keys begin in a text such as "ulx3s,CLOCK_MHZ=25"; NULL if it has none. */
+const char *tr_hw_inline_keys(const char *text);
 /** The start of VTA's model string for a board or a file: its TARGET, or else its name. */
 tr_status tr_hw_tvm_board(const char *name_or_path, char *board, size_t size, tr_error *err);
 

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "isa/hw_file.h"
 
-enum { HASH_DIGITS = 6, MOST_BYTES_OF_KEYS = 40 };
+enum { HASH_DIGITS = 6 };
 
 static tr_hw_name cut_text(const char *text, size_t most_bytes) {
     tr_hw_name name = {""};
@@ -52,6 +52,23 @@ static tr_hw_name with_hash(const char *text, const tr_hw *hw) {
     return name;
 }
 
+/* Appends the keys in which `hw` differs from `base` to `start`, which may be empty. */
+static tr_hw_name with_keys(const char *start, const tr_hw *base, const tr_hw *hw) {
+    tr_buffer text = {0};
+    tr_hw_name size;
+    tr_buffer_printf(&text, "%s", start);
+    for (uint32_t key = 0; tr_hw_key(key); key++)
+        if (tr_hw_get(hw, key) != tr_hw_get(base, key))
+            tr_buffer_printf(&text, "%s%s=%u", text.size ? "," : "", tr_hw_key(key),
+                             tr_hw_get(hw, key));
+    snprintf(size.text, sizeof size.text, "%ux%u", tr_hw_batch(hw), tr_hw_block(hw));
+    const tr_hw_name name = text.failed || text.size > TR_HW_NAME_MAX_BYTES
+                                ? with_hash(*start ? start : size.text, hw)
+                                : tr_hw_name_from_text(tr_buffer_text(&text));
+    tr_buffer_free(&text);
+    return name;
+}
+
 tr_hw_name tr_hw_name_by_keys(const tr_hw *hw) {
     const tr_hw usual = tr_hw_default();
     if (tr_hw_equal(hw, &usual)) return (tr_hw_name){TR_DEFAULT_HW_NAME};
@@ -59,16 +76,7 @@ tr_hw_name tr_hw_name_by_keys(const tr_hw *hw) {
     tr_hw other;
     for (uint32_t i = 0; tr_hw_board(i, &name); i++)
         if (tr_hw_load(name.text, &other, NULL) == TR_OK && tr_hw_equal(hw, &other)) return name;
-    tr_buffer keys = {0};
-    for (uint32_t key = 0; tr_hw_key(key); key++)
-        if (tr_hw_get(hw, key) != tr_hw_get(&usual, key))
-            tr_buffer_printf(&keys, "%s%s=%u", keys.size ? "," : "", tr_hw_key(key),
-                             tr_hw_get(hw, key));
-    snprintf(name.text, sizeof name.text, "%ux%u", tr_hw_batch(hw), tr_hw_block(hw));
-    name = keys.failed || keys.size > MOST_BYTES_OF_KEYS ? with_hash(name.text, hw)
-                                                         : tr_hw_name_from_text(keys.data);
-    tr_buffer_free(&keys);
-    return name;
+    return with_keys("", &usual, hw);
 }
 
 tr_hw_name tr_hw_name_by_fingerprint(const char *fingerprint) {
@@ -77,9 +85,12 @@ tr_hw_name tr_hw_name_by_fingerprint(const char *fingerprint) {
 }
 
 /* A pipe cannot be read a second time, so its `name` key is not found. */
+static bool is_pipe(const char *source) {
+    return tr_path_exists(source) && !tr_path_is_file(source) && !tr_path_is_folder(source);
+}
+
 static bool read_name_key(const char *source, tr_hw_name *name) {
-    if (tr_path_exists(source) && !tr_path_is_file(source) && !tr_path_is_folder(source))
-        return false;
+    if (is_pipe(source)) return false;
     tr_json_file file = {0};
     tr_buffer text = {0};
     if (tr_hw_open(source, &file, NULL) == TR_OK) {
@@ -104,11 +115,27 @@ static char *cut_last_part(char *path) {
     return slash + 1;
 }
 
+/* For "BASE,KEY=VALUE". A name that came with the base is the base's alone. */
+static tr_hw_name name_changed_base(const char *source, const char *keys, const tr_hw *hw) {
+    tr_hw_name name;
+    tr_path base;
+    tr_hw unchanged;
+    if (read_name_key(keys, &name)) return name;
+    snprintf(base.text, sizeof base.text, "%.*s", (int)(keys - 1 - source), source);
+    const char *path = tr_text_trim(base.text);
+    if (is_pipe(path) || tr_hw_load(path, &unchanged, NULL)) return tr_hw_name_by_keys(hw);
+    return with_keys(tr_hw_name_of(path, &unchanged).text, &unchanged, hw);
+}
+
 tr_hw_name tr_hw_name_of(const char *source, const tr_hw *hw) {
     tr_hw_name name;
     tr_path path;
     if (!source) return tr_hw_name_by_keys(hw);
+    const char *keys = tr_hw_inline_keys(source);
+    if (keys && keys != source) return name_changed_base(source, keys, hw);
     if (read_name_key(source, &name) || tr_board_name(source, &name)) return name;
+    const tr_hw usual = tr_hw_default();
+    if (keys && !tr_hw_equal(hw, &usual)) return with_keys("", &usual, hw);
     if (!tr_path_is_file(source) || tr_path_format(&path, NULL, "%s", source))
         return tr_hw_name_by_keys(hw);
     char *file = cut_last_part(path.text), *dot = strrchr(file, '.');

@@ -21,7 +21,8 @@ tr_status tr_hw_check_name(const char *value, tr_error *err);
 
 /** Names `hw`, which was loaded from `source`, the text of --hw or NULL. The name is the config's
  * `name` key, or else the board's name, or else the file's without its folder and extension. A
- * config with none of these is named by its keys. */
+ * config with none of these is named by its keys. Keys that change a board or a file follow its
+ * name. */
 tr_hw_name tr_hw_name_of(const char *source, const tr_hw *hw);
 /** The default's or a board's name if it is that machine. Otherwise the keys that differ from the
  * default, as in "LOG_BLOCK=5", or the array's size and a hash if those are too long. */

@@ -14,6 +14,9 @@ static const struct naming {
     {"a file", "--hw configs/wide.v2.json", "configs/wide.v2.json", WIDE, "wide.v2"},
     {"a name key", "--hw a.json", "a.json", "{\"Name\": \"Große Kiste\"}", "Große Kiste"},
     {"keys", "--hw clock_mhz=50,LOG_BLOCK=5", NULL, NULL, "LOG_BLOCK=5,CLOCK_MHZ=50"},
+    {"a board with keys", "--hw ULX3S,clock_mhz=25", NULL, NULL, "ulx3s,CLOCK_MHZ=25"},
+    {"a named file with keys", "--hw a.json,CLOCK_MHZ=25", "a.json",
+     "{\"name\": \"big\", \"CLOCK_MHZ\": 50}", "big,CLOCK_MHZ=25"},
     {"keys with a name", "--hw LOG_BLOCK=5,name=small", NULL, NULL, "small"}};
 
 static void is_named(void **state) {
@@ -43,6 +46,16 @@ static void bad_keys_are_refused(void **state) {
     (void)state;
     assert_contains(tilerig(2, RUN " --hw LOG_BLOK=3").err, "LOG_BLOCK");
     assert_contains(tilerig(2, RUN " --hw LOG_BLOCK=5,4").err, "expected KEY=VALUE");
+}
+
+static void keys_change_only_themselves(void **state) {
+    (void)state;
+    write_text("wide.json", WIDE);
+    write_text("slow.json", "{\"LOG_BLOCK\": 5, \"CLOCK_MHZ\": 25}");
+    const char *rows = tilerig(0, RUN " --json --hw slow.json --hw wide.json,CLOCK_MHZ=25").out;
+    assert_string_equal(format("%s", text_at(rows, 0, "fingerprint")),
+                        text_at(rows, 1, "fingerprint"));
+    assert_contains(tilerig(2, RUN " --hw wide.json,LOG_BLOCK=4,LOG_BLOCK=5").err, "given twice");
 }
 
 static void machines_with_one_name_are_told_apart(void **state) {
@@ -93,6 +106,7 @@ int main(void) {
     ADD_ROWS(is_named, namings);
     ADD_ROWS(is_refused, refusals);
     ADD(bad_keys_are_refused);
+    ADD(keys_change_only_themselves);
     ADD(machines_with_one_name_are_told_apart);
     ADD(records_and_baselines_match_by_content);
     ADD(names_stay_text);
