@@ -3,7 +3,7 @@
 #include "cli/common/console.h"
 #include "cli/common/failures.h"
 #include "cli/common/setup.h"
-#include "cli/common/table.h"
+#include "cli/common/totals.h"
 #include "cli/common/trial_row.h"
 #include "cli/stream/commands.h"
 #include "driver/locate/edit.h"
@@ -14,9 +14,12 @@ static const cli_column columns[] = {{"case", "case", CELL_TEXT},
                                      {"device", "device", CELL_TEXT},
                                      {"correct", "correct", CELL_TEXT},
                                      {"cycles", "cycles", CELL_COUNT},
+                                     CLI_SHARE_COLUMN,
                                      {"host_seconds", "host ms", CELL_MILLISECONDS},
                                      {"predicted", NULL, CELL_TEXT},
                                      {"error", NULL, CELL_TEXT}};
+static const cli_totals totals = {
+    .name = "case", .measure = "cycles", .groups = {"device"}, .sums = {"host_seconds"}};
 
 typedef struct {
     const cli_args *args;
@@ -140,6 +143,7 @@ static tr_status execute(const cli_args *args, tr_error *err) {
     TR_TRY(check_usage(args, err));
     executor self = {.args = args, .report = CLI_REPORT(args, columns)};
     const tr_status status = cli_each_case(args, run_case, &self, err);
+    cli_report_add_totals(&self.report, &totals);
     cli_report_finish(&self.report);
     for (size_t i = 0; i < TR_COUNT(self.ports); i++)
         tr_port_close(&self.ports[i]);

@@ -69,7 +69,8 @@ static void several_devices_share_one_table(void **state) {
     const char *table = tilerig(0, "run lstm -d sim -d cpu").out;
     double sim[3], cpu[3];
     require(sscanf(table,
-                   "workload sim ms cpu ms lstm.dense.1 %lf %lf lstm.dense.4 %lf %lf total %lf %lf",
+                   "workload sim ms share cpu ms share lstm.dense.1 %lf %*s %lf %*s "
+                   "lstm.dense.4 %lf %*s %lf %*s total %lf %lf",
                    &sim[0], &cpu[0], &sim[1], &cpu[1], &sim[2], &cpu[2]) == 6);
     assert_float_equal(
         sim[0], 1000 * number_at(tilerig(0, "run lstm -d sim --json").out, 0, "seconds"), 1e-4);
@@ -85,7 +86,7 @@ static void a_device_that_lacks_a_layer_gets_no_total(void **state) {
         tilerig(1, "run lstm.dense.1 dense:name=long,in_channels=65536,out_channels=4 -d cpu -d "
                    "sim --hw icebreaker")
             .out;
-    assert_int_equal(count_parts(table, "failed"), 1);
+    assert_int_equal(count_parts(table, "cannot run"), 1);
     assert_int_equal(count_parts(table, "incomplete"), 1);
     assert_int_equal(count_parts(table, "x\n"), 1);
 }
