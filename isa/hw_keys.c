@@ -153,7 +153,7 @@ static tr_status apply_member(tr_hw *hw, const cJSON *object, const cJSON *membe
     if (now == FORK_PASS) return tr_hw_apply_fork_key(hw, object, member, err);
     if (tr_json_is_repeated(object, member))
         return TR_FAIL(err, TR_ERR_INPUT, "%.60s is given twice", member->string);
-    if (tr_hw_is_name_key(member->string) && !cJSON_IsString(member) && !cJSON_IsNumber(member))
+    if (tr_hw_is_name_key(member->string) && (cJSON_IsArray(member) || cJSON_IsObject(member)))
         return TR_FAIL(err, TR_ERR_INPUT, "name must be text");
     tr_buffer text = {0};
     tr_json_scalar_text(&text, member);

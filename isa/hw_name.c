@@ -36,7 +36,6 @@ bool tr_hw_is_name_key(const char *key) {
 }
 
 tr_status tr_hw_check_name(const char *value, tr_error *err) {
-    if (!value[strspn(value, " ")]) return TR_FAIL(err, TR_ERR_INPUT, "name is empty");
     if (strlen(value) > TR_HW_NAME_MAX_BYTES)
         return TR_FAIL(err, TR_ERR_INPUT, "name has %zu bytes, more than the limit of %d",
                        strlen(value), TR_HW_NAME_MAX_BYTES);
@@ -97,11 +96,11 @@ static bool read_name_key(const char *source, tr_hw_name *name) {
         const cJSON *of_board = tr_json_get(file.root, "hardware"), *member;
         const cJSON *config = of_board ? of_board : file.root;
         cJSON_ArrayForEach(member, config) {
-            if (member->string && tr_hw_is_name_key(member->string))
+            if (member->string && tr_hw_is_name_key(member->string) && !cJSON_IsNull(member))
                 tr_json_scalar_text(&text, member);
         }
     }
-    *name = tr_hw_name_from_text(tr_buffer_text(&text));
+    *name = tr_hw_name_from_text(text.size ? tr_text_trim(text.data) : "");
     tr_buffer_free(&text);
     tr_json_file_free(&file);
     return *name->text != '\0';

@@ -16,7 +16,7 @@ enum { TR_HW_NAME_MAX_BYTES = 63 };
 tr_hw_name tr_hw_name_from_text(const char *text);
 /** Whether this member of a config is its `name`. */
 bool tr_hw_is_name_key(const char *key);
-/** Refuses a value of `name` that is blank, or that tr_hw_name_from_text would change. */
+/** Refuses a value of `name` that tr_hw_name_from_text would change. */
 tr_status tr_hw_check_name(const char *value, tr_error *err);
 
 /** Names `hw`, which was loaded from `source`, the text of --hw or NULL. The name is the config's

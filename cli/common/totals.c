@@ -9,6 +9,7 @@
 typedef struct {
     const cJSON *first;
     double layers, measure, sums[CLI_MAX_TOTALLED], rates[CLI_MAX_TOTALLED];
+    bool is_measured; /* Whether any row has the measure's key, even if with null. */
     bool is_incomplete;
 } group;
 
@@ -37,6 +38,7 @@ static void count_row(const cli_totals *totals, const cJSON *row, group *sum) {
     const double repeat = repeat_of(row), measure = repeat * number_at(row, totals->measure);
     if (!sum->first) sum->first = row;
     sum->layers += repeat;
+    sum->is_measured |= cli_row_value(row, totals->measure) != NULL;
     sum->is_incomplete |= isnan(measure);
     if (isnan(measure)) return;
     sum->measure += measure;
@@ -86,6 +88,7 @@ void cli_report_add_totals(cli_report *report, const cli_totals *totals) {
         if (has_repeats && !tr_json_get(row, "repeat")) tr_json_add_count(row, "repeat", 1);
     }
     TR_EACH (const group, sum, groups.values)
-        if (sum->layers > 1) cJSON_AddItemToArray(report->rows, make_total(totals, sum));
+        if (sum->layers > 1 && sum->is_measured)
+            cJSON_AddItemToArray(report->rows, make_total(totals, sum));
     tr_map_free(&groups);
 }

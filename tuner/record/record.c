@@ -143,17 +143,6 @@ void tr_record_model(const tr_record *record, char *model, size_t size) {
     tr_target_string_free(&target);
 }
 
-tr_hw_name tr_record_hw_name(const tr_record *record) {
-    if (*record->hw_name || !*record->fingerprint) return tr_hw_name_from_text(record->hw_name);
-    char model[160], board[32];
-    tr_hw_name name;
-    tr_record_model(record, model, sizeof model);
-    /* Boards may share a config, but a real one is named in the model. */
-    if (sscanf(model, "tilerig-%31[^_]", board) == 1 && tr_board_is_built_in(board, &name))
-        return name;
-    return tr_hw_name_by_fingerprint(record->fingerprint);
-}
-
 bool tr_record_is_for(const tr_record *record, const tr_task *task) {
     const tr_target *target = &task->target;
     return !record->is_0_1 && !record->pickled &&

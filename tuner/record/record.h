@@ -15,7 +15,7 @@ typedef struct {
     double seconds; /* The mean of its costs. */
 
     const char *workload, *name, *fingerprint, *build;
-    const char *hw_name;    /* Empty in an older record too; see tr_record_hw_name. */
+    const char *hw_name;    /* Empty in an older record too. */
     const char *rtl;        /* Empty if the device has no RTL, or the record does not say which. */
     const char *tvm_device; /* With --tvm-compatible, the device that measured it; else empty. */
     bool portable, predicted, worker_lost;
@@ -46,9 +46,6 @@ tr_status tr_record_config(const tr_record *record, const tr_space *space, tr_co
                            tr_error *err);
 /** The value of -model in its target, or "unknown". */
 void tr_record_model(const tr_record *record, char *model, size_t size);
-/** The name of its hardware. An older record gets that of the board or default machine with its
- * fingerprint, which is slow to find. Empty if there is no such machine. */
-tr_hw_name tr_record_hw_name(const tr_record *record);
 /** Whether tilerig wrote it, as JSON of format 0.2, for this task's target and mode. */
 bool tr_record_is_for(const tr_record *record, const tr_task *task);
 /** Whether it is also for this workload and this RTL. */

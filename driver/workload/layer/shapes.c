@@ -11,8 +11,11 @@ static const tr_sizes *shape_of(const tr_draft *draft, key_id key) {
 static tr_status from_matrix_sizes(tr_draft *draft, tr_error *err) {
     const bool *given = draft->given;
     if (!given[GEMM_M] && !given[GEMM_N] && !given[GEMM_K]) return TR_OK;
-    if (!given[GEMM_M] || !given[GEMM_N] || !given[GEMM_K] ||
-        draft->workload.op->variant != TR_DENSE)
+    for (key_id key = GEMM_M; key <= GEMM_K; key++)
+        if (!given[key] && draft->workload.op->variant == TR_DENSE)
+            return TR_FAIL(err, TR_ERR_INPUT, "%s is missing; M, N and K are keys only together",
+                           tr_keys[key].name);
+    if (draft->workload.op->variant != TR_DENSE)
         return TR_FAIL(
             err, TR_ERR_INPUT,
             "M, N and K are keys only together, and only of a dense layer or a batch_matmul");

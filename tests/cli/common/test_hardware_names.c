@@ -13,6 +13,7 @@ static const struct naming {
     {"a board", "--hw ULX3S", NULL, NULL, "ulx3s"},
     {"a file", "--hw configs/wide.v2.json", "configs/wide.v2.json", WIDE, "wide.v2"},
     {"a name key", "--hw a.json", "a.json", "{\"Name\": \"Große Kiste\"}", "Große Kiste"},
+    {"a blank name", "--hw a.json", "a.json", "{\"name\": \" \"}", "a"},
     {"keys", "--hw clock_mhz=50,LOG_BLOCK=5", NULL, NULL, "LOG_BLOCK=5,CLOCK_MHZ=50"},
     {"a board with keys", "--hw ULX3S,clock_mhz=25", NULL, NULL, "ulx3s,CLOCK_MHZ=25"},
     {"a named file with keys", "--hw a.json,CLOCK_MHZ=25", "a.json",
@@ -29,8 +30,7 @@ static void is_named(void **state) {
 
 static const struct refusal {
     const char *name, *text, *message;
-} refusals[] = {{"a blank name", "{\"name\": \" \"}", "name is empty"},
-                {"two lines", "{\"name\": \"a\\nb\"}", "one line"},
+} refusals[] = {{"two lines", "{\"name\": \"a\\nb\"}", "one line"},
                 {"a list", "{\"name\": [\"a\"]}", "name must be text"},
                 {"a long name",
                  "{\"name\": \"0123456789012345678901234567890123456789012345678901234567890123\"}",
