@@ -41,6 +41,7 @@ typedef struct {
     bool tvm_compatible; /* Implies `portable`. */
     char tvm_board[32];  /* TVM's name for the --hw board; empty for the device's own. */
     bool wants_details;  /* Fetch the output and the counters, even over a slow link. */
+    bool wants_timeline; /* On `rtl`, record when each instruction runs. */
 } tr_device_spec;
 
 /** Whether the part of `uri` before the colon is `name`, which may be NULL. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "driver/port/port_rtl.h"
 
 /* How often a device without cycles times its nodes. Each node's lowest time counts. */
 enum { NODE_TIMINGS = 3 };
@@ -93,10 +94,15 @@ static tr_status build_and_load(tr_network_run *run, tr_error *err) {
     return tr_device_network_load(&run->network, &run->runner.device, err);
 }
 
+static tr_recording *port_recording(const tr_network_run *run) {
+    return tr_port_recording(&run->runner.device.port);
+}
+
 /* Runs the sample that the reference holds. */
 static tr_status run_checked(void *context, tr_timing *timing, tr_error *err) {
     tr_network_run *run = context;
     tr_network_reference_prepare(run->reference, run->values);
+    tr_recording_clear(port_recording(run));
     const double start = tr_clock_steady();
     TR_TRY(tr_device_network_run(&run->network, run->values, &(tr_network_request){.poisons = true},
                                  &run->cost, err));
@@ -165,6 +171,7 @@ static tr_status run_samples(tr_network_run *run, tr_error *err) {
         TR_TRY(status);
         tr_samples_set_outputs(&run->outputs, sample, run->network.job.graph, run->values);
     }
+    run->recording = tr_recording_take(port_recording(run));
     return TR_OK;
 }
 
@@ -188,7 +195,8 @@ static tr_status run_layers(tr_network_run *run, tr_error *err) {
     const uint32_t count = tr_graph_node_count(&model_of(run)->folded);
     if (!run->reference->is_computed) TR_TRY(tr_network_reference_compute(run->reference, 0, err));
     run->alone = calloc(count + 1, sizeof *run->alone);
-    if (!run->alone) return TR_NO_MEMORY(err);
+    run->alone_recordings = calloc(count + 1, sizeof *run->alone_recordings);
+    if (!run->alone || !run->alone_recordings) return TR_NO_MEMORY(err);
     for (uint32_t node = 0; node < count; node++) {
         if (!runs_alone(run, node)) continue;
         const tr_node_choice *choice = &run->node_choices[node];
@@ -201,6 +209,7 @@ static tr_status run_layers(tr_network_run *run, tr_error *err) {
         if (status == TR_ERR_LINK || status == TR_ERR_INTERRUPTED)
             return TR_FAIL(err, status, "%s", trial->error.text);
         if (status) tr_trial_set_status(trial, status);
+        run->alone_recordings[node] = tr_recording_take(port_recording(run));
         if (trial->error_number && run->first_wrong == TR_NO_NODE) run->first_wrong = node;
     }
     return TR_OK;
@@ -260,5 +269,10 @@ void tr_network_run_close(tr_network_run *run) {
     free(run->node_choices);
     free(run->has_result);
     free(run->alone);
+    tr_recording_free(&run->recording);
+    for (uint32_t node = 0;
+         run->alone_recordings && node < tr_graph_node_count(&model_of(run)->folded); node++)
+        tr_recording_free(&run->alone_recordings[node]);
+    free(run->alone_recordings);
     *run = (tr_network_run){0};
 }

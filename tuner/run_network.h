@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/backend/network.h"
+#include "sim/timing/recording.h"
 #include "tuner/network/reference.h"
 #include "tuner/resolve/configs.h"
 #include "tuner/run.h"
@@ -31,6 +32,8 @@ typedef struct {
     tr_samples outputs;   /* Only if the trial has no error. */
     tr_trial *alone;      /* For each node, if the layers ran alone; see tr_network_ran_alone. */
     uint32_t first_wrong; /* The first node that failed alone, or TR_NO_NODE. */
+    /* These are empty unless the port records. The second is like `alone`. */
+    tr_recording recording, *alone_recordings;
 } tr_network_run;
 
 /** Finds all bad input, and takes the configs that the logs have. It opens no device. */

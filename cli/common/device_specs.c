@@ -53,6 +53,7 @@ tr_status cli_device_specs(const cli_args *args, const tr_hw *hw, tr_device_spec
                              .hw = *hw,
                              .hw_name = hw_name,
                              .wants_details = args->text[OPT_OUTPUT] || args->text[OPT_EXPLAIN],
+                             .wants_timeline = args->text[OPT_EXPLAIN] || args->text[OPT_TRACE],
                              .portable = for_tvm || args->text[OPT_PORTABLE],
                              .tvm_compatible = for_tvm,
                              .threads = (uint32_t)args->number[OPT_THREADS],

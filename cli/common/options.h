@@ -24,6 +24,7 @@ enum {
     OPT_REPEAT,
     OPT_MIN_REPEAT_MS,
     OPT_EXPLAIN,
+    OPT_TRACE,
     OPT_TOLERANCE,
     OPT_FOLDER,
     OPT_RTL,

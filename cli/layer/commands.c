@@ -20,8 +20,6 @@ static const cli_option_specs options = {
     [OPT_EARLY_STOPPING] = {"early-stopping", 0, "N", "stop after N trials without a new best", 1,
                             CLI_MAX_COUNT, .usual = 0},
     [OPT_FRESH] = {"fresh", .help = "rename the log and its trials to NAME.N.old and start again"},
-    [OPT_TRACE] = {"trace", .value = "FILE", .help = "write the stages' timeline, for Perfetto",
-                   .path = CLI_WRITES_FILE},
     [OPT_BASELINE] = {"baseline", .value = "FILE",
                       .help = "fail if slower than in this output of --json or --csv, or log",
                       .path = CLI_READS_FILE},

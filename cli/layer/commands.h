@@ -9,7 +9,6 @@ enum {
     OPT_TRIALS,
     OPT_EARLY_STOPPING,
     OPT_FRESH,
-    OPT_TRACE,
     OPT_BASELINE,
     OPT_JUNIT,
     OPT_LIST,

@@ -2,6 +2,8 @@
 
 #include "base/arith.h"
 #include "base/decimal.h"
+#include "cli/common/console.h"
+#include "cli/layer/explain_opening.h"
 #include "sim/timing/roofline.h"
 
 typedef struct {
@@ -31,7 +33,7 @@ static useful_work weigh_useful(const tr_causes *causes, uint64_t macs, const tr
                          offered ? (double)macs / (double)offered : 0};
 }
 
-cJSON *cli_explain_json(const tr_causes *causes, uint64_t useful_macs, const tr_hw *hw) {
+static cJSON *to_json(const tr_causes *causes, uint64_t useful_macs, const tr_hw *hw) {
     cJSON *root = cJSON_CreateObject();
     tr_json_add_count(root, "model_cycles", causes->cycles);
     cJSON *cycles = cJSON_AddObjectToObject(root, "cycles"),
@@ -75,14 +77,22 @@ static double percent(uint64_t part, uint64_t whole) {
     return 100 * (double)part / (double)whole;
 }
 
-void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
-                      const tr_causes *causes, uint64_t useful_macs, const tr_hw *hw) {
-    tr_buffer_printf(text, "\n%s: %s cycles\n  Cycles by cause, of the timing model's %s", title,
-                     measured ? tr_format_count(measured).text : "this device counts no",
-                     tr_format_count(causes->cycles).text);
+static void add_details(tr_buffer *text, const cli_explained_run *run,
+                        const cli_findings *findings) {
+    const tr_causes *causes = &findings->summary.causes;
+    const tr_hw *hw = &run->subject.device->target.hw;
+    const uint64_t measured = run->measured, useful_macs = run->useful_macs;
+    tr_buffer_printf(text, "\n  Cycles by cause, %s in all, from %s",
+                     tr_format_count(causes->cycles).text,
+                     tr_times_source(findings->source.recording));
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++) {
         add_line(text, tr_cause_names[cause].words, causes->by_cause[cause]);
         tr_buffer_printf(text, " %6.1f%%", percent(causes->by_cause[cause], causes->cycles));
+    }
+    tr_buffer_printf(text, "\n  Cycles in which each stage is at work");
+    for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++) {
+        add_line(text, tr_stage_names[stage], causes->working[stage]);
+        tr_buffer_printf(text, " %6.1f%%", percent(causes->working[stage], causes->cycles));
     }
     tr_buffer_printf(text, "\n  Bytes moved");
     add_line(text, "instructions read", causes->insn_bytes);
@@ -118,4 +128,46 @@ void cli_explain_text(tr_buffer *text, const char *title, uint64_t measured,
     if (measured)
         tr_buffer_printf(text, "  the run reaches %.1f%% of it", percent(work.cycles, measured));
     tr_buffer_printf(text, "\n");
+}
+
+static void add_text(tr_buffer *text, const cli_explained_run *run, const cli_findings *findings) {
+    tr_buffer_printf(text, "\n%s", run->title);
+    if (run->subject.layer && findings->source.streams > 1)
+        tr_buffer_printf(text, ", in %zu slices", findings->source.streams);
+    tr_buffer_printf(text, ": %s cycles",
+                     run->measured ? tr_format_count(run->measured).text : "this device counts no");
+    cli_opening_text(text, findings, run->subject.network != NULL);
+    tr_buffer_printf(text, "\n");
+    add_details(text, run, findings);
+}
+
+tr_status cli_explain_run(cli_reporter *reporter, const cli_explained_run *run, cJSON *row,
+                          tr_error *err) {
+    const char *const *text = reporter->args->text;
+    const tr_subject *subject = &run->subject;
+    const bool traces = text[OPT_TRACE] && !run->without_trace;
+    if (!tr_target_is_accelerator(&subject->device->target) || (!traces && !text[OPT_EXPLAIN]))
+        return TR_OK;
+    cli_findings findings;
+    TR_TRY(tr_subject_source(subject, &findings.source, err));
+    /* The text of --explain says this itself. */
+    if (findings.source.why_not_rtl && (traces || text[OPT_JSON]) &&
+        !reporter->noted_timing_model) {
+        cli_say("note: %s shows %s, because %s", traces ? "--trace" : "--explain",
+                tr_times_source(false), findings.source.why_not_rtl);
+        reporter->noted_timing_model = true;
+    }
+    if (traces) TR_TRY(tr_trace_run(subject, &findings.source, run->title, &reporter->trace, err));
+    if (!text[OPT_EXPLAIN]) return TR_OK;
+    TR_TRY(tr_summarize_run(subject, &findings.source, &findings.summary, err));
+    TR_TRY(tr_advise(subject, &findings.advice, err));
+    if (!text[OPT_JSON]) {
+        add_text(&reporter->explanations, run, &findings);
+        return TR_OK;
+    }
+    cJSON *root = to_json(&findings.summary.causes, run->useful_macs, &subject->device->target.hw);
+    if (subject->layer) tr_json_add_count(root, "slices", findings.source.streams);
+    cli_opening_json(root, &findings);
+    cJSON_AddItemToObject(row, "explain", root);
+    return TR_OK;
 }

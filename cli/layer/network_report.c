@@ -5,8 +5,6 @@
 #include "cli/layer/network_costs.h"
 #include "cli/layer/network_rows.h"
 #include "cli/layer/network_table.h"
-#include "driver/backend/accelerator/streams.h"
-#include "tuner/network/timeline.h"
 
 cli_title cli_network_title(const tr_network_run *run, const char *hw) {
     cli_title title;
@@ -15,46 +13,33 @@ cli_title cli_network_title(const tr_network_run *run, const char *hw) {
     return title;
 }
 
-static void add_explanation(cli_reporter *reporter, const char *title, uint64_t measured,
-                            const tr_causes *causes, uint64_t macs, const tr_hw *hw, cJSON *row) {
-    if (reporter->args->text[OPT_JSON])
-        cJSON_AddItemToObject(row, "explain", cli_explain_json(causes, macs, hw));
-    else
-        cli_explain_text(&reporter->explanations, title, measured, causes, macs, hw);
-}
-
-/* Adds what --explain and --trace ask for. */
 static tr_status explain_network(cli_reporter *reporter, const tr_network_run *run,
                                  const char *title, cJSON *row, tr_error *err) {
-    const char *const *text = reporter->args->text;
-    const tr_target *target = &run->device->target;
-    if (run->trial.error_number || !tr_target_is_accelerator(target) || !run->cost.launches)
-        return TR_OK;
-    if (text[OPT_TRACE]) TR_TRY(tr_network_trace(&run->network, title, &reporter->trace, err));
-    if (!text[OPT_EXPLAIN]) return TR_OK;
-    tr_causes causes;
-    TR_TRY(tr_network_explain(&run->network, &causes, err));
-    add_explanation(reporter, title, target->host_timed ? 0 : run->cost.cycles, &causes,
-                    cli_network_useful_macs(run), &target->hw, row);
-    return TR_OK;
+    if (run->trial.error_number || !run->cost.launches) return TR_OK;
+    const cli_explained_run explained = {
+        .subject = {run->device, .network = run, .recording = &run->recording},
+        .title = title,
+        .measured = run->device->target.host_timed ? 0 : run->cost.cycles,
+        .useful_macs = cli_network_useful_macs(run)};
+    return cli_explain_run(reporter, &explained, row, err);
 }
 
 static tr_status explain_layer(cli_reporter *reporter, const tr_network_run *run, uint32_t node,
                                cJSON *row, tr_error *err) {
     const tr_target *target = &run->device->target;
-    if (!reporter->args->text[OPT_EXPLAIN] || !run->runs_layers ||
-        !tr_target_is_accelerator(target) || !tr_network_ran_alone(run, node) ||
-        run->alone[node].error_number)
+    if (!run->runs_layers || !tr_network_ran_alone(run, node) || run->alone[node].error_number)
         return TR_OK;
-    const tr_node_choice *choice = &run->node_choices[node];
-    tr_causes causes;
+    const tr_choice *choice = tr_network_choice(run, node);
     cli_title title;
-    TR_TRY(tr_code_explain(choice->task, &choice->config, &causes, err));
     snprintf(title.text, sizeof title.text, "%s alone on %s", tr_json_get_text(row, "workload"),
              target->board);
-    add_explanation(reporter, title.text, target->host_timed ? 0 : run->alone[node].report.cycles,
-                    &causes, tr_workload_useful_macs(&choice->task->workload), &target->hw, row);
-    return TR_OK;
+    const cli_explained_run explained = {
+        .subject = {run->device, choice, .recording = &run->alone_recordings[node]},
+        .title = title.text,
+        .measured = target->host_timed ? 0 : run->alone[node].report.cycles,
+        .useful_macs = tr_workload_useful_macs(&choice->task.workload),
+        .without_trace = true};
+    return cli_explain_run(reporter, &explained, row, err);
 }
 
 static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, cJSON *rows,

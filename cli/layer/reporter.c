@@ -4,7 +4,6 @@
 #include "cli/common/trial_row.h"
 #include "cli/layer/commands.h"
 #include "cli/layer/explain.h"
-#include "driver/backend/accelerator/streams.h"
 
 static const cli_column columns[] = {{"workload", "workload", CELL_TEXT},
                                      {"network", "network", CELL_TEXT},
@@ -90,59 +89,21 @@ cli_reporter cli_reporter_start(const cli_args *args) {
                           .failures.args = args};
 }
 
-static tr_status trace_slices(cli_reporter *self, const tr_slices *slices, const char *title,
-                              tr_error *err) {
-    const size_t count = tr_slice_count(slices);
-    for (size_t index = 0; index < count; index++) {
-        char numbered[640];
-        snprintf(numbered, sizeof numbered, "%s, slice %zu of %zu", title, index + 1, count);
-        const tr_stream stream = tr_slice_stream(slices, index);
-        TR_TRY(tr_trace_add(&self->trace, &stream, count > 1 ? numbered : title, err));
-    }
-    return TR_OK;
-}
-
-static tr_status explain_choice(cli_reporter *self, const tr_choice *choice, size_t slices,
-                                const char *title, uint64_t measured, cJSON *row, tr_error *err) {
-    const tr_hw *hw = &choice->task.target.hw;
-    const uint64_t useful_macs = tr_workload_useful_macs(&choice->task.workload);
-    tr_causes causes;
-    TR_TRY(tr_code_explain(&choice->task, &choice->config, &causes, err));
-    if (self->args->text[OPT_JSON]) {
-        cJSON *explanation = cli_explain_json(&causes, useful_macs, hw);
-        tr_json_add_count(explanation, "slices", slices);
-        cJSON_AddItemToObject(row, "explain", explanation);
-    } else {
-        char counted[640];
-        snprintf(counted, sizeof counted, "%s, in %zu slices", title, slices);
-        cli_explain_text(&self->explanations, slices > 1 ? counted : title, measured, &causes,
-                         useful_macs, hw);
-    }
-    return TR_OK;
-}
-
-/* Adds what --explain and --trace ask for. */
-static tr_status explain(cli_reporter *reporter, const tr_choice *choice, const tr_result *result,
+static tr_status explain(cli_reporter *reporter, const tr_subject *subject, const tr_result *result,
                          cJSON *row, tr_error *err) {
-    const char *const *text = reporter->args->text;
-    if (result->outcome != TR_RESULT_CORRECT || !tr_target_is_accelerator(&choice->task.target) ||
-        (!text[OPT_TRACE] && !text[OPT_EXPLAIN]))
-        return TR_OK;
+    if (result->outcome != TR_RESULT_CORRECT) return TR_OK;
+    const tr_task *task = &subject->layer->task;
     char title[576];
-    snprintf(title, sizeof title, "%s on %s", choice->task.workload.name,
-             cli_name_device(choice->task.target.board, result->hw).text);
-    tr_slices slices = {0};
-    tr_status status = tr_accelerator_compile(&choice->task, &choice->config, &slices, err);
-    if (!status && text[OPT_TRACE]) status = trace_slices(reporter, &slices, title, err);
-    if (!status && text[OPT_EXPLAIN])
-        status = explain_choice(reporter, choice, tr_slice_count(&slices), title, result->cycles,
-                                row, err);
-    tr_slices_free(&slices);
-    return status;
+    snprintf(title, sizeof title, "%s on %s", task->workload.name,
+             cli_name_device(task->target.board, result->hw).text);
+    const cli_explained_run run = {*subject, title, result->cycles,
+                                   .useful_macs = tr_workload_useful_macs(&task->workload)};
+    return cli_explain_run(reporter, &run, row, err);
 }
 
 tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const tr_choice *choice,
-                           const tr_problem *problem, const tr_trial *trial, tr_error *err) {
+                           const tr_problem *problem, const tr_trial *trial,
+                           const tr_recording *recording, tr_error *err) {
     const size_t number = (size_t)(choice - setup->choices), device = number % setup->device_count;
     const char *hw = cli_setup_hw_label(setup, device);
     tr_result result = tr_result_of_trial(&choice->task, trial);
@@ -163,7 +124,8 @@ tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const
     }
     cli_gate_report_result(&reporter->gate, &result, &verdict, row, trial->wall_seconds);
 
-    const tr_status status = explain(reporter, choice, &result, row, err);
+    const tr_subject subject = {&setup->devices[device], choice, .recording = recording};
+    const tr_status status = explain(reporter, &subject, &result, row, err);
     if (cli_side_by_side_wanted(reporter->args)) {
         const cli_layer_time time = cli_time_of_run(choice, trial);
         cli_side_by_side_add(&reporter->side_by_side, setup, number / setup->device_count, device,

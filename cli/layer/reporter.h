@@ -20,13 +20,15 @@ typedef struct {
     cli_gate gate;
     cli_failures failures;
     tr_trace trace;
-    tr_buffer explanations; /* Printed after the table. */
+    bool noted_timing_model; /* It was said that RTL is explained without probes. */
+    tr_buffer explanations;  /* Printed after the table. */
 } cli_reporter;
 
 cli_reporter cli_reporter_start(const cli_args *args);
 /** Judges and reports the trial of one of the set-up's choices. If the choice has no config, the
- * trial holds only the error, and `problem` is not used. */
+ * trial holds only the error, and `problem` is not used. `recording` is of the trial, or NULL. */
 tr_status cli_reporter_add(cli_reporter *reporter, const cli_setup *setup, const tr_choice *choice,
-                           const tr_problem *problem, const tr_trial *trial, tr_error *err);
+                           const tr_problem *problem, const tr_trial *trial,
+                           const tr_recording *recording, tr_error *err);
 /** Prints the table and the explanations, and frees. */
 void cli_reporter_finish(cli_reporter *reporter);

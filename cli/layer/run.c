@@ -7,6 +7,7 @@
 #include "cli/layer/bundles.h"
 #include "cli/layer/commands.h"
 #include "cli/layer/networks.h"
+#include "driver/port/port_rtl.h"
 #include "driver/workload/tensor/npy.h"
 
 typedef struct {
@@ -57,7 +58,8 @@ static tr_status run_all(runner *self, tr_error *err) {
         tr_trial trial = {.error_number = TR_TRIAL_ILLEGAL, .error = choice->error};
         if (!choice->status) TR_TRY(measure(self, choice, i % devices, &trial, err));
         self->reporter->failures.port = &self->devices[i % devices].device.port;
-        TR_TRY(cli_reporter_add(self->reporter, setup, choice, &self->problem, &trial, err));
+        TR_TRY(cli_reporter_add(self->reporter, setup, choice, &self->problem, &trial,
+                                tr_port_recording(&self->devices[i % devices].device.port), err));
     }
     const char *path = self->args->text[OPT_OUTPUT];
     return path && !self->reporter->gate.failed ? tr_npy_write(path, self->output, err) : TR_OK;

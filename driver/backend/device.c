@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "driver/port/port_rtl.h"
+
 tr_status tr_device_open(const tr_device_spec *spec, const tr_notes *notes, tr_device *device,
                          tr_error *err) {
     tr_target target;
@@ -43,6 +45,7 @@ tr_status tr_device_build(const tr_device *device, const tr_config *config, tr_e
 tr_status tr_device_run(const tr_device *device, const tr_output_request *request,
                         tr_timing *timing, tr_error *err) {
     *timing = (tr_timing){0};
+    tr_recording_clear(tr_port_recording(&device->port));
     TR_TRY(device->executor->run(device->state, request, timing, err));
     timing->report.seconds = timing->seconds;
     return TR_OK;

@@ -11,6 +11,8 @@ typedef struct {
     tr_dram dram;
     tr_harness *harness;
     tr_vcr vcr;
+    bool records;
+    tr_recording recording;
 } rtl_port;
 
 static tr_status write_register(void *bus, uint32_t offset, uint32_t value, tr_error *err) {
@@ -31,6 +33,11 @@ tr_vcr tr_vcr_on_harness(tr_harness *harness) {
 
 tr_harness *tr_port_harness(const tr_port *port) {
     return port->driver == &tr_port_rtl && port->self ? ((rtl_port *)port->self)->harness : NULL;
+}
+
+tr_recording *tr_port_recording(const tr_port *port) {
+    rtl_port *self = tr_port_harness(port) ? port->self : NULL;
+    return self && self->records ? &self->recording : NULL;
 }
 
 static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_error *err) {
@@ -55,6 +62,7 @@ static tr_status rtl_identify(const tr_device_spec *spec, const char *argument,
 static void rtl_close(void *port) {
     rtl_port *self = port;
     tr_harness_close(self->harness);
+    tr_recording_free(&self->recording);
     tr_dram_close(&self->dram);
     free(self);
 }
@@ -68,6 +76,10 @@ static tr_status rtl_open(const tr_device_spec *spec, const char *argument, cons
                                         spec->seed};
     TR_TRY(tr_dram_open(&self->dram, tr_hw_memory_bytes(&spec->hw), err));
     TR_TRY(tr_harness_open(&options, &self->dram, notes, &self->harness, err));
+    self->records = spec->wants_timeline && tr_harness_has_probes(self->harness);
+    if (self->records)
+        tr_harness_observe(self->harness, &(tr_probe_observer){.retired = tr_recording_add,
+                                                               .context = &self->recording});
     self->hw = spec->hw;
     self->vcr = tr_vcr_on_harness(self->harness);
     self->vcr.interrupted = spec->interrupted;
@@ -94,6 +106,7 @@ static tr_status rtl_run(void *port, const tr_launch *launch, tr_run_report *rep
     tr_harness_rewind(self->harness);
     tr_harness_limit_writes(self->harness, launch->store_begin, launch->store_end);
     TR_TRY(tr_vcr_run(&self->vcr, &self->hw, launch, report, err));
+    if (self->records) TR_TRY(tr_recording_end_launch(&self->recording, report->cycles, err));
     if (tr_harness_bus_is_idle(self->harness)) return TR_OK;
     return TR_FAIL(err, TR_ERR_DEVICE, "the core finished with AXI transactions still open");
 }

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "driver/port/port.h"
+#include "sim/timing/recording.h"
 #include "sim/verilator/harness.h"
 
 /** The way to its probes and waveforms. NULL if the port is of another kind, or is not open. */
 tr_harness *tr_port_harness(const tr_port *port);
+/** The launches since the caller last cleared it. NULL unless the port is of this kind, its spec
+ * had `wants_timeline`, and the probes fit the RTL. */
+tr_recording *tr_port_recording(const tr_port *port);

@@ -4,7 +4,6 @@
 
 #include "base/arith.h"
 #include "sim/timing/roofline.h"
-#include "sim/timing/timing.h"
 
 const tr_cause_name tr_cause_names[TR_CAUSE_COUNT] = {{"multiplying", "multiplying"},
                                                       {"clearing", "clearing accumulators"},
@@ -23,7 +22,7 @@ const tr_cause_name tr_limit_names[TR_LIMIT_COUNT] = {{"multipliers", "the multi
 typedef struct {
     const tr_hw *hw;
     tr_causes *causes;
-    uint64_t compute_free;
+    uint64_t compute_free, free[TR_STAGE_COUNT];
     uint8_t *moved[TR_MEM_COUNT];  /* A bit for each element of DRAM. */
     uint8_t *used[TR_MEM_ACC + 1]; /* And for each one on chip. */
 } tally;
@@ -56,10 +55,20 @@ static void pass_until(tally *self, uint64_t cycle, tr_cause cause) {
     self->compute_free = cycle;
 }
 
+/* An instruction that could start, and does not, counts as its stage's work. */
+static void count_work(tally *self, const tr_timed_insn *timed) {
+    uint64_t ready = TR_MAX(TR_MAX(self->free[timed->stage], timed->fetched), timed->drained);
+    for (tr_stage sender = 0; sender < TR_STAGE_COUNT; sender++)
+        ready = TR_MAX(ready, timed->tokens[sender]);
+    self->causes->working[timed->stage] += timed->end - TR_MIN(ready, timed->start);
+    self->free[timed->stage] = timed->end;
+}
+
 static void count_insn(void *context, const tr_timed_insn *timed) {
     tally *self = context;
     const tr_insn *insn = timed->insn;
     if (tr_insn_area(insn)) count_transfer(self, insn);
+    count_work(self, timed);
     if (timed->stage != TR_STAGE_COMPUTE) return;
     pass_until(self, timed->fetched, TR_CAUSE_WAITS_FETCH);
     pass_until(self, timed->tokens[TR_STAGE_LOAD], TR_CAUSE_WAITS_LOAD);
@@ -92,6 +101,11 @@ static void find_roofline(tr_causes *causes) {
 }
 
 tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error *err) {
+    return tr_times_explain((tr_times){0}, stream, causes, err);
+}
+
+tr_status tr_times_explain(tr_times times, const tr_stream *stream, tr_causes *causes,
+                           tr_error *err) {
     const tr_hw *hw = &stream->isa->hw;
     *causes = (tr_causes){.insn_bytes = (uint64_t)stream->insn_count * TR_INSN_BYTES};
     tally self = {.hw = hw, .causes = causes, .compute_free = 1}; /* After the launch. */
@@ -103,8 +117,9 @@ tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error
         allocated = allocated && self.moved[memory] && (memory > TR_MEM_ACC || self.used[memory]);
     }
     const tr_timing_observer observer = {count_insn, &self};
-    const tr_status status =
-        allocated ? tr_timing_predict(stream, &observer, &causes->cycles, err) : TR_NO_MEMORY(err);
+    const tr_status status = allocated
+                                 ? tr_times_play(times, stream, &observer, &causes->cycles, err)
+                                 : TR_NO_MEMORY(err);
     find_limits(hw, causes);
     find_roofline(causes);
     for (tr_memory memory = 0; memory < TR_MEM_COUNT; memory++) {
@@ -119,6 +134,8 @@ void tr_causes_add(tr_causes *sum, const tr_causes *next) {
     sum->insn_bytes += next->insn_bytes;
     for (tr_cause cause = 0; cause < TR_CAUSE_COUNT; cause++)
         sum->by_cause[cause] += next->by_cause[cause];
+    for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
+        sum->working[stage] += next->working[stage];
     for (tr_memory memory = 0; memory <= TR_MEM_OUT; memory++) {
         sum->bytes[memory] += next->bytes[memory];
         sum->distinct_bytes[memory] += next->distinct_bytes[memory];

@@ -1,7 +1,7 @@
 /* Where a stream's cycles and bytes go, and the least cycles that its work could take. */
 #pragma once
 
-#include "isa/stream.h"
+#include "sim/timing/recording.h"
 
 /** What the compute stage does in a cycle. Every cycle has exactly one. */
 typedef enum {
@@ -34,6 +34,7 @@ extern const tr_cause_name tr_limit_names[TR_LIMIT_COUNT];
 
 typedef struct {
     uint64_t cycles, by_cause[TR_CAUSE_COUNT];
+    uint64_t working[TR_STAGE_COUNT]; /* The cycles in which each stage does not wait. */
     uint64_t insn_bytes;
     /* ACC_8BIT and the table count as ACC. */
     uint64_t bytes[TR_MEM_OUT + 1], distinct_bytes[TR_MEM_OUT + 1];
@@ -44,6 +45,9 @@ typedef struct {
 
 /** From the timing model. The stream must be one that the checker accepts. */
 tr_status tr_timing_explain(const tr_stream *stream, tr_causes *causes, tr_error *err);
+/** The same from any times that fit the stream. */
+tr_status tr_times_explain(tr_times times, const tr_stream *stream, tr_causes *causes,
+                           tr_error *err);
 /** Adds a stream that runs after those in `sum`, which starts from {0}. A byte is distinct once in
  * each stream, and the entries used are the most of any. */
 void tr_causes_add(tr_causes *sum, const tr_causes *next);

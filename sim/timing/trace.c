@@ -5,10 +5,8 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "isa/asm.h"
-#include "sim/timing/timing.h"
 
-static const char opening[] = "{\"displayTimeUnit\": \"ns\", \"otherData\": {\"source\": "
-                              "\"tilerig's timing model\"}, \"traceEvents\": [";
+static const char opening[] = "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [";
 
 typedef struct {
     tr_trace *trace;
@@ -56,7 +54,8 @@ static void add_insn(void *context, const tr_timed_insn *timed) {
     add_wait(self, timed->stage, timed->fetched, "fetch");
     for (tr_stage other = 0; other < TR_STAGE_COUNT; other++)
         add_wait(self, timed->stage, timed->tokens[other], tr_stage_names[other]);
-    if (timed->stage == TR_STAGE_COMPUTE) add_wait(self, timed->stage, timed->start, "results");
+    add_wait(self, timed->stage, timed->drained, "results");
+    add_wait(self, timed->stage, timed->start, "start");
     self->free[timed->stage] = timed->start;
     begin_slice(self, timed->stage, timed->end);
     tr_buffer_printf(text, ", \"instruction\": %u, \"text\": \"", timed->index);
@@ -74,14 +73,19 @@ static void add_name(tr_trace *trace, const char *of, uint32_t thread, const cha
     cJSON_Delete(quoted);
 }
 
-tr_status tr_trace_add(tr_trace *trace, const tr_stream *stream, const char *title, tr_error *err) {
+tr_status tr_trace_add(tr_trace *trace, tr_times times, const tr_stream *stream, const char *title,
+                       tr_error *err) {
     trace->streams++;
     add_name(trace, "process", thread_of(trace, 0), title);
+    trace->recorded += times.recording != NULL;
+    begin_event(trace, 'M', thread_of(trace, 0));
+    tr_buffer_printf(&trace->text, "\"name\": \"process_labels\", \"args\": {\"labels\": \"%s\"}}",
+                     tr_times_source(times.recording));
     for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
         add_name(trace, "thread", thread_of(trace, stage), tr_stage_names[stage]);
     tracer self = {.trace = trace, .stream = stream};
     uint64_t cycles;
-    TR_TRY(tr_timing_predict(stream, &(tr_timing_observer){add_insn, &self}, &cycles, err));
+    TR_TRY(tr_times_play(times, stream, &(tr_timing_observer){add_insn, &self}, &cycles, err));
     return tr_buffer_status(&trace->text, err);
 }
 
@@ -98,7 +102,11 @@ void tr_trace_add_layer(tr_trace *trace, const tr_stream *stream, const char *na
 }
 
 tr_status tr_trace_write(tr_trace *trace, const char *path, tr_error *err) {
-    tr_buffer_printf(&trace->text, "%s\n]}\n", trace->text.size ? "" : opening);
+    const char *source = trace->recorded && trace->recorded < trace->streams
+                             ? "see the label of each process"
+                             : tr_times_source(trace->recorded);
+    tr_buffer_printf(&trace->text, "%s\n], \"otherData\": {\"source\": \"%s\"}}\n",
+                     trace->text.size ? "" : opening, source);
     TR_TRY(tr_buffer_status(&trace->text, err));
     return tr_file_replace(path, trace->text.data, trace->text.size, err);
 }
