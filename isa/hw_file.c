@@ -12,7 +12,7 @@
 #include "base/known_names.h"
 #include "base/text.h"
 #include "isa/board_keys.h"
-#include "isa/hw_name.h"
+#include "isa/hw_name_text.h"
 
 enum { MAX_FILE_BYTES = 1 << 20 };
 

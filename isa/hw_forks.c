@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "isa/hw_file.h"
-#include "isa/hw_name.h"
+#include "isa/hw_name_text.h"
 
 /* Other names for keys of ours. */
 static const struct {

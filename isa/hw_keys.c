@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "isa/hw_file.h"
 #include "isa/hw_forks.h"
-#include "isa/hw_name.h"
+#include "isa/hw_name_text.h"
 #include "isa/insn.h"
 
 static const struct key {

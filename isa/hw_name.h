@@ -3,21 +3,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "isa/board_name.h"
 #include "isa/hw.h"
-
-/** The name of tr_hw_default. --hw takes it too. */
-#define TR_DEFAULT_HW_NAME "default"
-
-enum { TR_HW_NAME_MAX_BYTES = 63 };
-
-/** Makes a name of any text. It cuts the text to the limit, and puts '?' for control characters and
- * for bytes that are not UTF-8. */
-tr_hw_name tr_hw_name_from_text(const char *text);
-/** Whether this member of a config is its `name`. */
-bool tr_hw_is_name_key(const char *key);
-/** Refuses a value of `name` that tr_hw_name_from_text would change. */
-tr_status tr_hw_check_name(const char *value, tr_error *err);
+#include "isa/hw_name_text.h"
 
 /** Names `hw`, which was loaded from `source`, the text of --hw or NULL. The name is the config's
  * `name` key, or else the board's name, or else the file's without its folder and extension. A

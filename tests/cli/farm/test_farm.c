@@ -135,6 +135,8 @@ static void two_emulated_boards_tune_one_table(void **state) {
     for (size_t i = 0; i < 2; i++) {
         require(number_at(tuned, i, "trials") == 6 && number_at(tuned, i, "failed") == 0);
         assert_string_equal(text_at(tuned, i, "device"), "icebreaker");
+        assert_string_equal(text_at(tuned, i, "hw_name"), "icebreaker");
+        assert_string_equal(text_at(status, 0, "hw_name"), "icebreaker");
         require(number_at(status, 0, format("members.%zu.trials", i)) > 0);
         assert_int_equal(lab_end(hosts[i], SIGTERM), 128 + SIGTERM);
     }

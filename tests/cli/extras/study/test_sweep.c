@@ -92,6 +92,14 @@ static void the_front_has_files_that_hw_takes(void **state) {
     }
 }
 
+static void a_layer_counts_as_often_as_it_repeats(void **state) {
+    (void)state;
+    const char *sweep = "sweep --hw-space --vary LOG_BLOCK=4 --json dense:M=1,N=32,K=32";
+    const double once = number_at(tilerig(0, sweep).out, 0, "cycles");
+    assert_int_equal(number_at(tilerig(0, format("%s,repeat=5", sweep)).out, 0, "cycles"),
+                     5 * once);
+}
+
 static void the_board_comes_from_hw_and_jobs_change_nothing(void **state) {
     (void)state;
     tilerig(0, "sweep --hw-space lstm.dense.1 --hw icebreaker -j 1 --outdir one");
@@ -174,6 +182,7 @@ int main(void) {
     ADD(a_knob_takes_each_choice_and_the_others_stay);
     ADD(every_knob_of_every_device_is_swept);
     ADD(the_front_has_files_that_hw_takes);
+    ADD(a_layer_counts_as_often_as_it_repeats);
     ADD(the_board_comes_from_hw_and_jobs_change_nothing);
     ADD(hardware_that_runs_nothing_is_a_failure);
     ADD_ROWS(is_refused_before_any_work, refusals);
