@@ -43,7 +43,7 @@ void tr_recording_free(tr_recording *recording) {
     tr_buffer_free(&recording->launches);
 }
 
-bool tr_times_fits(tr_times times, const tr_stream *stream) {
+bool tr_times_fit(tr_times times, const tr_stream *stream) {
     if (!times.recording) return true;
     if (times.launch >= tr_recording_launches(times.recording)) return false;
     const launch *own = launch_at(times.recording, times.launch);

@@ -31,7 +31,7 @@ static inline const char *tr_times_source(bool is_recorded) {
 }
 
 /** Whether the launch has as many instructions as the stream, each in its own stage. */
-bool tr_times_fits(tr_times times, const tr_stream *stream);
+bool tr_times_fit(tr_times times, const tr_stream *stream);
 /** As tr_timing_predict, for times that fit the stream. */
 tr_status tr_times_play(tr_times times, const tr_stream *stream, const tr_timing_observer *observer,
                         uint64_t *cycles, tr_error *err);

@@ -202,6 +202,26 @@ static void a_hang_is_seen_after_the_reset(void **state) {
     tr_case_free(&hangs);
 }
 
+static void a_recording_fits_only_its_own_stream(void **state) {
+    (void)state;
+    const tr_device_spec spec = {.uri = "rtl", .hw = tr_hw_default(), .wants_timeline = true};
+    tr_case cases[] = {random_stream(&spec.hw, 1, 50), random_stream(&spec.hw, 2, 50)};
+    tr_port port;
+    tr_run_report report;
+    assert_ok(tr_port_open(&tr_port_rtl, &spec, NULL, &port, &err));
+    const tr_stream streams[] = {tr_case_stream(&cases[0]), tr_case_stream(&cases[1])};
+    for (size_t i = 0; i < TR_COUNT(streams); i++)
+        assert_ok(tr_port_run(&port, &streams[i], &report, &err));
+    for (size_t launch = 0; launch <= TR_COUNT(streams); launch++)
+        for (size_t i = 0; i < TR_COUNT(streams); i++)
+            assert_int_equal(
+                tr_times_fit((tr_times){tr_port_recording(&port), launch}, &streams[i]),
+                launch == i);
+    tr_port_close(&port);
+    tr_case_free(&cases[0]);
+    tr_case_free(&cases[1]);
+}
+
 static uint64_t read_big_endian(const char *bytes) {
     uint64_t value = 0;
     for (size_t i = 0; i < sizeof value; i++)
@@ -231,6 +251,7 @@ int main(void) {
     ADD_LONG_ROWS(every_write_has_its_instruction, machines, 1);
     ADD_LONG_ROWS(the_timeline_is_the_timing_models, modelled_exactly, 1);
     ADD(back_pressure_changes_the_timeline);
+    ADD(a_recording_fits_only_its_own_stream);
     ADD(a_hang_is_seen_after_the_reset);
     return run_added_tests();
 }

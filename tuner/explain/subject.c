@@ -25,7 +25,7 @@ static tr_status match_stream(void *context, const tr_stream *stream, const uint
                               tr_error *err) {
     (void)nodes, (void)err;
     tr_time_source *source = context;
-    if (!tr_times_fits((tr_times){source->recording, source->streams++}, stream))
+    if (!tr_times_fit((tr_times){source->recording, source->streams++}, stream))
         source->recording = NULL;
     return TR_OK;
 }
