@@ -164,7 +164,8 @@ void tr_write_bounds(const tr_report_data *data, tr_buffer *html) {
 
 void tr_section_cycles(const tr_report_data *data, tr_buffer *html) {
     static const table_kind causes = {
-        "What the compute stage does in each cycle, as the timing model predicts it.",
+        "What the compute stage does in each cycle. It comes from --explain where the results have "
+        "that, and otherwise from the timing model.",
         ">Multiplying|Cycles by cause", true, read_causes, write_causes};
     write_tables(data, &causes, html);
 }

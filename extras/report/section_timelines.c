@@ -77,7 +77,7 @@ static void write_timeline(const tr_timeline *timeline, bool open, tr_buffer *ht
 void tr_section_timelines(const tr_report_data *data, tr_buffer *html) {
     const size_t count = TR_LENGTH(data->timelines, tr_timeline);
     if (!count) return;
-    tr_html(html, "<p>As the timing model predicts it: traces first, then the slowest layers. The "
+    tr_html(html, "<p>Traces come first, then the timing model's view of the slowest layers. The "
                   "filled height is the share of that moment in which the stage works.</p>"
                   "<div class=\"legend\">");
     for (tr_activity activity = 0; activity < TR_ACTIVITY_COUNT; activity++)
