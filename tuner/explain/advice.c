@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "driver/backend/accelerator/sums.h"
+#include "driver/workload/layer/layer.h"
 #include "driver/workload/quantized/quantized.h"
 
 /* The subject, compiled for some hardware. It must stay where it is. */
@@ -100,12 +101,14 @@ static double gain_of(uint64_t before, uint64_t after) {
 /* A search takes much longer than the rest, so it is left out where it cannot find a gain. */
 static bool may_help(const variant *present, const tr_hw_change *change) {
     const tr_hw *hw = &present->device.target.hw;
-    const bool is_quantized =
-        present->network.is_built || tr_is_qlayer(&present->layer.task.workload);
+    const tr_workload *workload = &present->layer.task.workload;
+    const bool is_quantized = present->network.is_built || tr_is_qlayer(workload);
     if (change->hw.rescale != hw->rescale || change->hw.alu_scale != hw->alu_scale)
         return is_quantized;
     /* With a batch, the core cannot rescale, and the host would have to. */
-    if (change->hw.log_batch != hw->log_batch) return !is_quantized;
+    if (change->hw.log_batch != hw->log_batch)
+        return !is_quantized &&
+               (!tr_is_layer(workload) || tr_layer_of(workload)->batch > tr_hw_batch(hw));
     if (change->hw.log_memory_bytes != hw->log_memory_bytes && present->streams == 1) return false;
     return !change->is_storage || gain_of(present->cycles, present->multiplying) >= TR_LEAST_GAIN;
 }

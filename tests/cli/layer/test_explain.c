@@ -152,6 +152,12 @@ static void a_poor_config_is_not_put_down_to_the_hardware(void **state) {
     assert_null(strstr(best, "The default config"));
 }
 
+static void a_wider_batch_is_offered_for_a_batch(void **state) {
+    (void)state;
+    assert_contains(tilerig(0, "run " LAYER ",batch=2 -d sim --explain").out, "LOG_BATCH=1");
+    assert_null(strstr(tilerig(0, "run " LAYER " -d sim --explain").out, "LOG_BATCH"));
+}
+
 static void says_when_no_key_helps(void **state) {
     (void)state;
     assert_contains(tilerig(0, "run dense:batch=1,in_features=1,out_features=1 -d sim --explain "
@@ -205,6 +211,7 @@ int main(void) {
     ADD(explains_a_network_and_its_layers_from_the_rtl);
     ADD(each_estimate_holds_on_the_changed_hardware);
     ADD(a_poor_config_is_not_put_down_to_the_hardware);
+    ADD(a_wider_batch_is_offered_for_a_batch);
     ADD(says_when_no_key_helps);
     ADD_LONG(a_slowed_core_shows_its_slow_stage);
     ADD_LONG(a_core_that_the_probes_do_not_fit_runs_without_them);
