@@ -76,7 +76,8 @@ find_sources(model_sources hw/core/*.sv hw/probes/*.sv sim/verilator/shim.cpp si
 find_sources(embedded boards/*/* boards/*.rules hw/link/*.sv hw/mem/*.sv hw/clock/*.sv
              driver/workload/table/built_in/*.csv driver/gpu/kernels/* driver/board/*.v
              driver/board/vivado/*.tcl driver/board/*.py hw/cells/*/*)
-list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h)
+list(APPEND embedded ${model_sources} sim/verilator/bench_shim.cpp sim/verilator/bench_pins.h
+     sim/verilator/coverage_shim.cpp)
 # A change to any of these can change a config's cycles, and so makes older records stale.
 find_sources(digested isa/hw.h isa/insn.c isa/insn.h sim/timing/* sim/verilator/axi_memory.*
              sim/shared_memory.h driver/compiler/* driver/network/*)

@@ -34,6 +34,7 @@ tr_status bench_networks(tr_error *err);
 tr_status bench_runtime(tr_error *err);
 tr_status bench_simulators(tr_error *err);
 tr_status bench_model(tr_error *err);
+tr_status bench_verify(tr_error *err);
 tr_status bench_tuning(tr_error *err);
 tr_status bench_search(tr_error *err);
 tr_status bench_farm(tr_error *err);

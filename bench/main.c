@@ -112,6 +112,7 @@ int main(int argc, char **argv) {
         {"networks", bench_networks},
         {"runtime", bench_runtime},
         {"simulators", bench_simulators},
+        {"verify", bench_verify},
         {"model", bench_model},
         {"tuning", bench_tuning},
         {"search", bench_search},

@@ -26,6 +26,7 @@ cJSON *tr_device_spec_to_json(const tr_device_spec *spec) {
     if (spec->rtl_folder) cJSON_AddStringToObject(object, "rtl_folder", spec->rtl_folder);
     if (spec->hw_name) cJSON_AddStringToObject(object, "hw_name", spec->hw_name);
     if (spec->wave) cJSON_AddStringToObject(object, "wave", spec->wave);
+    if (spec->coverage) cJSON_AddStringToObject(object, "coverage", spec->coverage);
     tr_json_add_count(object, "stall_percent", spec->stall_percent);
     tr_json_add_count(object, "threads", spec->threads);
     tr_json_add_count(object, "seed", spec->seed);
@@ -39,6 +40,7 @@ tr_status tr_device_spec_from_json(const cJSON *object, tr_device_spec *spec, tr
                              .rtl_folder = cJSON_GetStringValue(tr_json_get(object, "rtl_folder")),
                              .hw_name = cJSON_GetStringValue(tr_json_get(object, "hw_name")),
                              .wave = cJSON_GetStringValue(tr_json_get(object, "wave")),
+                             .coverage = cJSON_GetStringValue(tr_json_get(object, "coverage")),
                              .stall_percent = (uint32_t)tr_json_get_count(object, "stall_percent"),
                              .threads = (uint32_t)tr_json_get_count(object, "threads"),
                              .seed = tr_json_get_count(object, "seed")};

@@ -29,6 +29,7 @@ typedef struct {
     const char *uri;               /* "rtl", "sim:avx2". */
     const char *hw_name;           /* --hw as it was typed; NULL if `hw` is only the default. */
     const char *rtl_folder, *wave; /* May be NULL. */
+    const char *coverage;          /* As in tr_harness_options. */
     uint64_t seed;
     const volatile sig_atomic_t *interrupted; /* Once set, a link gives up. May be NULL. */
     tr_poller poller;

@@ -52,6 +52,7 @@ use() (
     cd "$work/home-$2"
     expect 4,297 as_user tilerig tune lstm -d "$2"
     expect lstm.dense.4 as_user tilerig tune lstm -d "$2" --hw icebreaker
+    expect '"passed": 43' as_user tilerig verify -d "$2" --stages vectors --json
     examples=$prefix/share/doc/tilerig/docs/examples
     read -ra flags < <(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs tilerig)
     cc -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror "$examples/run_layer.c" "${flags[@]}" -o run_layer

@@ -39,6 +39,7 @@ use() (
     expect "Requires: numpy"$'\n' pip show tilerig
     compgen -G 'lib/python*/site-packages/tilerig/py.typed' >/dev/null || fail "py.typed is missing"
     expect 4,297 tilerig tune lstm
+    expect '"passed": 43' tilerig verify -d sim --stages vectors --json
     expect exact tilerig run ../shapes.tflite --input ../shapes_input.npy --output reference.npy
     infer ../shapes.tflite ../shapes_input.npy reference.npy
     local kws=$shared/models/kws

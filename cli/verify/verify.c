@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/common/console.h"
 #include "cli/common/device_specs.h"
+#include "cli/common/failures.h"
 #include "cli/common/table.h"
 #include "cli/verify/commands.h"
 #include "tuner/verify/verify.h"
@@ -15,6 +16,8 @@ enum {
     OPT_NO_DIAGNOSIS,
     OPT_JUNIT,
     OPT_VECTORS,
+    OPT_COVERAGE,
+    OPT_COVERAGE_DATA,
 };
 
 static const cli_option_specs options = {
@@ -23,14 +26,15 @@ static const cli_option_specs options = {
     [OPT_BUDGET] = {"budget", .value = "S",
                     .help = "run rounds of random checks for this many seconds (one round)"},
     [OPT_FAIL_FAST] = {"fail-fast", .help = "stop at the first failure"},
-    [OPT_NO_DIAGNOSIS] = {"no-diagnosis", .help = "do not look for the first wrong instruction"},
-    [OPT_FAILURES] = {"failures", .value = "DIR",
-                      .help = "save a small failing case and its waveform here",
-                      .path = CLI_WRITES_FOLDER},
+    [OPT_NO_DIAGNOSIS] = {"no-diagnosis", .help = "the same as --locate none"},
     [OPT_JUNIT] = {"junit", .value = "FILE", .help = "write the results as JUnit XML",
                    .path = CLI_WRITES_FILE},
     [OPT_VECTORS] = {"vectors", .value = "DIR",
                      .help = "run the case folders in DIR, and not the installed vectors"},
+    [OPT_COVERAGE] = {"coverage", .help = "print Verilator's line and toggle coverage by file"},
+    [OPT_COVERAGE_DATA] = {"coverage-data", .value = "FILE",
+                           .help = "write the counts for verilator_coverage",
+                           .path = CLI_WRITES_FILE},
 };
 
 static const cli_column columns[] = {
@@ -42,9 +46,22 @@ static const cli_column columns[] = {
     {"cut_short", NULL, CELL_TEXT},   {"error", NULL, CELL_TEXT},
     {"repeat", NULL, CELL_TEXT}};
 
+static const cli_column coverage_columns[] = {{"file", "file", CELL_TEXT},
+                                              {"lines", "lines", CELL_COUNT},
+                                              {"lines_covered", NULL, CELL_COUNT},
+                                              {"line_coverage", "covered", CELL_PERCENT},
+                                              {"toggles", "toggles", CELL_COUNT},
+                                              {"toggles_covered", NULL, CELL_COUNT},
+                                              {"toggle_coverage", "covered", CELL_PERCENT},
+                                              {"missed_lines", "missed lines", CELL_TEXT}};
+
 typedef struct {
     cli_report table;
+    tr_junit junit;
+    tr_coverage coverage;
     tr_buffer errors; /* They are printed after the table. */
+    tr_map folders;   /* For cli_failure_folder. */
+    bool has_failed;
 } printer;
 
 static void show_progress(void *context, const char *text) {
@@ -63,58 +80,91 @@ static void show_row(void *context, const cJSON *row) {
     cli_report_add(&self->table, tr_json_copy(row));
 }
 
-static tr_status verify_all(const cli_args *args, printer *out, tr_junit *junit, bool *passed,
-                            tr_error *err) {
+static tr_status verify_one(const cli_args *args, const tr_device_spec *spec, double budget,
+                            printer *out, tr_error *err) {
     static const tr_notes progress = {show_progress, NULL};
+    const bool covers = args->text[OPT_COVERAGE] || args->text[OPT_COVERAGE_DATA];
+    const size_t reported = out->errors.size;
+    const tr_port_driver *driver;
+    tr_path program, folder, small;
+    TR_TRY(tr_process_own_path(&program, err));
+    TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
+    TR_TRY(cli_failure_folder(args, &out->folders, "verify", driver->name, &folder, err));
+    const tr_locate_request wanted = cli_locate_request(args, spec, folder.text, &small);
+    const bool locates =
+        !args->text[OPT_NO_DIAGNOSIS] && cli_should_locate(args, spec, TR_ERR_MISMATCH);
+    const char *const worker[] = {program.text, TR_VERIFY_WORKER_COMMAND, NULL};
+    tr_verify verify = {.spec = *spec,
+                        .stages = args->text[OPT_STAGES],
+                        .vectors = args->text[OPT_VECTORS],
+                        .budget_seconds = budget,
+                        .stops_at_failure = args->text[OPT_FAIL_FAST] != NULL,
+                        .skips_diagnosis = !locates,
+                        .failures = wanted.folder ? folder.text : NULL,
+                        .without_wave = wanted.without_wave,
+                        .worker_command = worker,
+                        .junit = &out->junit,
+                        .coverage = covers ? &out->coverage : NULL,
+                        .notes = &cli_notes,
+                        .progress = args->text[OPT_QUIET] ? NULL : &progress,
+                        .show = show_row,
+                        .context = out};
+    TR_TRY(tr_verify_run(&verify, err));
+    out->has_failed |= !verify.has_passed;
+    if (!verify.has_passed && out->errors.size == reported)
+        tr_buffer_printf(&out->errors, "error: %s is not verified, as %s\n", spec->uri,
+                         verify.lacked_time ? "a stage compared nothing within --budget"
+                                            : "none of these checks can run on it");
+    return TR_OK;
+}
+
+static tr_status verify_all(const cli_args *args, printer *out, tr_error *err) {
     tr_device_spec specs[CLI_MAX_DEVICES];
     size_t count;
-    tr_path program;
     double budget = 0;
     if (args->text[OPT_BUDGET])
         TR_TRY(tr_text_seconds(args->text[OPT_BUDGET], "--budget", &budget, err));
     TR_TRY(cli_device_specs_by_hw(args, specs, &count, err));
     TR_TRY(cli_need_ports(args, err));
-    TR_TRY(tr_process_own_path(&program, err));
-    const char *const worker[] = {program.text, TR_VERIFY_WORKER_COMMAND, NULL};
-    for (size_t i = 0; i < count && (*passed || !args->text[OPT_FAIL_FAST]); i++) {
-        const size_t reported = out->errors.size;
-        /* The folder holds one case, which is to be that of the first failure. */
-        tr_verify verify = {.spec = specs[i],
-                            .stages = args->text[OPT_STAGES],
-                            .vectors = args->text[OPT_VECTORS],
-                            .budget_seconds = budget,
-                            .stops_at_failure = args->text[OPT_FAIL_FAST] != NULL,
-                            .skips_diagnosis = args->text[OPT_NO_DIAGNOSIS] != NULL,
-                            .failures = *passed ? args->text[OPT_FAILURES] : NULL,
-                            .worker_command = worker,
-                            .junit = junit,
-                            .notes = &cli_notes,
-                            .progress = args->text[OPT_QUIET] ? NULL : &progress,
-                            .show = show_row,
-                            .context = out};
-        TR_TRY(tr_verify_run(&verify, err));
-        *passed &= verify.has_passed;
-        if (!verify.has_passed && out->errors.size == reported)
-            tr_buffer_printf(&out->errors, "error: %s is not verified, as %s\n", specs[i].uri,
-                             budget > 0 ? "a stage compared nothing within --budget"
-                                        : "none of these stages can run on it");
-    }
+    for (size_t i = 0; i < count && !(out->has_failed && args->text[OPT_FAIL_FAST]); i++)
+        TR_TRY(verify_one(args, &specs[i], budget, out, err));
     return TR_OK;
+}
+
+static tr_status print_coverage(const cli_args *args, const tr_coverage *coverage, tr_error *err) {
+    cJSON *rows;
+    TR_TRY(tr_coverage_summarize(coverage, &rows, err));
+    cli_report table = CLI_REPORT(args, coverage_columns);
+    if (!args->text[OPT_JSON]) putchar('\n');
+    while (rows->child)
+        cli_report_add(&table, cJSON_DetachItemFromArray(rows, 0));
+    cli_report_finish(&table);
+    cJSON_Delete(rows);
+    return TR_OK;
+}
+
+static tr_status write_results(const cli_args *args, const printer *out, tr_error *err) {
+    if (args->text[OPT_JUNIT])
+        TR_TRY(tr_junit_write(&out->junit, "tilerig verify", args->text[OPT_JUNIT], err));
+    if (args->text[OPT_COVERAGE_DATA])
+        TR_TRY(tr_coverage_write(&out->coverage, args->text[OPT_COVERAGE_DATA], err));
+    /* A model that crashed has left no counts. */
+    if (!args->text[OPT_COVERAGE] || out->coverage.points.size == 0) return TR_OK;
+    return print_coverage(args, &out->coverage, err);
 }
 
 static tr_status run(const cli_args *args, tr_error *err) {
     printer out = {.table = CLI_REPORT(args, columns)};
-    tr_junit junit = {0};
-    bool passed = true;
-    tr_status status = verify_all(args, &out, &junit, &passed, err);
+    tr_status status = verify_all(args, &out, err);
     cli_report_finish(&out.table);
+    if (!status) status = write_results(args, &out, err);
     for (char *rest = out.errors.data, *line; (line = tr_text_split(&rest, '\n')) && *line;)
         cli_say("%s", line);
-    if (!status && args->text[OPT_JUNIT])
-        status = tr_junit_write(&junit, "tilerig verify", args->text[OPT_JUNIT], err);
-    tr_buffer_free(&junit.cases);
+    tr_buffer_free(&out.junit.cases);
+    tr_coverage_free(&out.coverage);
     tr_buffer_free(&out.errors);
-    return status || passed ? status : CLI_FAIL_REPORTED(err, TR_ERR_MISMATCH);
+    tr_map_free(&out.folders);
+    return status || !out.has_failed ? status : CLI_FAIL_REPORTED(err, TR_ERR_MISMATCH);
 }
 
 static tr_status serve_checks(const char *operand, tr_error *err) {
@@ -131,8 +181,9 @@ static const cli_command command = {
                "back-pressure, layers and network. They take turns, so that a fault shows early.\n"
                "The exit status is 0 only if the core passes. It overwrites a board's memory.",
     .example = "--rtl my-hw --junit verify.xml",
-    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_NO_DIAGNOSIS, OPT_FAILURES, OPT_JUNIT,
-                OPT_VECTORS, RTL_OPTIONS},
+    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_NO_DIAGNOSIS, FAILURE_OPTIONS, OPT_JUNIT,
+                OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS, RTL_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
     .takes_several_hw = true,
     .run = run};
 

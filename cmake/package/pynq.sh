@@ -64,6 +64,7 @@ cmake --build "$work/build" --parallel "$(nproc)" --target tilerig "$@"
 rm -rf "$work/tilerig-pynq"
 mkdir -p "$work/tilerig-pynq/lib"
 $triple-strip "$work/build/tilerig" -o "$work/tilerig-pynq/tilerig"
+cp -r tests/vectors "$work/tilerig-pynq/"
 gather "$work/tilerig-pynq/tilerig"
 tar -C "$work" -czf "$work/tilerig-pynq.tar.gz" tilerig-pynq
 echo "pynq: $work/tilerig-pynq.tar.gz"

@@ -72,8 +72,8 @@ static tr_status rtl_open(const tr_device_spec *spec, const char *argument, cons
     (void)argument;
     rtl_port *self = *port = calloc(1, sizeof *self);
     if (!self) return TR_NO_MEMORY(err);
-    const tr_harness_options options = {spec->hw, spec->rtl_folder, spec->wave, spec->stall_percent,
-                                        spec->seed};
+    const tr_harness_options options = {
+        spec->hw, spec->rtl_folder, spec->wave, spec->stall_percent, spec->seed, spec->coverage};
     TR_TRY(tr_dram_open(&self->dram, tr_hw_memory_bytes(&spec->hw), err));
     TR_TRY(tr_harness_open(&options, &self->dram, notes, &self->harness, err));
     self->records = spec->wants_timeline && tr_harness_has_probes(self->harness);

@@ -39,6 +39,21 @@ static void use_every_uop(tr_writer *self) {
     free(uops);
 }
 
+static void add_shape(tr_writer *self, tr_memory memory, uint32_t rows, uint32_t columns) {
+    tr_insn insn =
+        tr_writer_row(memory == TR_MEM_ACC ? TR_MEM_ACC_8BIT : memory, (tr_range){0, columns});
+    insn.y_size = rows;
+    insn.x_stride = columns;
+    tr_writer_transfer(self, insn);
+    if (memory == TR_MEM_INP) {
+        tr_writer_reveal_range(self, memory, (tr_range){0, rows * columns});
+        return;
+    }
+    insn.opcode = TR_OP_STORE;
+    insn.memory_type = TR_MEM_OUT;
+    tr_writer_transfer(self, insn);
+}
+
 /* All is written before anything is read, so two addresses that lead to one element show. */
 void tr_writer_add_whole_buffer(tr_writer *self, tr_memory memory) {
     if (memory == TR_MEM_UOP) {
@@ -48,19 +63,11 @@ void tr_writer_add_whole_buffer(tr_writer *self, tr_memory memory) {
     const tr_range whole = {0, TR_MIN(tr_writer_depth(self, memory), TR_MAX_SIZE)};
     tr_writer_transfer(self, tr_writer_row(memory, whole));
     tr_writer_reveal_range(self, memory, whole);
-    if (memory == TR_MEM_WGT) return;
-    /* The same as rows of one element, which fills the counter of rows. */
-    tr_insn column = tr_writer_row(memory == TR_MEM_ACC ? TR_MEM_ACC_8BIT : memory, whole);
-    column.y_size = whole.count;
-    column.x_size = column.x_stride = 1;
-    tr_writer_transfer(self, column);
-    if (memory == TR_MEM_INP) {
-        tr_writer_reveal_range(self, memory, whole);
-        return;
-    }
-    column.opcode = TR_OP_STORE;
-    column.memory_type = TR_MEM_OUT;
-    tr_writer_transfer(self, column);
+    if (memory == TR_MEM_WGT) return; /* It shares the counters of INP. */
+    /* These sizes set the other bits of the counters of columns and rows. */
+    add_shape(self, memory, 1, whole.count - 1);
+    add_shape(self, memory, whole.count - 1, 1);
+    add_shape(self, memory, whole.count, 1);
 }
 
 void tr_writer_add_long_loops(tr_writer *self) {

@@ -44,8 +44,11 @@ static tr_insn draw_transfer(tr_writer *self, tr_memory type) {
     uint32_t *const pads[] = {&insn.x_pad_0, &insn.x_pad_1, &insn.y_pad_0, &insn.y_pad_1};
     const bool is_padded = type != TR_MEM_OUT && tr_values_one_in(values, 2);
     do {
-        insn.x_size = 1 + tr_values_field(values, most - 1);
-        insn.y_size = tr_values_field(values, most / insn.x_size);
+        const uint32_t some = 1 + tr_values_field(values, most - 1);
+        const uint32_t others = tr_values_field(values, most / some);
+        const bool is_tall = tr_values_one_in(values, 3);
+        insn.x_size = is_tall ? others : some;
+        insn.y_size = is_tall ? some : others;
         for (size_t i = 0; is_padded && i < TR_COUNT(pads); i++)
             *pads[i] = tr_values_one_in(values, 2) ? tr_values_field(values, MOST_PAD) : 0;
     } while (tr_insn_area(&insn) > TR_MIN(depth, TR_MIN(4 * most, affordable)) ||

@@ -1,6 +1,7 @@
 #include "sim/verilator/harness.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "sim/verilator/axi_memory.h"
 #include "sim/verilator/tracker.h"
@@ -12,6 +13,8 @@ struct tr_harness {
     void *model;
     tr_hw hw;
     tr_path rtl_folder; /* Empty for the built-in RTL. */
+    tr_path coverage;   /* A pattern for mkstemp, or empty. */
+    void (*const *coverage_writer)(const char *path);
     uint64_t seed;
     tr_tracker *tracker;
     bool is_observed;
@@ -119,13 +122,17 @@ tr_core_state tr_harness_state(const tr_harness *harness) {
 static tr_status open_model(tr_harness *self, const char *wave, const tr_notes *notes,
                             tr_error *err) {
     const tr_model_recipe recipe = {self->hw, *self->rtl_folder.text ? self->rtl_folder.text : NULL,
-                                    wave != NULL};
+                                    wave != NULL, *self->coverage.text != '\0'};
     tr_path path;
     if (wave) TR_TRY(tr_file_check_writable(wave, err));
     TR_TRY(tr_verilate(&recipe, notes, &path, err));
     const void *loaded;
     TR_TRY(tr_verilated_load(path.text, TR_MODEL_SYMBOL, &loaded, err));
     const tr_model_functions *functions = loaded;
+    if (recipe.covered) {
+        TR_TRY(tr_verilated_load(path.text, "tr_coverage_writer", &loaded, err));
+        self->coverage_writer = loaded;
+    }
     void *model = functions->open(self->seed, wave);
     if (!model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start the model %s", path.text);
     if (self->model) self->functions->close(self->model);
@@ -146,9 +153,14 @@ static tr_status start(tr_harness *self, const tr_harness_options *options, cons
                        tr_error *err) {
     if (options->rtl_folder)
         TR_TRY(tr_path_format(&self->rtl_folder, err, "%s", options->rtl_folder));
+    if (options->coverage)
+        TR_TRY(tr_path_format(&self->coverage, err, "%s/XXXXXX", options->coverage));
     TR_TRY(tr_tracker_open(&self->hw, &self->tracker, err));
     TR_TRY(open_model(self, options->wave, notes, err));
-    return tr_harness_reset(self, err);
+    TR_TRY(tr_harness_reset(self, err));
+    /* The noise of the first cycles would count as a toggle of every signal, even a constant. */
+    if (self->coverage_writer) (*self->coverage_writer)(NULL);
+    return TR_OK;
 }
 
 tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, const tr_notes *notes,
@@ -171,8 +183,17 @@ tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, cons
     return status;
 }
 
+static void write_coverage(tr_harness *self) {
+    const int fd = mkstemp(self->coverage.text);
+    if (fd < 0) return;
+    close(fd);
+    (void)clock_edge(self, NULL); /* The writer takes the model that ran last. */
+    (*self->coverage_writer)(self->coverage.text);
+}
+
 void tr_harness_close(tr_harness *harness) {
     if (!harness) return;
+    if (harness->model && harness->coverage_writer) write_coverage(harness);
     if (harness->model) harness->functions->close(harness->model);
     tr_tracker_close(harness->tracker);
     free(harness);

@@ -92,9 +92,10 @@ static const char *harness_name(const tr_design *design, const tr_embedded_file 
     const size_t length = strlen(harness_folder);
     if (strncmp(file->path, harness_folder, length) != 0) return NULL;
     const char *name = file->path + length;
-    const char *const needed[] = {design->shim, design->shim_header, "stop.cpp", "stop.h"};
+    const char *const needed[] = {design->shim, design->shim_header, "stop.cpp", "stop.h",
+                                  design->coverage_shim};
     for (size_t i = 0; i < TR_COUNT(needed); i++)
-        if (strcmp(name, needed[i]) == 0) return name;
+        if (needed[i] && strcmp(name, needed[i]) == 0) return name;
     return NULL;
 }
 
@@ -239,7 +240,8 @@ void tr_design_free(tr_design *design) {
 tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_path *library,
                       tr_error *err) {
     char description[128];
-    snprintf(description, sizeof description, "the core as %s", tr_hw_geometry(&recipe->hw).text);
+    snprintf(description, sizeof description, "the core as %s%s", tr_hw_geometry(&recipe->hw).text,
+             recipe->covered ? ", with coverage" : "");
     tr_design design = {.kind = "core",
                         .description = description,
                         .users_path = recipe->rtl_folder,
@@ -248,8 +250,17 @@ tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_p
                         .shim_header = "pins.h"};
     if (recipe->traced)
         tr_buffer_printf(&design.arguments, "--trace-fst%c--trace-structs%c", '\0', '\0');
+    if (recipe->covered) {
+        /* The toggle counters make so much code that -O3 would take many minutes. */
+        static const char arguments[] =
+            "--coverage-line\0--coverage-toggle\0-MAKEFLAGS\0OPT_FAST=-O1";
+        design.coverage_shim = "coverage_shim.cpp";
+        tr_buffer_append(&design.arguments, arguments, sizeof arguments);
+        tr_buffer_printf(&design.arguments, "%s%c", design.coverage_shim, '\0');
+    }
     tr_status status = tr_rtl_sources_read(recipe->rtl_folder, &design.sources, err);
-    if (!status) status = tr_rtl_probes_read(recipe->rtl_folder, &design.probes, err);
+    if (!status && !recipe->covered)
+        status = tr_rtl_probes_read(recipe->rtl_folder, &design.probes, err);
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
     tr_rtl_parameters(&recipe->hw, parameters);
     for (size_t i = 0; i < TR_COUNT(parameters); i++)

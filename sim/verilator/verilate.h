@@ -10,6 +10,7 @@ typedef struct {
     const char *users_path;         /* What to blame for an error; NULL if all is built in. */
     const char *top;                /* The module. */
     const char *shim, *shim_header; /* Files of this folder, which give it a C interface. */
+    const char *coverage_shim;      /* Another of them, or NULL. */
     tr_rtl_sources sources;         /* Verilator is given those named *.sv and *.v. */
     tr_buffer arguments;            /* More for Verilator, each ended by a NUL. */
     tr_buffer probes; /* The text of tr_probes.sv, or empty. It is left out if it does not fit. */
@@ -29,6 +30,7 @@ typedef struct {
     tr_hw hw;
     const char *rtl_folder; /* NULL: the built-in RTL. */
     bool traced;            /* Can write waveforms, and is slower. */
+    bool covered;           /* Counts line and toggle coverage, has no probes, and is far slower. */
 } tr_model_recipe;
 
 /** The same for the core alone. */

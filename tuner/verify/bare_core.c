@@ -13,6 +13,7 @@ tr_status tr_bare_open(tr_bare_core *core, tr_check *check, uint32_t stall_perce
     const tr_device_spec *spec = &check->setting->spec;
     const tr_harness_options options = {.hw = spec->hw,
                                         .rtl_folder = spec->rtl_folder,
+                                        .coverage = spec->coverage,
                                         .stall_percent = stall_percent,
                                         .seed = tr_random_next(&check->random)};
     *core = (tr_bare_core){check, .hw = &spec->hw};

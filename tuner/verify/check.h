@@ -10,6 +10,7 @@ typedef struct {
     tr_device_spec spec; /* With the device's own hardware config, and the round's seed. */
     bool is_emulated;
     const char *vectors, *failures;
+    bool without_wave;
 } tr_verify_setting;
 
 typedef struct {

@@ -20,7 +20,9 @@ static bool begin(diagnosis *self, const tr_check *check, tr_status status, tr_r
     const char *folder = check->setting->failures;
     self->spec = runner->resolved->spec;
     self->spec.hw = runner->resolved->target.hw;
-    self->request = (tr_locate_request){&self->spec, .port = &runner->device.port};
+    self->spec.coverage = NULL; /* That model has no probes, and the replays should not count. */
+    self->request = (tr_locate_request){&self->spec, .port = &runner->device.port,
+                                        .without_wave = check->setting->without_wave};
     if (folder && !tr_path_format(&self->small, NULL, "%s/" TR_SHRUNK_FOLDER, folder))
         self->request.folder = self->small.text;
     return check->diagnoses && tr_locate_applies(&self->spec, status);

@@ -6,9 +6,9 @@
 #include "tuner/verify/check.h"
 
 enum {
-    RANDOM_CHECKS = 192,
-    EXTREME_CHECKS = 64,
-    PRESSURE_CHECKS = 48,
+    RANDOM_CHECKS = 384,
+    EXTREME_CHECKS = 320,
+    PRESSURE_CHECKS = 96,
     STREAM_CYCLES = 16000,
     COLLIDING_LENGTH = 200,
     FIRST_ADDRESS_BIT = 12,
@@ -134,7 +134,7 @@ static tr_status change_memory(tr_check *check, uint32_t number, tr_error *err) 
 }
 
 static tr_status run_pressure(tr_check *check, tr_error *err) {
-    enum { CHECKS_PER_MEMORY = 6 };
+    enum { CHECKS_PER_MEMORY = 8 };
     if (check->index % CHECKS_PER_MEMORY == 0)
         TR_TRY(change_memory(check, check->index / CHECKS_PER_MEMORY, err));
     tr_runner *runner;

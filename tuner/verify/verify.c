@@ -16,6 +16,7 @@ typedef struct {
     tr_resolved_device device;
     tr_verify_setting setting;
     tr_path vectors;
+    tr_temporary coverage; /* The folder in which each core leaves its counts. */
     tr_tally tallies[TR_VERIFY_STAGE_COUNT];
     tr_verify_session session;
     tr_verify_worker worker;
@@ -60,6 +61,21 @@ static tr_status find_vectors(verifier *self, tr_error *err) {
     return tr_path_format(&self->vectors, err, "%s/vectors", dirname(program.text));
 }
 
+static tr_status prepare_model(verifier *self, tr_error *err) {
+    const tr_verify *verify = self->verify;
+    tr_device_spec *spec = &self->setting.spec;
+    const tr_model_recipe recipe = {spec->hw, spec->rtl_folder,
+                                    .covered = verify->coverage != NULL};
+    tr_path path;
+    self->worker.command = verify->worker_command;
+    TR_TRY(tr_verilate(&recipe, verify->notes, &path, err));
+    if (!verify->coverage) return TR_OK;
+    const char *parent = getenv("TMPDIR");
+    TR_TRY(tr_temporary_reserve(&self->coverage, parent && *parent ? parent : "/tmp", err));
+    spec->coverage = self->coverage.path.text;
+    return tr_folder_make(spec->coverage, err);
+}
+
 /* Finds all bad input, and builds the model. */
 static tr_status prepare(verifier *self, tr_error *err) {
     const tr_verify *verify = self->verify;
@@ -73,7 +89,7 @@ static tr_status prepare(verifier *self, tr_error *err) {
     self->device.spec = verify->spec;
     TR_TRY(tr_resolve_device(&self->device, err));
     *setting = (tr_verify_setting){verify->spec, identity.emulated_link_rate > 0,
-                                   self->vectors.text, verify->failures};
+                                   self->vectors.text, verify->failures, verify->without_wave};
     setting->spec.hw = identity.hw;
     setting->spec.portable = identity.portable;
     for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++) {
@@ -85,11 +101,9 @@ static tr_status prepare(verifier *self, tr_error *err) {
             return TR_FAIL(err, status, "%s", tally->why_skipped.text);
     }
     self->session.notes = verify->notes;
-    if (driver != &tr_port_rtl) return TR_OK;
-    self->worker.command = verify->worker_command;
-    tr_path library;
-    const tr_model_recipe recipe = {.hw = identity.hw, .rtl_folder = verify->spec.rtl_folder};
-    return tr_verilate(&recipe, verify->notes, &library, err);
+    if (driver == &tr_port_rtl) return prepare_model(self, err);
+    return verify->coverage ? TR_FAIL(err, TR_ERR_INPUT, "only the rtl device has coverage")
+                            : TR_OK;
 }
 
 /* The stage that is least far through its round, so that every kind of fault shows early. */
@@ -179,6 +193,7 @@ static void report(verifier *self) {
                         self->has_failed && tr_clock_steady() <= self->deadline);
     }
     self->verify->has_passed = compared && !starved && !self->has_failed;
+    self->verify->lacked_time = starved && !self->has_failed;
     note_speed(self);
 }
 
@@ -191,6 +206,9 @@ tr_status tr_verify_run(tr_verify *verify, tr_error *err) {
     if (!status) report(self);
     tr_verify_worker_close(&self->worker);
     tr_verify_session_close(&self->session);
+    if (!status && verify->coverage)
+        status = tr_coverage_add_folder(verify->coverage, self->coverage.path.text, err);
+    tr_temporary_remove(&self->coverage);
     for (size_t i = 0; i < TR_VERIFY_STAGE_COUNT; i++)
         tr_tally_free(&self->tallies[i]);
     free(self);

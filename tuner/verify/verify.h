@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/device_spec.h"
+#include "sim/verilator/coverage.h"
 #include "tuner/results/junit.h"
 
 /** The hidden command that runs tr_verify_serve. */
@@ -16,17 +17,20 @@ typedef struct {
      * count Verilating. With 0, exactly one round runs. */
     double budget_seconds;
     bool stops_at_failure, skips_diagnosis;
-    const char *failures; /* The folder for the small case and the waveform of a failure. */
+    const char *failures; /* The folder for the first failure's case. NULL saves none. */
+    bool without_wave;
     /* Starts a process for `rtl` to run in, so that a model that crashes does not end this one. */
     const char *const *worker_command;
-    tr_junit *junit; /* Gets a test case for each check. */
+    tr_junit *junit;       /* Gets a test case for each check. */
+    tr_coverage *coverage; /* Gets the counts of a model that is built for it. Only for `rtl`. */
     const tr_notes *notes, *progress;
     /** Is shown each stage's row at the end. docs/verify.md lists the keys. */
     void (*show)(void *context, const cJSON *row);
     void *context;
 
-    uint32_t rounds; /* That were begun. */
-    bool has_passed; /* No stage failed or lacked the time to start, and one compared something. */
+    uint32_t rounds;  /* That were begun. */
+    bool has_passed;  /* No stage failed or lacked the time to start, and one compared something. */
+    bool lacked_time; /* The budget ran out before some stage had compared anything. */
 } tr_verify;
 
 /** A core that fails gives TR_OK. Bad input, a fault of the host and an interrupt are errors. */
