@@ -41,6 +41,9 @@ foreach(path IN LISTS programs)
   endif()
 endforeach()
 
+add_executable(planted_observe planted/observe.c)
+target_link_libraries(planted_observe PRIVATE libtilerig)
+
 target_link_libraries(api.calls PRIVATE shared_tilerig)
 target_link_libraries(api.networks PRIVATE shared_tilerig)
 target_link_libraries(api.allocations PRIVATE shared_tilerig)

@@ -27,7 +27,8 @@ static const cli_option_specs options = {
                          "reset the first board's FPGA when so many have crossed its link", 1,
                          CLI_MAX_COUNT, .usual = 0},
     [OPT_FAULT] = {"fault", .value = "NAME",
-                   .help = "no-permission, in-use, no-bitstream, fast-clock or slow-clock"},
+                   .help =
+                       "no-permission, in-use, no-bitstream, fast-clock, slow-clock or glitches"},
     [OPT_SERIAL] = {"serial", .help = "offer the boards as serial ports, for -d serial"},
     [OPT_STATS] = {"stats", .value = "FILE", .help = "write each board's traffic as JSON lines",
                    .path = CLI_WRITES_FILE},

@@ -31,11 +31,10 @@ static tr_status read_chance(const char *name, const char *text, double *chance,
 }
 
 static tr_status read_fault(const char *text, tr_board_fault *fault, tr_error *err) {
-    static const char *const names[] = {[TR_BOARD_NO_PERMISSION] = "no-permission",
-                                        [TR_BOARD_IN_USE] = "in-use",
-                                        [TR_BOARD_NO_BITSTREAM] = "no-bitstream",
-                                        [TR_BOARD_FAST_CLOCK] = "fast-clock",
-                                        [TR_BOARD_SLOW_CLOCK] = "slow-clock"};
+    static const char *const names[] = {
+        [TR_BOARD_NO_PERMISSION] = "no-permission", [TR_BOARD_IN_USE] = "in-use",
+        [TR_BOARD_NO_BITSTREAM] = "no-bitstream",   [TR_BOARD_FAST_CLOCK] = "fast-clock",
+        [TR_BOARD_SLOW_CLOCK] = "slow-clock",       [TR_BOARD_GLITCHES] = "glitches"};
     if (!text) return TR_OK;
     for (*fault = TR_BOARD_NO_PERMISSION; *fault < TR_COUNT(names); ++*fault)
         if (tr_text_same_name(text, names[*fault])) return TR_OK;

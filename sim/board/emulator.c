@@ -46,7 +46,8 @@ static tr_status add_board(tr_emulator *self, const tr_chip_type *chip,
     fpga->failed = options->failed;
     fpga->fifo.random.state = tr_random_next(seeds);
     if (!functions) return TR_OK;
-    fpga->bench = (tr_bench){functions, functions->open(tr_random_next(seeds)), clock_hz(options)};
+    fpga->bench = (tr_bench){functions, functions->open(tr_random_next(seeds)), clock_hz(options),
+                             options->fault == TR_BOARD_GLITCHES};
     return fpga->bench.model ? TR_OK : TR_FAIL(err, TR_ERR_SYSTEM, "cannot start %s", serial);
 }
 

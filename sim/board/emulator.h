@@ -20,7 +20,7 @@ typedef struct tr_emulator tr_emulator;
 /** Whether bytes reach the design in spite of the fault. */
 static inline bool tr_board_fault_runs_design(tr_board_fault fault) {
     return fault == TR_BOARD_WORKING || fault == TR_BOARD_FAST_CLOCK ||
-           fault == TR_BOARD_SLOW_CLOCK;
+           fault == TR_BOARD_SLOW_CLOCK || fault == TR_BOARD_GLITCHES;
 }
 
 /** Builds the boards, which may take a while, but starts nothing. Call tr_emulator_free whatever it

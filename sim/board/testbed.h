@@ -14,6 +14,7 @@ typedef enum {
     TR_BOARD_NO_BITSTREAM,
     TR_BOARD_FAST_CLOCK,
     TR_BOARD_SLOW_CLOCK,
+    TR_BOARD_GLITCHES,
 } tr_board_fault;
 
 typedef struct tr_testbed tr_testbed;

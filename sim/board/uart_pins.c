@@ -9,16 +9,27 @@ size_t tr_uart_most_bytes(uint32_t clock_hz, uint32_t baud) {
                                                   : TR_INTERVAL_CYCLES / FRAME_BITS + 1;
 }
 
-static void send(tr_uart_pins *uart, uint32_t clock_hz, tr_interval *interval, uint8_t *line) {
+/* Moves on to the next bit. Returns whether that starts with a glitch, which the line follows with
+ * a short pause. */
+static bool next_bit(tr_uart_pins *uart, const tr_bench *bench, tr_interval *interval) {
+    enum { PAUSE = 7 };
+    uart->send_bits >>= 1;
+    if (uart->send_bits) return false;
+    const bool glitches = bench->has_glitches && uart->was_idle;
+    uart->was_idle = interval->taken_count == interval->offered_count;
+    if (uart->was_idle) return false;
+    uart->send_bits =
+        glitches ? PAUSE : STOP_BIT | (uint32_t)interval->offered[interval->taken_count++] << 1;
+    return glitches;
+}
+
+static void send(tr_uart_pins *uart, const tr_bench *bench, tr_interval *interval, uint8_t *line) {
     for (size_t cycle = 0; cycle < TR_INTERVAL_CYCLES; cycle++) {
-        for (uart->send_phase += interval->baud; uart->send_phase >= clock_hz;
-             uart->send_phase -= clock_hz) {
-            uart->send_bits >>= 1;
-            if (!uart->send_bits && interval->taken_count < interval->offered_count)
-                uart->send_bits = STOP_BIT | (uint32_t)interval->offered[interval->taken_count++]
-                                                 << 1;
-        }
-        line[cycle] = !uart->send_bits || (uart->send_bits & 1);
+        bool glitches = false;
+        for (uart->send_phase += interval->baud; uart->send_phase >= bench->clock_hz;
+             uart->send_phase -= bench->clock_hz)
+            glitches = next_bit(uart, bench, interval);
+        line[cycle] = !glitches && (!uart->send_bits || (uart->send_bits & 1));
     }
     if (uart->send_bits || interval->offered_count) interval->busy = true;
 }
@@ -57,7 +68,7 @@ const char *tr_uart_run(tr_uart_pins *uart, const tr_bench *bench, tr_interval *
     uint8_t line[TR_INTERVAL_CYCLES];
     const bool connected = interval->mode == TR_CHIP_MODE_UART;
     if (!connected) interval->offered_count = 0;
-    send(uart, bench->clock_hz, interval, line);
+    send(uart, bench, interval, line);
     const char *stopped = bench->functions->run(bench->model, line, TR_INTERVAL_CYCLES);
     if (connected && !stopped) receive(uart, bench->clock_hz, interval, line);
     return stopped;

@@ -22,7 +22,12 @@ while read -r key value; do
     case $key in
     '' | '#'*) ;;
     bug) bugs+=("$value") ;;
-    file | old | new | test) fields[${bugs[-1]}.$key]=$value ;;
+    file | after | test) fields[${bugs[-1]}.$key]=$value ;;
+    old | new)
+        after=${fields[${bugs[-1]}.after]:-}
+        fields[${bugs[-1]}.$key]=${after:+$after }$value
+        ;;
+    verify | board | family | early) ;;
     *) die "unknown key '$key'" ;;
     esac
 done < <(cat tests/planted/*.txt)

@@ -51,8 +51,8 @@ static const char *run_interval(fpga *model, tr_interval *interval) {
     interval->offered_count = interval->room = 400;
     for (size_t i = 0; i < interval->offered_count; i++)
         interval->offered[i] = (uint8_t)i;
-    return tr_fifo_run(&(tr_fifo_pins){.random = {1}}, &(tr_bench){&functions, model, 50000000},
-                       interval);
+    return tr_fifo_run(&(tr_fifo_pins){.random = {1}},
+                       &(tr_bench){&functions, model, .clock_hz = 50000000}, interval);
 }
 
 static const struct row {
