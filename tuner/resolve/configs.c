@@ -42,7 +42,14 @@ static void adopt(const tr_lookup *found, tr_choice *choice, const tr_notes *not
                                            : "on an older build of the compiler or RTL");
 }
 
+/* An operator that the target lacks has one config, which is illegal. */
+static bool can_run(const tr_task *task) {
+    const tr_config first = tr_space_config(&task->space, 0);
+    return tr_space_size(&task->space) > 1 || tr_task_check(task, &first, NULL) == TR_OK;
+}
+
 static void note_missing(const tr_lookup *lookup, const char *log, const tr_notes *notes) {
+    if (!can_run(lookup->task)) return; /* It has no default config either. */
     tr_error reason = lookup->refusal;
     if (*lookup->other_model && !lookup->refused)
         tr_error_set(&reason, "the one for %s has other knobs", lookup->other_model);

@@ -79,6 +79,14 @@ static void a_log_for_another_device_gets_one_note(void **state) {
     assert_contains(said, "lstm.dense.4: l has no working record for it on cpu");
 }
 
+static void a_layer_for_the_host_needs_no_record(void **state) {
+    (void)state;
+    static const char model[] = "hw/../examples/shapes.tflite -d sim --portable --log l";
+    tilerig(0, format("tune %s --trials 1", model));
+    const char *said = tilerig(0, format("run %s", model)).err;
+    require(!strstr(said, "no working record"));
+}
+
 static const struct machine {
     const char *name, *model, *hw, *difference;
 } machines[] = {
@@ -109,9 +117,10 @@ static void our_own_boards_are_compared_key_by_key(void **state) {
 }
 
 int main(void) {
-    ADD(each_rtl_keeps_its_own_best);
+    ADD_LONG(each_rtl_keeps_its_own_best);
     ADD(a_record_that_names_no_rtl_is_used_and_kept);
     ADD(a_log_for_another_device_gets_one_note);
+    ADD(a_layer_for_the_host_needs_no_record);
     ADD_ROWS(the_note_says_what_differs, machines);
     ADD(our_own_boards_are_compared_key_by_key);
     return run_added_tests();
