@@ -20,11 +20,21 @@ list(FILTER programs EXCLUDE REGEX "${left_out}")
 if(NOT NATS_FOUND)
   list(FILTER programs EXCLUDE REGEX test_farm)
 endif()
-# add_tier(TEST PROGRAM TIER): the quick or the long tests of a program; see support/check.h.
-function(add_tier test program tier)
-  add_test(NAME ${test} COMMAND ${program})
+# These spend their time in other programs, so the sanitizers have nothing to add.
+set(tool_programs hw.synthesis hw.routing hw.board_lint hw.sdram hw.xilinx_ram hw.cells hw.board_clocks
+    hw.board_synthesis hw.ulx3s_pins hw.mul_pair cli.html_browser cli.manual cli.pynq_z2 cli.vivado cli.boards
+    cli.board_networks cli.board_bundles driver.cpu_qemu driver.cpu_simde extras.attributes_opencl)
+# All the tests of these are long. Other programs have a quick test of the same feature.
+set(long_programs hw.synthesis hw.cells cli.board_networks cli.broken_cores driver.cpu_simde driver.opencl
+    driver.opencl_quantized extras.attributes_opencl)
+
+# add_labelled(TEST LABELS COMMAND...): `./dev test` leaves out the label "long" unless it gets --full,
+# and the label "tools" if it gets --sanitize.
+function(add_labelled test labels)
+  add_test(NAME ${test} COMMAND ${ARGN})
+  set_tests_properties(${test} PROPERTIES LABELS "${labels}" TIMEOUT 1800 SKIP_RETURN_CODE 77)
   set(leaks "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp':print_suppressions=0")
-  set_tests_properties(${test} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77 ENVIRONMENT "TEST_TIER=${tier};${leaks}")
+  set_property(TEST ${test} PROPERTY ENVIRONMENT "${leaks}")
 endfunction()
 
 foreach(path IN LISTS programs)
@@ -32,12 +42,22 @@ foreach(path IN LISTS programs)
   add_executable(${name} ${PROJECT_SOURCE_DIR}/${path})
   target_link_libraries(${name} PRIVATE test_support)
   add_dependencies(${name} tilerig)
-  add_tier(${name} ${name} quick)
+  set(tools "")
+  if(name IN_LIST tool_programs)
+    set(tools tools)
+  endif()
+  if(name IN_LIST long_programs)
+    add_labelled(${name}.long "long;${tools}" ${name})
+    continue()
+  endif()
+  # A program with tests of both tiers runs once for each; see support/check.h.
+  add_labelled(${name} "${tools}" ${name})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT TEST_TIER=quick)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
   file(STRINGS ${PROJECT_SOURCE_DIR}/${path} long_tests REGEX "ADD_LONG|LONG_TIER")
   if(long_tests)
-    add_tier(${name}.long ${name} long)
-    set_tests_properties(${name}.long PROPERTIES LABELS long)
+    add_labelled(${name}.long "long;${tools}" ${name})
+    set_property(TEST ${name}.long APPEND PROPERTY ENVIRONMENT TEST_TIER=long)
   endif()
 endforeach()
 
@@ -67,40 +87,31 @@ target_link_libraries(usb_client PRIVATE libtilerig)
 target_compile_definitions(sim.emulator PRIVATE USB_CLIENT="$<TARGET_FILE:usb_client>")
 add_dependencies(sim.emulator usb_client)
 
-# These spend their time in other programs, so the sanitizers have nothing to add.
-set_tests_properties(hw.synthesis PROPERTIES LABELS tools COST 100)
-set_tests_properties(hw.routing hw.board_lint hw.sdram hw.xilinx_ram hw.cells PROPERTIES LABELS tools)
-set_tests_properties(hw.board_clocks hw.board_synthesis hw.ulx3s_pins hw.mul_pair PROPERTIES LABELS tools)
-if(TARGET cli.html_browser)
-  set_tests_properties(cli.html_browser PROPERTIES LABELS tools)
-endif()
-if(TARGET cli.manual)
-  set_tests_properties(cli.manual PROPERTIES LABELS tools COST 40)
-endif()
-if(TARGET extras.attributes_opencl)
-  set_tests_properties(extras.attributes_opencl PROPERTIES LABELS tools COST 60)
-endif()
-set_tests_properties(hw.routing PROPERTIES COST 200)
-# Without ONNX Runtime, which ./dev installs, this test is skipped.
-set(onnx_python ${PROJECT_BINARY_DIR}/onnxruntime/bin/python)
-add_test(NAME driver.onnx_runtime COMMAND sh -c [[test -f "$0" && exec "$@" || exit 77]]
-         ${PROJECT_BINARY_DIR}/onnxruntime/installed.txt ${onnx_python} -B
-         ${CMAKE_CURRENT_SOURCE_DIR}/driver/graph/onnx_runtime.py $<TARGET_FILE:tilerig>)
-set_tests_properties(driver.onnx_runtime PROPERTIES LABELS tools COST 20 TIMEOUT 1800 SKIP_RETURN_CODE 77)
-add_test(NAME hw.formal COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh)
-set_tests_properties(hw.formal PROPERTIES LABELS tools COST 30 TIMEOUT 1800 SKIP_RETURN_CODE 77)
+# Without ONNX Runtime, which `./dev test --full` installs, this test is skipped.
+set(onnx ${PROJECT_BINARY_DIR}/onnxruntime)
+add_labelled(driver.onnx_runtime.long "long;tools" sh -c [[test -f "$0" && exec "$@" || exit 77]]
+             ${onnx}/installed.txt ${onnx}/bin/python -B
+             ${CMAKE_CURRENT_SOURCE_DIR}/driver/graph/onnx_runtime.py $<TARGET_FILE:tilerig>)
+add_labelled(hw.formal tools ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh tokens)
+add_labelled(hw.formal.long "long;tools" ${CMAKE_CURRENT_SOURCE_DIR}/hw/formal/prove.sh)
 
 # Python cannot load a sanitized library. Debian's packages are for its own Python, which comes first.
 find_program(TILERIG_PYTHON python3 HINTS /usr/bin)
 if(NOT TILERIG_SANITIZE)
-  add_test(NAME api.python COMMAND ${TILERIG_PYTHON} -B -m pytest -rs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(api.python PROPERTIES COST 30 TIMEOUT 1800 ENVIRONMENT
+  add_labelled(api.python "" ${TILERIG_PYTHON} -B -m pytest -rs -m "not long")
+  add_labelled(api.python.long long ${TILERIG_PYTHON} -B -m pytest -rs -m long)
+  set_tests_properties(api.python api.python.long PROPERTIES WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} ENVIRONMENT
                        "PYTHONPATH=${PROJECT_BINARY_DIR}/python;TILERIG_CACHE=${TILERIG_TEST_CACHE}")
+  set_tests_properties(api.python api.python.long PROPERTIES COST 30)
 endif()
+
+# CTest starts the costliest tests first, so that none of them ends the run alone.
+set_tests_properties(hw.routing.long hw.synthesis.long hw.cells.long cli.board_faults.long PROPERTIES COST 200)
+set_tests_properties(cli.boards.long cli.board_networks.long cli.board_bundles.long sim.conformance.long
+                     hw.formal.long PROPERTIES COST 90)
 
 add_library(stand_in_libcma MODULE stand_ins/libcma.c)
 add_dependencies(cli.pynq_z2 tilerig-on-zynq)
-set_tests_properties(cli.pynq_z2 cli.vivado PROPERTIES LABELS tools)
 add_dependencies(cli.axi stand_in_libcma tilerig-on-zynq)
 target_compile_definitions(cli.axi PRIVATE STAND_IN_LIBCMA="$<TARGET_FILE:stand_in_libcma>")
 if(TARGET cli.stale_files)
@@ -109,7 +120,6 @@ if(TARGET cli.stale_files)
   add_dependencies(cli.stale_files stand_in_failing_calls)
   target_compile_definitions(cli.stale_files PRIVATE FAILING_CALLS="$<TARGET_FILE:stand_in_failing_calls>")
 endif()
-set_tests_properties(cli.boards cli.board_networks cli.board_bundles PROPERTIES LABELS tools COST 90)
 include(driver/cpu.cmake)
 
 # tests/install.sh runs the examples. Here they are built for the compiler's and the linter's eyes.

@@ -282,7 +282,7 @@ int main(int argc, char **argv) {
         add_test("runs_on_a_board", runs_on_a_board, argv[2]);
         return run_added_tests();
     }
-    ADD_ON_BOTH(a_model_survives_a_reset_and_a_replug);
+    ADD_LONG_ON_BOTH(a_model_survives_a_reset_and_a_replug);
     ADD_ROWS(networks_and_layers_share_a_device, devices);
     ADD(bundles_share_a_device_too);
     ADD(a_bundle_needs_its_own_hardware);

@@ -95,6 +95,6 @@ int main(void) {
     ADD(needs_few_libraries);
     ADD(exports_what_its_header_declares);
     ADD(opens_only_boards);
-    ADD(the_example_runs_a_bundle_on_a_board);
+    ADD_LONG(the_example_runs_a_bundle_on_a_board);
     return run_added_tests();
 }

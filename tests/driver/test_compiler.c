@@ -244,7 +244,7 @@ static void the_default_config_keeps_pace(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(random_layers_are_exact, machines);
+    ADD_LONG_ROWS(random_layers_are_exact, machines, 2);
     ADD(the_bound_holds_on_a_slow_memory);
     ADD(indices_follow_autotvm);
     ADD_ROWS(each_program_is_listed_once_and_is_exact, small_spaces);

@@ -143,7 +143,7 @@ static void the_plain_kernel_compiles(void **state) {
 int main(void) {
     ADD(each_limit_rules_a_config_out);
     ADD(every_layer_has_a_config_and_stays_small);
-    ADD_ROWS(compiles, targets);
+    ADD_LONG_ROWS(compiles, targets, 1);
     ADD(the_plain_kernel_compiles);
     return run_added_tests();
 }

@@ -194,7 +194,7 @@ static void other_hardware_and_large_layers_return_sums(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(random_layers_are_exact, settings);
+    ADD_LONG_ROWS(random_layers_are_exact, settings, 5);
     ADD_ROWS(special_layers_are_exact, specials);
     ADD(patches_never_make_the_input_larger);
     ADD(a_saved_case_holds_the_zero_points);

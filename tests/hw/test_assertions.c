@@ -44,7 +44,7 @@ static void no_assertion_fails_on_the_initial_noise(void **state) {
 
 int main(void) {
     ADD(a_failed_assertion_ends_a_run_on_rtl);
-    ADD(a_failed_assertion_stops_an_emulated_board);
-    ADD(no_assertion_fails_on_the_initial_noise);
+    ADD_LONG(a_failed_assertion_stops_an_emulated_board);
+    ADD_LONG(no_assertion_fails_on_the_initial_noise);
     return run_added_tests();
 }

@@ -50,7 +50,8 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < TR_COUNT(boards); i++) {
         const char *name = boards[i].name;
         if (full || !boards[i].needs_newer_yosys)
-            add_test(name, gives_only_cells_that_the_router_knows, name);
+            add_test_to(i ? LONG_TIER : QUICK_TIER, name, gives_only_cells_that_the_router_knows,
+                        name);
         if (full) add_test(name, elaborates, name);
     }
     return run_added_tests();

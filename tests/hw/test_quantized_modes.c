@@ -170,7 +170,7 @@ static void each_repeat_costs(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(agrees_with_both_simulators, cores);
+    ADD_LONG_ROWS(agrees_with_both_simulators, cores, 1);
     ADD_ROWS(each_repeat_costs, costs);
     return run_added_tests();
 }

@@ -34,6 +34,6 @@ static void a_name_that_yosys_cannot_find_fails_the_build(void **state) {
 
 int main(void) {
     ADD(a_name_that_yosys_cannot_find_fails_the_build);
-    ADD(the_icebreaker_meets_24_mhz_and_its_bitstream_works);
+    ADD_LONG(the_icebreaker_meets_24_mhz_and_its_bitstream_works);
     return run_added_tests();
 }

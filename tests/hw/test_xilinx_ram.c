@@ -101,6 +101,6 @@ static void the_build_stops_if_a_wide_ram_is_left(void **state) {
 
 int main(void) {
     ADD(every_bit_reads_back_as_itself);
-    ADD(the_build_stops_if_a_wide_ram_is_left);
+    ADD_LONG(the_build_stops_if_a_wide_ram_is_left);
     return run_added_tests();
 }

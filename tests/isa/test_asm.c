@@ -109,7 +109,7 @@ static void is_refused(void **state) {
 }
 
 int main(void) {
-    add_vector_tests(vector_round_trips);
+    add_vector_tests(vector_round_trips, QUICK_TIER);
     ADD_ROWS(any_bytes_round_trip, machines);
     ADD(random_stream_round_trips_by_name);
     ADD_ROWS(encodes, encodings);

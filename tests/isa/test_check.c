@@ -186,6 +186,6 @@ int main(void) {
     ADD(too_many_tokens_are_not_portable);
     ADD(a_pop_may_come_before_its_push);
     ADD(deleting_a_token_is_caught);
-    add_vector_tests(vector_has_its_stats_and_features);
+    add_vector_tests(vector_has_its_stats_and_features, QUICK_TIER);
     return run_added_tests();
 }

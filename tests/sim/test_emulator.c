@@ -255,7 +255,7 @@ static void is_refused(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(is_described_and_echoes, chips);
+    ADD_LONG_ROWS(is_described_and_echoes, chips, 2);
     ADD(a_wrong_baud_rate_gives_garbage);
     ADD(bytes_follow_each_other_until_a_fatal_error);
     ADD(the_board_runs_while_the_host_waits);
@@ -264,7 +264,7 @@ int main(void) {
     ADD(only_the_first_board_is_unplugged);
     ADD(programs_may_start_at_the_same_moment);
     ADD(a_netlist_replaces_the_rtl);
-    ADD(a_cell_stops_in_a_mode_that_its_model_lacks);
+    ADD_LONG(a_cell_stops_in_a_mode_that_its_model_lacks);
     ADD(boards_can_be_forbidden_taken_or_absent);
     ADD(the_command_ends_as_it_would_alone);
     ADD(an_unusable_temporary_folder_is_passed_over);

@@ -312,7 +312,7 @@ static void a_launch_starts_in_mode_0(void **state) {
 int main(void) {
     ADD_ROWS(gives_its_results, examples);
     ADD(other_window_weights_meet_the_stated_lanes);
-    ADD(parameters_span_two_elements_of_a_block_of_8);
+    ADD_LONG(parameters_span_two_elements_of_a_block_of_8);
     ADD(the_manuals_examples_run);
     ADD(a_launch_starts_in_mode_0);
     return run_added_tests();

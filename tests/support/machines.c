@@ -66,12 +66,13 @@ tr_task make_task(const char *workload, const char *device, const tr_hw *hw, boo
     return task;
 }
 
-void add_vector_tests(CMUnitTestFunction test) {
+void add_vector_tests(CMUnitTestFunction test, test_tier others) {
     static glob_t found;
     if (!found.gl_pathc) require(glob(SOURCE_ROOT "/tests/vectors/*x*", 0, NULL, &found) == 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *name = strrchr(found.gl_pathv[i], '/') + 1;
-        add_test(name, test, name);
+        add_test_to(strncmp(name, "1x16-", strlen("1x16-")) == 0 ? QUICK_TIER : others, name, test,
+                    name);
     }
 }
 

@@ -22,6 +22,7 @@ tr_case assemble(const char *text);
 /** `workload` is anything that the commands take and that names one workload. */
 tr_task make_task(const char *workload, const char *device, const tr_hw *hw, bool portable);
 
-/** Adds a test for each conformance vector, whose state is the vector's name. */
-void add_vector_tests(CMUnitTestFunction test);
+/** Adds a test for each conformance vector, whose state is the vector's name. Those for the default
+ * machine are quick, and the others go to the tier `others`. */
+void add_vector_tests(CMUnitTestFunction test, test_tier others);
 tr_case read_vector(const char *name);

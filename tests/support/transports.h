@@ -15,3 +15,6 @@ extern const transport on_ftdi, on_serial;
  * state is the transport. */
 #define ADD_ON_BOTH(test) \
     (add_test(#test, test, &on_ftdi), add_test(#test " on serial", test, &on_serial))
+#define ADD_LONG_ON_BOTH(test)                      \
+    (add_test_to(LONG_TIER, #test, test, &on_ftdi), \
+     add_test_to(LONG_TIER, #test " on serial", test, &on_serial))

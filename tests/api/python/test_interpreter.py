@@ -91,7 +91,8 @@ def test_an_onnx_model_has_its_own_layout() -> None:
     assert result.argmax() == np.load(model.with_name("outputs.npy"))[0].argmax()
 
 
-@pytest.mark.parametrize("device, options", [("ftdi", []), ("serial:/dev/ttyEMU1", ["--serial"])])
+@pytest.mark.parametrize("device, options", [
+    ("ftdi", []), pytest.param("serial:/dev/ttyEMU1", ["--serial"], marks=pytest.mark.long)])
 def test_an_emulated_board_gives_its_link_s_cost(device: str, options: list[str]) -> None:
     done = python("-m", "tilerig", "board", "emulate", "ulx3s", *options, "--",
                   sys.executable, "-B", "-c", """if True:

@@ -35,6 +35,7 @@ def test_kws_gives_the_stored_outputs() -> None:
     assert np.array_equal(np.load("ours.npy"), np.load(model.with_name("outputs.npy")))
 
 
+@pytest.mark.long
 @pytest.mark.skipif(not (LITERT / "installed.txt").exists(), reason="LiteRT is not installed")
 @pytest.mark.parametrize("name", ["shapes", *MODELS])
 def test_details_results_and_exceptions_are_litert_s(name: str) -> None:

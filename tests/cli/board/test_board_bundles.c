@@ -120,8 +120,8 @@ int main(int count, char **words) {
     if (count > 1) {
         ADD(sees_a_reset_that_the_link_misses);
     } else {
-        ADD(kws_moves_little_but_its_input_and_output);
-        ADD_ON_BOTH(faults_change_no_result);
+        ADD_LONG(kws_moves_little_but_its_input_and_output);
+        ADD_LONG_ON_BOTH(faults_change_no_result);
         ADD(a_silent_reset_is_seen);
     }
     return run_added_tests();

@@ -231,15 +231,15 @@ static void the_statistics_overwrite_no_input(void **state) {
 int main(void) {
     ADD(the_statistics_overwrite_no_input);
     ADD_ROWS(says_what_to_do, refusals);
-    ADD_ON_BOTH(another_protocol_version_is_named);
+    ADD_LONG_ON_BOTH(another_protocol_version_is_named);
     ADD(listing_disturbs_nothing);
-    ADD_ON_BOTH(a_noisy_link_changes_no_record);
+    ADD_LONG_ON_BOTH(a_noisy_link_changes_no_record);
     ADD_ON_BOTH(a_far_worse_link_still_works);
-    ADD_ON_BOTH(a_later_trial_moves_little_more_than_its_stream);
-    ADD_ON_BOTH(the_other_board_takes_over);
-    ADD_ON_BOTH(with_no_board_left_it_stops_and_resumes);
-    ADD_ON_BOTH(a_hung_core_costs_one_trial);
-    ADD_ON_BOTH(a_busy_core_with_a_frozen_counter_has_hung);
-    ADD_ON_BOTH(ctrl_c_gives_the_driver_back);
+    ADD_LONG_ON_BOTH(a_later_trial_moves_little_more_than_its_stream);
+    ADD_LONG_ON_BOTH(the_other_board_takes_over);
+    ADD_LONG_ON_BOTH(with_no_board_left_it_stops_and_resumes);
+    ADD_LONG_ON_BOTH(a_hung_core_costs_one_trial);
+    ADD_LONG_ON_BOTH(a_busy_core_with_a_frozen_counter_has_hung);
+    ADD_LONG_ON_BOTH(ctrl_c_gives_the_driver_back);
     return run_added_tests();
 }

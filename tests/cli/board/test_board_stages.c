@@ -155,9 +155,9 @@ static void a_report_that_cannot_be_written_is_refused_first(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(stops_at_its_stage, rows);
+    ADD_LONG_ROWS(stops_at_its_stage, rows, 9);
     ADD(the_report_has_the_figures_of_a_noisy_link);
-    ADD(the_command_in_the_report_repeats_the_failure);
+    ADD_LONG(the_command_in_the_report_repeats_the_failure);
     ADD(the_report_does_not_name_the_user);
     ADD(simulators_skip_what_they_lack);
     ADD(hw_changes_the_board_that_a_simulator_gets);

@@ -64,12 +64,13 @@ static void runs_a_resnet_layer(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(tunes_lstm, boards);
+    ADD_LONG_ROWS(tunes_lstm, boards, 0);
     add_test("board test on ulx3s", passes_its_own_test, &boards[1]);
-    add_test("board test on icebreaker", passes_its_own_test, &boards[0]);
-    add_test("board test on ulx3s-ft232h", passes_its_own_test, &boards[2]);
-    add_test("board test on tangnano20k", passes_its_own_test, &boards[4]);
-    add_test("a ResNet layer on icebreaker, in slices", runs_a_resnet_layer, &boards[0]);
-    add_test("a ResNet layer on ulx3s", runs_a_resnet_layer, &boards[1]);
+    add_test_to(LONG_TIER, "board test on icebreaker", passes_its_own_test, &boards[0]);
+    add_test_to(LONG_TIER, "board test on ulx3s-ft232h", passes_its_own_test, &boards[2]);
+    add_test_to(LONG_TIER, "board test on tangnano20k", passes_its_own_test, &boards[4]);
+    add_test_to(LONG_TIER, "a ResNet layer on icebreaker, in slices", runs_a_resnet_layer,
+                &boards[0]);
+    add_test_to(LONG_TIER, "a ResNet layer on ulx3s", runs_a_resnet_layer, &boards[1]);
     return run_added_tests();
 }

@@ -54,7 +54,7 @@ static void a_layer_shows_its_link(void **state) {
 
 int main(void) {
     ADD(a_network_has_the_sum_of_three_times);
-    ADD(devices_are_compared_by_their_sums);
-    ADD(a_layer_shows_its_link);
+    ADD_LONG(devices_are_compared_by_their_sums);
+    ADD_LONG(a_layer_shows_its_link);
     return run_added_tests();
 }

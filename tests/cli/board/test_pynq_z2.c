@@ -139,9 +139,9 @@ static void another_bitstream_is_left_alone(void **state) {
 }
 
 int main(void) {
-    ADD(takes_the_cycles_of_the_core_alone);
-    ADD(networks_and_bundles_are_exact);
-    ADD(is_flashed_tested_and_tuned);
+    ADD_LONG(takes_the_cycles_of_the_core_alone);
+    ADD_LONG(networks_and_bundles_are_exact);
+    ADD_LONG(is_flashed_tested_and_tuned);
     ADD(the_bitstream_says_what_it_is);
     ADD(the_hw_of_the_build_serves_flash_and_test);
     ADD(a_copy_s_folder_describes_the_device);

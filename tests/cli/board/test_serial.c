@@ -143,7 +143,7 @@ int main(void) {
     ADD(a_pseudo_terminal_leads_to_a_board);
     ADD(a_pseudo_terminal_s_faults_are_named);
     ADD(what_a_killed_program_left_is_cleared);
-    ADD(the_host_finds_the_bitstream_s_rate);
+    ADD_LONG(the_host_finds_the_bitstream_s_rate);
     ADD(a_rate_that_the_bridge_lacks_is_named);
     ADD(a_fifo_is_no_serial_port);
     return run_added_tests();

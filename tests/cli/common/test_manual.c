@@ -76,9 +76,11 @@ int main(void) {
     add_test("README.md", its_commands_work, "README.md");
     for (size_t i = 0; i < pages.gl_pathc; i++) {
         const char *page = pages.gl_pathv[i] + strlen(SOURCE_ROOT "/");
-        /* cli.axi follows that page, on its PYNQ. */
-        if (has_commands(pages.gl_pathv[i]) && strcmp(page, "docs/boards/pynq.md") != 0)
-            add_test(page, its_commands_work, page);
+        /* cli.axi follows the first of these pages on its PYNQ, and api.python the second. */
+        const bool elsewhere =
+            strcmp(page, "docs/boards/pynq.md") == 0 || strcmp(page, "docs/tutorial.md") == 0;
+        if (has_commands(pages.gl_pathv[i]) && !elsewhere)
+            add_test_to(LONG_TIER, page, its_commands_work, page);
     }
     const int failed = run_added_tests();
     globfree(&pages);

@@ -205,9 +205,9 @@ int main(void) {
     ADD(a_client_needs_no_folder_of_the_workers_board);
     ADD(run_uses_every_worker_and_status_shows_it);
     ADD(keys_and_local_devices_that_are_alike_share_the_trials);
-    ADD(two_emulated_boards_tune_one_table);
+    ADD_LONG(two_emulated_boards_tune_one_table);
     ADD(other_hardware_is_refused_while_the_key_is_in_use);
-    ADD(a_second_user_gets_a_share_of_one_worker);
+    ADD_LONG(a_second_user_gets_a_share_of_one_worker);
     ADD(two_users_keep_a_worker_each_and_its_tensors);
     return run_farm_tests();
 }

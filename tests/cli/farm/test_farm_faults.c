@@ -183,16 +183,16 @@ static void a_refused_job_fails_one_row_of_run_but_leaves_no_record(void **state
 }
 
 int main(void) {
-    ADD(a_worker_is_killed_in_a_trial);
+    ADD_LONG(a_worker_is_killed_in_a_trial);
     ADD(a_worker_is_told_to_stop_in_a_trial);
-    ADD(a_long_trial_is_not_given_to_another);
-    ADD(a_worker_is_stopped_and_continued);
-    ADD(the_server_is_restarted_twice);
+    ADD_LONG(a_long_trial_is_not_given_to_another);
+    ADD_LONG(a_worker_is_stopped_and_continued);
+    ADD_LONG(the_server_is_restarted_twice);
     ADD(the_tuner_is_killed_and_resumed);
-    ADD(the_jobs_of_a_dead_tuner_expire);
-    ADD_ROWS(a_deadly_job_becomes_a_failed_record, deadly_jobs);
+    ADD_LONG(the_jobs_of_a_dead_tuner_expire);
+    ADD_LONG_ROWS(a_deadly_job_becomes_a_failed_record, deadly_jobs, 1);
     ADD(a_hang_costs_one_trial);
-    ADD(an_unplugged_board_leaves_no_record);
+    ADD_LONG(an_unplugged_board_leaves_no_record);
     ADD(a_refused_job_fails_one_row_of_run_but_leaves_no_record);
     return run_farm_tests();
 }

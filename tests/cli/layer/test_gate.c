@@ -147,9 +147,9 @@ static void names_stay_text(void **state) {
 }
 
 int main(void) {
-    ADD(the_standard_layers_keep_their_cycles);
+    ADD_LONG(the_standard_layers_keep_their_cycles);
     ADD(portable_code_keeps_its_cycles);
-    ADD(two_percent_more_cycles_fail_the_gate);
+    ADD_LONG(two_percent_more_cycles_fail_the_gate);
     ADD_ROWS(a_slower_memory_is_caught, sources);
     ADD_ROWS(the_nearest_row_gates, formats);
     ADD(macs_tell_shapes_apart_in_older_output);

@@ -63,7 +63,7 @@ static void only_quantised_results_depend_on_the_rescale_unit(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(stays_within_its_cycles, rows);
+    ADD_LONG_ROWS(stays_within_its_cycles, rows, 4);
     ADD(only_quantised_results_depend_on_the_rescale_unit);
     return run_added_tests();
 }

@@ -251,7 +251,7 @@ int main(void) {
     ADD(gates_on_a_baseline);
     ADD(writes_one_output_for_one_input);
     ADD_ROWS(is_refused, refusals);
-    ADD(names_the_first_wrong_layer);
+    ADD_LONG(names_the_first_wrong_layer);
     ADD(tunes_each_distinct_layer_once);
     ADD(compares_with_the_default_configs);
     ADD(its_table_of_layers_tunes_the_model);

@@ -13,10 +13,10 @@ static const struct edit {
     const char *name, *file, *old, *new, *message;
     int status;
 } edits[] = {
-    {"ECP5 multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyEcp5", "", 0},
-    {"Xilinx multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyXilinx", "", 0},
     {"min and max swapped", "core/tr_pkg.sv", "AluMin = 0, AluMax = 1", "AluMin = 1, AluMax = 0",
      "differs from the CPU reference", 1},
+    {"ECP5 multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyEcp5", "", 0},
+    {"Xilinx multipliers", "core/tr_core.sv", "FamilyGeneric", "FamilyXilinx", "", 0},
     {"a hang", "core/tr_tokens.sv", "|count_q", "1'b0", "the core hung", 1},
     {"a syntax error", "core/tr_tokens.sv", "endmodule", "end", "tr_tokens.sv:", 2},
 };
@@ -24,7 +24,8 @@ static const struct edit {
 static void is_simulated(void **state) {
     const struct edit *row = *state;
     edit_rtl(row->file, row->old, row->new);
-    assert_contains(tilerig(row->status, "run " LAYER " --rtl mine --locate case").err, row->message);
+    assert_contains(tilerig(row->status, "run " LAYER " --rtl mine --locate case").err,
+                    row->message);
     if (row->status == 0) tilerig(0, "run " UNSHIFTED " --rtl mine");
     if (row->status == 1) {
         tilerig(0, "exec tilerig-failures/dense_3x40x12.rtl");
@@ -72,9 +73,9 @@ static void writes_waves_without_changing_the_run(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(is_simulated, edits);
-    ADD(a_core_may_lack_the_parameters_of_rescaling);
-    ADD(two_processes_verilate_once);
+    ADD_LONG_ROWS(is_simulated, edits, 1);
+    ADD_LONG(a_core_may_lack_the_parameters_of_rescaling);
+    ADD_LONG(two_processes_verilate_once);
     ADD(writes_waves_without_changing_the_run);
     return run_added_tests();
 }

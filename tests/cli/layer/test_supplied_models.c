@@ -96,26 +96,29 @@ static void is_exact_on_opencl(void **state) {
     assert_all_on_the_device(run_supplied(*state, "-d opencl" ONCE));
 }
 
-static void add_each(const char *where, CMUnitTestFunction test, const char *const *models,
-                     size_t count) {
+static void add_each(test_tier tier, const char *where, CMUnitTestFunction test,
+                     const char *const *models, size_t count) {
     static char names[64][48];
     static size_t used;
     for (size_t i = 0; i < count && used < TR_COUNT(names); i++, used++) {
         snprintf(names[used], sizeof *names, "%s %s", models[i], where);
-        add_test(names[used], test, models[i]);
+        add_test_to(tier, names[used], test, models[i]);
     }
 }
 
 int main(void) {
     /* PoCL's optimiser would take most of the time. */
     setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable", false);
-    ADD_ROWS(the_operators_are_exact, operator_devices);
-    add_each("on sim", is_exact_on_sim, tiny_models, TR_COUNT(tiny_models));
-    add_each("on sim", is_exact_on_sim, other_models, TR_COUNT(other_models));
-    add_each("on cpu", is_exact_on_cpu, tiny_models, TR_COUNT(tiny_models));
-    add_each("on cpu", is_exact_on_cpu, other_models, TR_COUNT(other_models));
-    add_each("on rtl", is_exact_on_rtl, tiny_models, TR_COUNT(tiny_models));
-    add_each("on rtl, portable", is_exact_when_portable, tiny_models, TR_COUNT(tiny_models));
-    add_each("on opencl", is_exact_on_opencl, tiny_models, TR_COUNT(tiny_models));
+    ADD_LONG_ROWS(the_operators_are_exact, operator_devices, 2);
+    add_each(QUICK_TIER, "on sim", is_exact_on_sim, tiny_models, TR_COUNT(tiny_models));
+    add_each(LONG_TIER, "on sim", is_exact_on_sim, other_models, TR_COUNT(other_models));
+    add_each(QUICK_TIER, "on cpu", is_exact_on_cpu, tiny_models, TR_COUNT(tiny_models));
+    add_each(LONG_TIER, "on cpu", is_exact_on_cpu, other_models, TR_COUNT(other_models));
+    add_each(QUICK_TIER, "on rtl", is_exact_on_rtl, tiny_models, TR_COUNT(tiny_models));
+    add_each(LONG_TIER, "on rtl, portable", is_exact_when_portable, tiny_models,
+             TR_COUNT(tiny_models));
+    add_each(QUICK_TIER, "on opencl", is_exact_on_opencl, tiny_models, 1);
+    add_each(LONG_TIER, "on opencl", is_exact_on_opencl, tiny_models + 1,
+             TR_COUNT(tiny_models) - 1);
     return run_added_tests();
 }

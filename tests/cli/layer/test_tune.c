@@ -206,8 +206,8 @@ int main(void) {
     ADD(a_resumed_wrong_result_still_fails_and_leaves_the_log);
     ADD(a_longer_time_limit_tries_again);
     ADD(stops_early_without_a_new_best);
-    ADD_ROWS(resumes_after, stops);
-    ADD(one_device_tunes_task_after_task);
+    ADD_LONG_ROWS(resumes_after, stops, 1);
+    ADD_LONG(one_device_tunes_task_after_task);
     ADD(other_models_and_lines_survive_a_pick);
     ADD(an_older_build_never_wins);
     ADD(two_tuners_share_a_log);

@@ -87,7 +87,7 @@ static void the_c_api_runs_them_again_and_again(void **state) {
 }
 
 int main(void) {
-    ADD_ROWS(the_next_stream_is_right, devices);
+    ADD_LONG_ROWS(the_next_stream_is_right, devices, 2);
     ADD_ROWS(a_fault_is_still_refused, faults);
     ADD(the_c_api_runs_them_again_and_again);
     return run_added_tests();

@@ -247,6 +247,6 @@ int main(void) {
     ADD(a_tuned_config_serves_the_slabs);
     ADD_ROWS(is_refused_and_nothing_is_lost, refusals);
     ADD(a_failed_write_leaves_nothing);
-    ADD(ctrl_c_leaves_nothing);
+    ADD_LONG(ctrl_c_leaves_nothing);
     return run_added_tests();
 }
