@@ -21,6 +21,7 @@ static const struct {
              {"--trials 200", "--trials 3"},
              {"emulate my-board", "emulate ulx3s"}, /* tests/install.sh Verilates a new board. */
              {"test my-board", "test ulx3s"},
+             {"tilerig verify ", "tilerig verify --stages registers,network "},
              {"board test", "board test --quick"},
              {"experiment build", "experiment build --operators envelope --trials 1"},
              {"-d axi --hw pynq", "-d axi --hw board.json"}, /* The same, with more patience. */
