@@ -91,7 +91,8 @@ static tr_status look_upstream(bisection *self, uint32_t length, tr_dump dump, u
         const uint32_t begin = passes == length ? length - 1 : fails + (passes - fails) / 2;
         tr_outcome outcome;
         TR_TRY(try_excerpt(self, (tr_excerpt_request){begin, length, .dump = dump}, &outcome, err));
-        *(tr_outcome_failed(&outcome) ? &fails : &passes) = begin;
+        if (outcome.status == TR_ERR_STREAM) return TR_OK;
+        *(outcome.status ? &fails : &passes) = begin;
     }
     bool feeds = false;
     if (fails < length - 1) TR_TRY(feeds_unseen(self, fails, length - 1, &feeds, err));

@@ -67,22 +67,28 @@ static tr_status restore(tr_case *made, const tr_reference *reference, tr_probe_
     return TR_OK;
 }
 
+static tr_status restore_config(tr_case *made, const tr_reference *reference, tr_error *err) {
+    tr_insn config = *reference->chip.config, load;
+    config.pop_prev = config.pop_next = config.push_prev = config.push_next = false;
+    if (!tr_config_reads_parameters(&config)) return tr_edit_append(made, &config, err);
+    uint8_t *room;
+    TR_TRY(add_room(made, TR_MEM_WGT, config.base[TR_WGT], tr_parameter_elements(reference->hw),
+                    &load, &room, err));
+    memcpy(room, reference->parameters.data, reference->parameters.size);
+    TR_TRY(tr_edit_append(made, &load, err));
+    TR_TRY(add_barrier(made, LOAD, 0, err));
+    TR_TRY(tr_edit_append(made, &config, err));
+    return add_barrier(made, 0, LOAD, err);
+}
+
 static tr_status restore_all(tr_case *made, const tr_reference *reference,
                              const tr_element_set *sets, tr_error *err) {
     static const tr_probe_target targets[] = {TR_PROBE_INP, TR_PROBE_WGT, TR_PROBE_UOP,
                                               TR_PROBE_OUT, TR_PROBE_ACC, TR_PROBE_TABLE};
+    if (reference->chip.config->mode != TR_GEMM_PLAIN) TR_TRY(restore_config(made, reference, err));
     for (size_t i = 0; i < TR_COUNT(targets); i++)
         TR_TRY(restore(made, reference, targets[i], sets[targets[i]].begin, sets[targets[i]].end,
                        err));
-    tr_insn config = *reference->chip.config;
-    if (config.mode != TR_GEMM_PLAIN) {
-        const uint32_t first = config.base[TR_WGT], count = tr_parameter_elements(reference->hw);
-        if (tr_config_reads_parameters(&config))
-            TR_TRY(restore(made, reference, TR_PROBE_WGT, first, first + count, err));
-        TR_TRY(add_barrier(made, LOAD, 0, err));
-        config.pop_prev = config.pop_next = config.push_prev = config.push_next = false;
-        TR_TRY(tr_edit_append(made, &config, err));
-    }
     return add_barrier(made, LOAD, LOAD | STORE, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "isa/mode.h"
 #include "isa/schedule.h"
 
 static tr_status note_index(void *context, uint32_t index, const tr_insn *insn, tr_stage stage,
@@ -28,11 +29,21 @@ tr_status tr_reference_open(tr_reference *reference, const tr_case *of, tr_error
     return restart(reference, err);
 }
 
+static tr_status keep_parameters(tr_reference *self, const tr_insn *config, tr_error *err) {
+    const size_t bytes = tr_hw_element_bytes(self->hw, TR_MEM_WGT);
+    const uint8_t *wgt = self->chip.memories[TR_MEM_WGT];
+    tr_buffer_truncate(&self->parameters, 0);
+    if (!tr_config_reads_parameters(config)) return TR_OK;
+    return tr_buffer_add(&self->parameters, wgt + config->base[TR_WGT] * bytes,
+                         tr_parameter_elements(self->hw) * bytes, err);
+}
+
 tr_status tr_reference_seek(tr_reference *reference, uint32_t position, tr_error *err) {
     if (position < reference->position) TR_TRY(restart(reference, err));
     for (; reference->position < position; reference->position++) {
         const tr_insn insn = tr_reference_insn(reference, reference->position);
         TR_TRY(tr_functional_execute(reference->sim, &insn, err));
+        if (insn.opcode == TR_OP_CONFIG) TR_TRY(keep_parameters(reference, &insn, err));
     }
     return TR_OK;
 }
@@ -56,12 +67,10 @@ tr_insn tr_reference_insn(const tr_reference *reference, uint32_t position) {
     return insn;
 }
 
-/* They are read from WGT, so they are right only until the next load. */
 static void read_parameters(const tr_reference *self, size_t lane, uint8_t *bytes) {
-    const size_t block = tr_hw_block(self->hw), first = self->chip.config->base[TR_WGT];
-    const uint8_t *wgt = self->chip.memories[TR_MEM_WGT];
+    const size_t block = tr_hw_block(self->hw);
     for (size_t b = 0; b < TR_LANE_PARAMETER_BYTES; b++)
-        bytes[b] = wgt[((first + b / block) * block + lane) * block + b % block];
+        bytes[b] = (uint8_t)self->parameters.data[(b / block * block + lane) * block + b % block];
 }
 
 void tr_reference_read(const tr_reference *reference, tr_probe_target target, uint64_t index,
@@ -83,6 +92,7 @@ void tr_reference_close(tr_reference *reference) {
     tr_functional_close(reference->sim);
     tr_buffer_free(&reference->order);
     tr_buffer_free(&reference->image);
+    tr_buffer_free(&reference->parameters);
 }
 
 uint32_t tr_target_element_bytes(const tr_hw *hw, tr_probe_target target) {

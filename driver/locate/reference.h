@@ -18,6 +18,7 @@ typedef struct {
     tr_dram dram;
     tr_functional *sim;
     tr_chip_view chip;
+    tr_buffer parameters; /* The elements of WGT that the last CONFIG read, as they were then. */
 } tr_reference;
 
 /** The checker must have accepted the case. Call tr_reference_close whatever it returns. */

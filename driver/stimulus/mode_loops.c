@@ -38,6 +38,7 @@ static void draw_operation(tr_writer *self, candidate *made, bool dense) {
     if (rescales_acc) config->multiply = 0;
     if (rescales_acc && config->mode == TR_GEMM_MAX) config->mode = TR_GEMM_SUM;
     if (rescales_acc && tr_values_one_in(values, 2)) values->style = TR_DATA_TIES;
+    if (rescales_acc && tr_values_one_in(values, 6)) insn->opcode = TR_OP_GEMM_SET; /* Sums of 0. */
 }
 
 /* Puts the right edge of the image at one of the columns, or far from them. */
@@ -131,6 +132,17 @@ static bool is_usable(tr_writer *self, const candidate *made) {
            tr_writer_can_afford(self, TR_WGT, TR_MEM_WGT);
 }
 
+/* Chooses a bias, a multiplier and a shift that rescale a sum of 0 to within about 2 of where the
+ * result saturates. Random ones would almost never show how rounding and saturation meet. */
+static uint32_t aim_at_saturation(tr_values *values, int32_t *bias, int32_t *multiplier) {
+    const uint32_t shift = tr_values_below(values, 30);
+    const int64_t factor = (INT64_C(1) << shift) + 1 + tr_values_below(values, 1U << shift);
+    const int64_t size = (INT64_C(1) << (31 + shift)) / factor + tr_values_below(values, 2);
+    *bias = (int32_t)(tr_values_one_in(values, 2) ? -size : TR_MIN(size, INT32_MAX));
+    *multiplier = (int32_t)(tr_values_one_in(values, 2) ? -factor : factor);
+    return shift;
+}
+
 /* A shift that ignored the size of the product would nearly always give 0 or a clipped result. */
 static void draw_lane(tr_values *values, const candidate *made, uint8_t *bytes) {
     const tr_insn *config = &made->config, *insn = &made->shape.insn;
@@ -146,7 +158,9 @@ static void draw_lane(tr_values *values, const candidate *made, uint8_t *bytes) 
     words[0] = tr_values_signed(values, 1 + tr_values_below(values, sum_bits));
     words[1] = tr_values_signed(values, factor_bits);
     uint32_t shift = sum_bits + factor_bits - TR_MIN(result_bits, sum_bits + factor_bits);
-    if (values->style == TR_DATA_TIES && from_acc) {
+    if (insn->reset && !from_acc && config->output == TR_TO_ACC_RESCALED) {
+        shift = aim_at_saturation(values, &words[0], &words[1]);
+    } else if (values->style == TR_DATA_TIES && from_acc) {
         const uint32_t power = tr_values_below(values, 32);
         words[0] = 0;
         words[1] = (int32_t)(tr_values_one_in(values, 4) ? 0 - (1U << power) : 1U << power);

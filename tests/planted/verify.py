@@ -21,6 +21,8 @@ PROGRAM = str(ROOT / "build/tilerig")
 OBSERVE = str(ROOT / "build/tests/planted_observe")
 WORK = ROOT / "build/planted/verify"
 
+STREAM_STAGES = "vectors,random,extremes,limits,addresses,back-pressure"
+
 SELECTOR = """
   function automatic int read_planted();
     int file, number = 0;
@@ -80,10 +82,10 @@ def run(command: list[str], folder: Path, number: str) -> "subprocess.CompletedP
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
-def verify(bug: Bug, rtl: Path, folder: Path, number: str) -> list[dict[str, Any]]:
+def verify(bug: Bug, rtl: Path, folder: Path, number: str, *options: str) -> list[dict[str, Any]]:
     """Returns the rows of the stages that failed."""
     command = [PROGRAM, "verify", "--fail-fast", "--locate", "case", "--failures", ".", "--json"]
-    command += bug.get("verify", "").split()
+    command += [*bug.get("verify", "").split(), *options]
     if "board" in bug:
         emulate = [PROGRAM, "board", "emulate", *bug["board"].split(), "--rtl", str(rtl)]
         command = [*emulate, "--", *command, "-d", "ftdi"]
@@ -161,7 +163,7 @@ def check_names(bug: Bug, finding: Finding, rtl: Path, folder: Path) -> tuple[st
         return "unnamed", "unnamed", ""
     remark = f"{finding['kind']}, {finding['stage']} stage, instruction {finding['instruction']}"
     if not replay:
-        return "-", "unchecked", remark
+        return ("-", "named", remark) if "board" in bug else ("named", "-", remark)
     command = [str(rtl), replay[2], replay[3] or "0", replay[1]]
     good, bad = observe(command, folder, "0"), observe(command, folder, bug["number"])
     truth = first_affected(bug, good, bad)
@@ -188,10 +190,13 @@ def main() -> int:
         passed.add(machine)
         failed = verify(bug, rtl, folder, bug["number"])
         stage = failed[0]["stage"] if failed else "SURVIVES"
+        if stage in ("registers", "errors") and "instruction" not in failed[0].get("finding", {}):
+            # Without --fail-fast, the stages that run legal streams would have gone on.
+            failed = verify(bug, rtl, folder, bug["number"], "--stages", STREAM_STAGES)
         finding = failed[0].get("finding", {}) if failed else {}
         probes, bisection, remark = check_names(bug, finding, rtl, folder)
         print(f"{bug['bug']:<27}{stage:<15}{probes:<9}{bisection:<11}{remark}", flush=True)
-        results.append((bool(failed), probes, bisection))
+        results.append((stage != "SURVIVES", probes, bisection))
     caught, with_probes, by_bisection = zip(*results)
     print(f"{sum(caught)} of {len(bugs)} caught; the instruction is right for "
           f"{with_probes.count('right')} with the probes, and {by_bisection.count('right')} by "

@@ -6,6 +6,7 @@
 #include "driver/port/replay.h"
 #include "driver/stimulus/compare.h"
 #include "sim/timing/timing.h"
+#include "tuner/verify/diagnose.h"
 
 enum { PAGE_BYTES = 4096, STREAM_CYCLES = 3000, BASE_COUNT = 5, SLOWDOWN = 100 };
 
@@ -16,7 +17,9 @@ tr_status tr_bare_open(tr_bare_core *core, tr_check *check, uint32_t stall_perce
                                         .coverage = spec->coverage,
                                         .stall_percent = stall_percent,
                                         .seed = tr_random_next(&check->random)};
-    *core = (tr_bare_core){check, .hw = &spec->hw};
+    *core = (tr_bare_core){check, .hw = &spec->hw, .spec = *spec};
+    core->spec.stall_percent = stall_percent;
+    core->spec.seed = options.seed >> 32;
     TR_TRY(tr_dram_open(&core->dram, tr_hw_memory_bytes(core->hw), err));
     TR_TRY(tr_harness_open(&options, &core->dram, check->notes, &core->harness, err));
     core->vcr = tr_vcr_on_harness(core->harness);
@@ -100,6 +103,7 @@ tr_status tr_bare_run_stream(tr_bare_core *core, bool moves_bases, tr_run_report
     tr_status status = tr_check_make(core->check, TR_STIMULUS_FIELDS, STREAM_CYCLES, &made, err);
     if (!status) status = tr_case_simulate(&made, err);
     if (!status) status = run_made(core, &made, moves_bases, &insns, report, err);
+    tr_diagnose_case(core->check, status, &core->spec, NULL, &made, 0, NULL);
     tr_case_free(&made);
     tr_buffer_free(&insns);
     return status;

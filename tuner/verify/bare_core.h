@@ -8,6 +8,7 @@
 typedef struct {
     tr_check *check;
     const tr_hw *hw;
+    tr_device_spec spec; /* For a search after a failure. */
     tr_dram dram;
     tr_harness *harness;
     tr_vcr vcr;

@@ -16,12 +16,13 @@ typedef struct {
     tr_error why;
 } diagnosis;
 
-static bool begin(diagnosis *self, const tr_check *check, tr_status status, tr_runner *runner) {
+static bool begin(diagnosis *self, const tr_check *check, tr_status status,
+                  const tr_device_spec *spec, tr_port *port) {
     const char *folder = check->setting->failures;
-    self->spec = runner->resolved->spec;
-    self->spec.hw = runner->resolved->target.hw;
+    self->spec = *spec;
+    if (port) self->spec.hw = port->hw;
     self->spec.coverage = NULL; /* That model has no probes, and the replays should not count. */
-    self->request = (tr_locate_request){&self->spec, .port = &runner->device.port,
+    self->request = (tr_locate_request){&self->spec, .port = port,
                                         .without_wave = check->setting->without_wave};
     if (folder && !tr_path_format(&self->small, NULL, "%s/" TR_SHRUNK_FOLDER, folder))
         self->request.folder = self->small.text;
@@ -38,7 +39,7 @@ static void end(diagnosis *self, tr_check *check, tr_status status, const tr_cas
     }
     if (folder && self->finding.kind && tr_case_write(failed, folder, &self->why))
         tr_buffer_printf(&text, "\n  its case was not saved: %s", self->why.text);
-    else if (folder && self->finding.kind)
+    else if (folder && self->finding.kind && !self->finding.needs_earlier)
         tr_add_exec_command(&text, "to replay it", folder, 1, &self->spec);
     tr_describe_with_command(&self->finding, &self->spec, &text);
     check->result->finding = tr_finding_to_json(&self->finding);
@@ -55,24 +56,25 @@ static tr_status move_case(const tr_case *failed, uint64_t origin, tr_case *move
     return tr_case_simulate(moved, err);
 }
 
-void tr_diagnose_case(tr_check *check, tr_status status, tr_runner *runner, const tr_case *failed,
-                      uint64_t origin, const tr_case *earlier) {
+void tr_diagnose_case(tr_check *check, tr_status status, const tr_device_spec *spec, tr_port *port,
+                      const tr_case *failed, uint64_t origin, const tr_case *earlier) {
     diagnosis self = {0};
-    if (!begin(&self, check, status, runner)) return;
+    if (!begin(&self, check, status, spec, port)) return;
     const bool moves = origin > 0 && origin <= MOST_ORIGIN;
     self.request.failed = moves ? &self.launch : failed;
-    self.request.earlier = earlier->insns.size ? earlier : NULL;
+    self.request.earlier = earlier && earlier->insns.size ? earlier : NULL;
     status = moves ? move_case(failed, origin, &self.launch, &self.why) : TR_OK;
     if (!status) status = tr_locate(&self.request, check->notes, &self.finding, &self.why);
-    if (!self.finding.kind && origin > MOST_ORIGIN)
-        tr_error_set(&self.finding.cause, "the case passes with its memory at address 0");
+    if (!self.finding.kind && (origin > MOST_ORIGIN || !port))
+        tr_error_set(&self.finding.cause,
+                     "the stream passes on a fresh core with its memory at address 0");
     end(&self, check, status, self.request.failed);
 }
 
 void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
                        const tr_config *config) {
     diagnosis self = {0};
-    if (!begin(&self, check, status, runner)) return;
+    if (!begin(&self, check, status, &runner->resolved->spec, &runner->device.port)) return;
     status = tr_locate_in_layer(runner->task, config, runner->problem, &self.request, check->notes,
                                 &self.finding, &self.launch, &self.why);
     end(&self, check, status, &self.launch);
@@ -80,7 +82,9 @@ void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
 
 void tr_diagnose_network(void *check, tr_network_run *run) {
     diagnosis self = {0};
-    if (!run->is_built || !begin(&self, check, tr_trial_status(&run->trial), &run->runner)) return;
+    if (!run->is_built || !begin(&self, check, tr_trial_status(&run->trial), &run->device->spec,
+                                 &run->runner.device.port))
+        return;
     end(&self, check,
         tr_locate_in_network(run, &self.request, &self.finding, &self.launch, &self.why),
         &self.launch);

@@ -5,9 +5,10 @@
 #include "tuner/run_network.h"
 #include "tuner/verify/check.h"
 
-/** `runner` ran the case, with its image at `origin`, after `earlier`, which may be empty. */
-void tr_diagnose_case(tr_check *check, tr_status status, tr_runner *runner, const tr_case *failed,
-                      uint64_t origin, const tr_case *earlier);
+/** The case ran with its image at `origin`, after `earlier`, which may be empty or NULL. `port` is
+ * NULL for a core that was driven through its registers. */
+void tr_diagnose_case(tr_check *check, tr_status status, const tr_device_spec *spec, tr_port *port,
+                      const tr_case *failed, uint64_t origin, const tr_case *earlier);
 /** The layer is the one that `runner` has loaded. */
 void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
                        const tr_config *config);

@@ -106,7 +106,7 @@ static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_er
     uint64_t predicted;
     const tr_status status = tr_case_try(port, made, origin, &report, &predicted, err);
     if (origin) tr_error_locate(err, status, "with its memory at 0x%" PRIx64, origin);
-    tr_diagnose_case(check, status, runner, made, origin,
+    tr_diagnose_case(check, status, &runner->resolved->spec, port, made, origin,
                      &check->session->cores[core_of(check)].earlier);
     TR_TRY(status);
     check->result->cycles += report.cycles;

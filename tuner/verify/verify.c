@@ -140,7 +140,7 @@ static tr_status run_check(verifier *self, tr_tally *tally, tr_error *err) {
     const double end = tr_clock_steady();
     tr_tally_add(tally, verify, &result, self->setting.spec.seed, end - start);
     self->has_failed |= tally->failure.status != TR_OK;
-    self->has_finding |= result.finding != NULL;
+    self->has_finding |= tr_json_get(result.finding, "instruction") != NULL;
     self->is_over = (self->has_failed && verify->stops_at_failure) ||
                     result.status == TR_ERR_LINK || end > self->deadline;
     return TR_OK;
