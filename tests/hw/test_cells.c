@@ -39,7 +39,7 @@ static void begin(comparison *self, const char *board) {
     assert_ok(tr_recipe_find(&self->board, NULL, &self->flow.recipe, &err));
     assert_ok(tr_board_sources_read(&self->board, NULL, &self->flow.sources, &err));
     const tr_status status = tr_flow_prepare(&self->flow, &err);
-    if (status && self->flow.recipe.family->oldest_yosys) skip(); /* ./dev test installs it. */
+    if (status && self->flow.recipe.family->oldest_yosys) skip(); /* ./dev installs it. */
     assert_ok(status);
 }
 
