@@ -96,6 +96,7 @@ static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_er
     tr_runner *runner;
     TR_TRY(tr_check_open(check, &runner, err));
     tr_port *port = &runner->device.port;
+    made->isa.hw = port->hw; /* The stage's memory may have another latency. */
     const uint64_t size = tr_port_insn_address(made->before.size) + made->insns.size;
     if (origin + size > tr_hw_memory_bytes(&port->hw))
         return TR_FAIL(err, TR_ERR_ILLEGAL, "it needs %" PRIu64 " bytes of memory", origin + size);

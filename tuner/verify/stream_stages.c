@@ -142,11 +142,8 @@ static tr_status run_pressure(tr_check *check, tr_error *err) {
     const tr_device_spec *spec = &runner->resolved->spec;
     tr_check_name(check, "stream %u, with %u%% stalls and a latency of %u", check->index + 1,
                   spec->stall_percent, spec->hw.read_latency);
-    const tr_status status =
-        check->index % 2 ? tr_check_stimulus(check, TR_STIMULUS_FIELDS, STREAM_CYCLES / 3, err)
+    return check->index % 2 ? tr_check_stimulus(check, TR_STIMULUS_FIELDS, STREAM_CYCLES / 3, err)
                          : run_colliding(check, COLLIDING_LENGTH, err);
-    check->result->predicted_cycles = 0;
-    return status;
 }
 
 const tr_verify_stage tr_stage_back_pressure = {"back-pressure", "streams", true, plan_pressure,

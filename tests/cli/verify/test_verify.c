@@ -97,7 +97,7 @@ static void a_broken_core_fails(void **state) {
     assert_contains(text_at(failed.out, 2, "error"), "the core hung");
     assert_string_equal(text_at(failed.out, 3, "check"), "longest strides");
     assert_string_equal(text_at(failed.out, 4, "result"), "passed");
-    assert_contains(json_at(failed.out, 2, "finding.text")->valuestring, "gemm");
+    assert_contains(text_at(failed.out, 3, "finding.text"), "load inp");
     tilerig(1, "exec tilerig-failures/verify.rtl --rtl mine --locate none");
     assert_contains(failed.err, "--hw icebreaker --rtl mine --seed 204 --stages addresses");
 }
