@@ -185,7 +185,7 @@ tr_status tr_coverage_summarize(const tr_coverage *coverage, cJSON **rows, tr_er
     tr_status status = merge_instances(coverage, &merged, err);
     if (!status) status = sort_into_files(&merged, &files, err);
     *rows = status ? NULL : cJSON_CreateArray();
-    if (*rows) qsort(files.values.data, tr_map_count(&files), sizeof(source), compare_names);
+    if (files.values.data) qsort(files.values.data, tr_map_count(&files), sizeof(source), compare_names);
     TR_EACH (source, file, files.values) {
         if (*rows) cJSON_AddItemToArray(*rows, make_row(file));
         tr_buffer_free(&file->lines);

@@ -143,7 +143,7 @@ static tr_status run_pressure(tr_check *check, tr_error *err) {
     tr_check_name(check, "stream %u, with %u%% stalls and a latency of %u", check->index + 1,
                   spec->stall_percent, spec->hw.read_latency);
     return check->index % 2 ? tr_check_stimulus(check, TR_STIMULUS_FIELDS, STREAM_CYCLES / 3, err)
-                         : run_colliding(check, COLLIDING_LENGTH, err);
+                            : run_colliding(check, COLLIDING_LENGTH, err);
 }
 
 const tr_verify_stage tr_stage_back_pressure = {"back-pressure", "streams", true, plan_pressure,

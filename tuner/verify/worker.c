@@ -91,8 +91,8 @@ static void explain_death(tr_verify_worker *worker, uint32_t index, tr_check_res
                                  "look for an endless loop in the RTL",
                                  STUCK_SECONDS);
     else
-        result->status = TR_FAIL(&result->error, TR_ERR_DEVICE, "the model crashed (%s)",
-                                 ending.text);
+        result->status =
+            TR_FAIL(&result->error, TR_ERR_DEVICE, "the model crashed (%s)", ending.text);
 }
 
 void tr_verify_worker_run(tr_verify_worker *worker, const tr_verify_setting *setting,
