@@ -22,7 +22,8 @@ typedef struct {
     uint64_t toggles, toggled;
 } source;
 
-static tr_status add_text(tr_coverage *coverage, char *text, const char *path, tr_error *err) {
+static tr_status add_text(tr_coverage *coverage, char *text, const char *path, bool only_blocks,
+                          tr_error *err) {
     size_t points = 0;
     for (char *line; (line = tr_text_split(&text, '\n'));) {
         char *end = strrchr(line, '\'');
@@ -34,7 +35,8 @@ static tr_status add_text(tr_coverage *coverage, char *text, const char *path, t
             TR_TRY(tr_buffer_add(&coverage->points, name, size, err));
         uint64_t *count = tr_map_put(&coverage->counts, name, size, sizeof *count);
         if (!count) return TR_NO_MEMORY(err);
-        *count = tr_add(*count, strtoull(end + 1, NULL, 10));
+        if (!only_blocks || strstr(name, "\1o\2block\1"))
+            *count = tr_add(*count, strtoull(end + 1, NULL, 10));
         points++;
     }
     return points ? TR_OK : TR_FAIL(err, TR_ERR_SYSTEM, "the model wrote no coverage to %s", path);
@@ -46,11 +48,13 @@ tr_status tr_coverage_add_folder(tr_coverage *coverage, const char *folder, tr_e
     tr_status status = TR_OK;
     for (const struct dirent *found; !status && (found = readdir(listing));) {
         if (*found->d_name == '.') continue;
+        const bool of_start =
+            strncmp(found->d_name, TR_COVERAGE_OF_START, strlen(TR_COVERAGE_OF_START)) == 0;
         tr_path path;
         tr_buffer text = {0};
         status = tr_path_format(&path, err, "%s/%s", folder, found->d_name);
         if (!status) status = tr_file_read(path.text, MAX_FILE_BYTES, &text, err);
-        if (!status) status = add_text(coverage, text.data, path.text, err);
+        if (!status) status = add_text(coverage, text.data, path.text, of_start, err);
         tr_buffer_free(&text);
     }
     closedir(listing);
@@ -98,7 +102,7 @@ static tr_status merge_instances(const tr_coverage *coverage, tr_coverage *merge
         tr_buffer_printf(&text, "' %" PRIu64 "\n", count_of(coverage, point));
     }
     tr_status status = tr_buffer_status(&text, err);
-    if (!status) status = add_text(merged, text.data, "its files", err);
+    if (!status) status = add_text(merged, text.data, "its files", false, err);
     tr_buffer_free(&text);
     return status;
 }
@@ -185,7 +189,8 @@ tr_status tr_coverage_summarize(const tr_coverage *coverage, cJSON **rows, tr_er
     tr_status status = merge_instances(coverage, &merged, err);
     if (!status) status = sort_into_files(&merged, &files, err);
     *rows = status ? NULL : cJSON_CreateArray();
-    if (files.values.data) qsort(files.values.data, tr_map_count(&files), sizeof(source), compare_names);
+    if (files.values.data)
+        qsort(files.values.data, tr_map_count(&files), sizeof(source), compare_names);
     TR_EACH (source, file, files.values) {
         if (*rows) cJSON_AddItemToArray(*rows, make_row(file));
         tr_buffer_free(&file->lines);

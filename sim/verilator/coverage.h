@@ -10,6 +10,11 @@ typedef struct {
     tr_buffer points; /* Their names, each ended by a NUL. */
 } tr_coverage;
 
+/** Starts the name of a file with the counts up to the end of a model's first reset. Its noise
+ * toggles every signal and takes any branch, so only its blocks are used. Those cannot be left out,
+ * as Verilator counts the unconditional lines of an always_comb only once, at the start. */
+#define TR_COVERAGE_OF_START "start-"
+
 /** Adds every file in the folder, each a coverage.dat. */
 tr_status tr_coverage_add_folder(tr_coverage *coverage, const char *folder, tr_error *err);
 /** Writes the sum in the same format, which verilator_coverage reads. */

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "sim/verilator/axi_memory.h"
+#include "sim/verilator/coverage.h"
 #include "sim/verilator/tracker.h"
 
 enum { RESET_CYCLES = 4, REGISTER_PATIENCE = 1000 };
@@ -13,7 +14,7 @@ struct tr_harness {
     void *model;
     tr_hw hw;
     tr_path rtl_folder; /* Empty for the built-in RTL. */
-    tr_path coverage;   /* A pattern for mkstemp, or empty. */
+    tr_path coverage;   /* A folder, or empty. */
     void (*const *coverage_writer)(const char *path);
     uint64_t seed;
     tr_tracker *tracker;
@@ -149,17 +150,26 @@ tr_status tr_harness_record_window(tr_harness *harness, const char *wave, uint64
     return tr_harness_reset(harness, err);
 }
 
+static void write_coverage(tr_harness *self, const char *prefix) {
+    tr_path path;
+    if (tr_path_format(&path, NULL, "%s/%sXXXXXX", self->coverage.text, prefix)) return;
+    const int fd = mkstemp(path.text);
+    if (fd < 0) return;
+    close(fd);
+    (*self->coverage_writer)(path.text);
+}
+
 static tr_status start(tr_harness *self, const tr_harness_options *options, const tr_notes *notes,
                        tr_error *err) {
     if (options->rtl_folder)
         TR_TRY(tr_path_format(&self->rtl_folder, err, "%s", options->rtl_folder));
-    if (options->coverage)
-        TR_TRY(tr_path_format(&self->coverage, err, "%s/XXXXXX", options->coverage));
+    if (options->coverage) TR_TRY(tr_path_format(&self->coverage, err, "%s", options->coverage));
     TR_TRY(tr_tracker_open(&self->hw, &self->tracker, err));
     TR_TRY(open_model(self, options->wave, notes, err));
     TR_TRY(tr_harness_reset(self, err));
-    /* The noise of the first cycles would count as a toggle of every signal, even a constant. */
-    if (self->coverage_writer) (*self->coverage_writer)(NULL);
+    if (!self->coverage_writer) return TR_OK;
+    write_coverage(self, TR_COVERAGE_OF_START);
+    (*self->coverage_writer)(NULL);
     return TR_OK;
 }
 
@@ -183,17 +193,12 @@ tr_status tr_harness_open(const tr_harness_options *options, tr_dram *dram, cons
     return status;
 }
 
-static void write_coverage(tr_harness *self) {
-    const int fd = mkstemp(self->coverage.text);
-    if (fd < 0) return;
-    close(fd);
-    (void)clock_edge(self, NULL); /* The writer takes the model that ran last. */
-    (*self->coverage_writer)(self->coverage.text);
-}
-
 void tr_harness_close(tr_harness *harness) {
     if (!harness) return;
-    if (harness->model && harness->coverage_writer) write_coverage(harness);
+    if (harness->model && harness->coverage_writer) {
+        (void)clock_edge(harness, NULL); /* The writer takes the model that ran last. */
+        write_coverage(harness, "run-");
+    }
     if (harness->model) harness->functions->close(harness->model);
     tr_tracker_close(harness->tracker);
     free(harness);

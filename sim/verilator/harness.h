@@ -13,7 +13,7 @@ typedef struct {
     const char *wave;       /* An FST file to write, or NULL. */
     uint32_t stall_percent; /* Back-pressure. */
     uint64_t seed;          /* For that, and for the noise in registers and on-chip memories. */
-    const char *coverage;   /* A folder that gets a new coverage.dat as it closes, or NULL. */
+    const char *coverage;   /* A folder that gets files for tr_coverage_add_folder, or NULL. */
 } tr_harness_options;
 
 /** Verilates if need be. `dram` must outlive the harness. */

@@ -17,8 +17,11 @@ static void runs_and_instances_are_summed(void **state) {
         format("# SystemC::Coverage-3\n%s%s%s%s%s", point("line", 3, "block", "3-5,9", "u", 0),
                point("branch", 6, "if", "6-7", "u", 2), point("branch", 6, "else", "", "u", 0),
                point("toggle", 1, "x[0]", "", "u", 0), point("toggle", 1, "x[1]", "", "u", 0)));
-    write_text("counts/two", format("%s%s", point("line", 3, "block", "3-5,9", "v", 1),
-                                    point("toggle", 1, "x[0]", "", "u", 5)));
+    write_text("counts/two", format("%s", point("toggle", 1, "x[0]", "", "u", 5)));
+    write_text("counts/" TR_COVERAGE_OF_START "one",
+               format("%s%s%s", point("line", 3, "block", "3-5,9", "v", 1),
+                      point("branch", 6, "else", "", "u", 1),
+                      point("toggle", 1, "x[1]", "", "u", 1)));
     tr_coverage coverage = {0};
     cJSON *rows;
     assert_ok(tr_coverage_add_folder(&coverage, "counts", &err));

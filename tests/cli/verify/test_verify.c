@@ -109,6 +109,8 @@ static void coverage_grows_with_the_stages(void **state) {
     const char *more = tilerig(0, format("%s,errors --coverage-data all.dat", command)).out;
     const double covered = number_at(few, count_parts(few, "\n") - 1, "lines_covered");
     require(covered > 0);
+    /* The noise at the start would toggle every bit. */
+    require(number_at(few, count_parts(few, "\n") - 1, "toggle_coverage") < 0.95);
     require(number_at(more, count_parts(more, "\n") - 1, "lines_covered") > covered);
     assert_contains(more, "\"file\": \"tr_dispatch.sv\"");
     const char *const annotate[] = {"verilator_coverage", "--write-info", "all.info", "all.dat",
