@@ -25,6 +25,8 @@ static const cli_option_specs options = {
                     .values = CLI_COMMA_LIST},
     [OPT_BUDGET] = {"budget", .value = "S",
                     .help = "run rounds of random checks for this many seconds (one round)"},
+    [OPT_TOLERANCE] = {"tolerance", .value = "PERCENT",
+                       .help = "also fail if a stream is this much slower than the timing model"},
     [OPT_FAIL_FAST] = {"fail-fast", .help = "stop at the first failure"},
     [OPT_NO_DIAGNOSIS] = {"no-diagnosis", .help = "the same as --locate none"},
     [OPT_JUNIT] = {"junit", .value = "FILE", .help = "write the results as JUnit XML",
@@ -102,6 +104,8 @@ static tr_status verify_one(const cli_args *args, const tr_device_spec *spec, do
                         .skips_diagnosis = !locates,
                         .failures = wanted.folder ? folder.text : NULL,
                         .without_wave = wanted.without_wave,
+                        .slowest =
+                            args->text[OPT_TOLERANCE] ? 1 + args->tolerance_percent / 100 : 0,
                         .worker_command = worker,
                         .junit = &out->junit,
                         .coverage = covers ? &out->coverage : NULL,
@@ -181,8 +185,9 @@ static const cli_command command = {
                "back-pressure, layers and network. They take turns, so that a fault shows early.\n"
                "The exit status is 0 only if the core passes. It overwrites a board's memory.",
     .example = "--rtl my-hw --junit verify.xml",
-    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_NO_DIAGNOSIS, FAILURE_OPTIONS, OPT_JUNIT,
-                OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS, RTL_OPTIONS},
+    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_TOLERANCE, OPT_NO_DIAGNOSIS,
+                FAILURE_OPTIONS, OPT_JUNIT, OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS,
+                RTL_OPTIONS},
     .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
     .takes_several_hw = true,
     .run = run};

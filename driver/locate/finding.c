@@ -6,7 +6,8 @@
 #include "isa/asm.h"
 
 static const char *const kind_names[TR_FOUND_KIND_COUNT] = {
-    "nothing", "wrong_value", "missing_write", "extra_write", "early_token", "hang", "stop"};
+    "nothing",     "wrong_value", "missing_write", "extra_write",
+    "early_token", "hang",        "stop",          "late"};
 static const char *const place_names[TR_PROBE_TARGETS] = {"uop", "wgt",   "inp",        "acc",
                                                           "out", "table", "parameters", "dram"};
 
@@ -98,6 +99,10 @@ static void describe_insn(const tr_finding *finding, tr_buffer *text) {
         if (*finding->cause.text) tr_buffer_printf(text, "\n    %s", finding->cause.text);
         tr_buffer_printf(text, "\n    ");
         describe_write(finding, text);
+    } else if (finding->kind == TR_FOUND_LATE) {
+        tr_buffer_printf(
+            text, "\n    it ends in cycle %" PRIu64 ", but in the timing model in cycle %" PRId64,
+            finding->cycle, finding->wanted);
     } else {
         describe_halt(finding, text);
     }
@@ -147,6 +152,8 @@ cJSON *tr_finding_to_json(const tr_finding *finding) {
         if (finding->kind != TR_FOUND_EXTRA_WRITE)
             cJSON_AddNumberToObject(object, "wanted", (double)finding->wanted);
     }
+    if (finding->kind == TR_FOUND_LATE)
+        cJSON_AddNumberToObject(object, "wanted", (double)finding->wanted);
     if (finding->shown_by.index != TR_NO_INSN)
         add_insn(cJSON_AddObjectToObject(object, "shown_by"), &finding->shown_by);
     add_text(object, "cause", finding->cause.text);

@@ -16,6 +16,7 @@ typedef enum {
     TR_FOUND_EARLY_TOKEN,   /* It writes after an instruction that waits for it has started. */
     TR_FOUND_HANG,          /* It never ends, or never starts. */
     TR_FOUND_STOP,          /* An assertion, a broken AXI rule or the core's error register. */
+    TR_FOUND_LATE, /* All is right, but it ends in `cycle` and the timing model's in `wanted`. */
     TR_FOUND_KIND_COUNT
 } tr_finding_kind;
 

@@ -44,7 +44,9 @@ static void explain_pass(locator *self) {
     tr_error_set(&self->finding->cause, "%s",
                  disagrees ? "the device agrees with the functional simulator, so the fault is in "
                              "the stream or in its expected result"
-                           : "the case passed when it was run again");
+                 : self->request->expects_model_cycles
+                     ? "only the probes show when an instruction ends"
+                     : "the case passed when it was run again");
 }
 
 static tr_status name_instruction(locator *self, tr_error *err) {
@@ -146,7 +148,9 @@ static tr_status locate(locator *self, tr_error *err) {
     if (!legal) return TR_ERR_STREAM;
     TR_TRY(tr_reference_open(&self->reference, &self->whole, err));
     TR_TRY(name_instruction(self, err));
-    if (!self->finding->kind || !request->folder) return TR_OK;
+    /* A case whose result is right would not fail when it is replayed. */
+    if (!self->finding->kind || self->finding->kind == TR_FOUND_LATE || !request->folder)
+        return TR_OK;
     tr_error why;
     tr_status status = save_small_case(self, &why);
     TR_TRY(note_failure(self->finding, "no small case was saved", status, &why, err));

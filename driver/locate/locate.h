@@ -23,7 +23,8 @@ typedef struct {
      * instruction is only named, which takes one replay where the RTL has probes. */
     const char *folder;
     bool without_wave; /* A waveform needs a second model, which may have to be Verilated. */
-    bool by_bisection; /* Do not use the probes. */
+    bool expects_model_cycles; /* With probes, ending later than in the timing model is a fault. */
+    bool by_bisection;         /* Do not use the probes. */
 } tr_locate_request;
 
 /** Whether a run that ended with `status` may be the fault of a core: it was wrong, hung or

@@ -212,6 +212,20 @@ static void report_hang(const lockstep *self, const tr_core_state *state, tr_fin
                          : "");
 }
 
+typedef struct {
+    const lockstep *run;
+    tr_finding *finding;
+} lateness;
+
+static void compare_end(void *context, const tr_timed_insn *predicted) {
+    const lateness *self = context;
+    tr_finding *finding = self->finding;
+    const uint64_t got = self->run->insns[predicted->index].end, wanted = predicted->end - 1;
+    if (got <= wanted || (finding->kind && (uint64_t)finding->wanted <= wanted)) return;
+    report_write(self->run, predicted->index,
+                 &(tr_write_fault){TR_FOUND_LATE, got, .wanted = (int64_t)wanted}, finding);
+}
+
 static tr_status report(lockstep *self, const tr_outcome *outcome, tr_finding *finding,
                         tr_error *err) {
     const tr_core_state state = tr_harness_state(tr_port_harness(self->replayer->port));
@@ -237,6 +251,11 @@ static tr_status report(lockstep *self, const tr_outcome *outcome, tr_finding *f
                 tr_name_insn(&self->reference->stream, state.stages[stage].insn);
         if (finding->kind == TR_FOUND_HANG) report_hang(self, &state, finding);
         if (finding->kind == TR_FOUND_STOP) blame_early_start(self, finish, finding);
+    } else if (!outcome->status && self->replayer->request->expects_model_cycles) {
+        uint64_t cycles;
+        return tr_timing_predict(&self->reference->stream,
+                                 &(tr_timing_observer){compare_end, &(lateness){self, finding}},
+                                 &cycles, err);
     }
     return TR_OK;
 }

@@ -139,13 +139,13 @@ def first_affected(bug: Bug, good: Events, bad: Events) -> int | None:
     differences = [(cycle, insn) for insn in bad.starts
                    if (cycle := first_difference(good, bad, insn)) is not None]
     unfinished = [(end, insn) for insn, end in good.ends.items() if insn not in bad.ends]
-    moved = [(end, insn) for insn, end in good.ends.items() if bad.ends.get(insn) != end]
+    later = [(end, insn) for insn, end in good.ends.items() if bad.ends.get(insn, 0) > end]
     if "early" in bug:
         # The bug ends an instruction too soon, which shows in one that has waited for it.
         shown = bad.starts[min(differences)[1]] if differences else max(bad.starts.values())
         return max(insn for insn, end in bad.ends.items()
                    if bad.stages[insn] == bug["early"] and end <= shown and bad.writes[insn])
-    candidates = differences or unfinished or moved
+    candidates = differences or unfinished or later
     return min(candidates)[1] if candidates else None
 
 

@@ -11,6 +11,7 @@ typedef struct {
     bool is_emulated;
     const char *vectors, *failures;
     bool without_wave;
+    double slowest; /* As in tr_verify. */
 } tr_verify_setting;
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
     const tr_notes *notes;
     uint32_t stage, index;
     tr_random random; /* Depends only on the seed, the stage and the index. */
-    bool diagnoses;
+    bool diagnoses, is_too_slow;
     tr_check_result *result;
 } tr_check;
 

@@ -61,9 +61,13 @@ void tr_diagnose_case(tr_check *check, tr_status status, const tr_device_spec *s
     diagnosis self = {0};
     if (!begin(&self, check, status, spec, port)) return;
     const bool moves = origin > 0 && origin <= MOST_ORIGIN;
-    self.request.failed = moves ? &self.launch : failed;
-    self.request.earlier = earlier && earlier->insns.size ? earlier : NULL;
-    status = moves ? move_case(failed, origin, &self.launch, &self.why) : TR_OK;
+    /* These copies share their buffers. They have the memory that the stage gave this core. */
+    tr_case as_run = *failed, before = earlier ? *earlier : (tr_case){0};
+    as_run.isa.hw = before.isa.hw = self.spec.hw;
+    self.request.failed = moves ? &self.launch : &as_run;
+    self.request.earlier = before.insns.size ? &before : NULL;
+    self.request.expects_model_cycles = check->is_too_slow;
+    status = moves ? move_case(&as_run, origin, &self.launch, &self.why) : TR_OK;
     if (!status) status = tr_locate(&self.request, check->notes, &self.finding, &self.why);
     if (!self.finding.kind && (origin > MOST_ORIGIN || !port))
         tr_error_set(&self.finding.cause,

@@ -92,6 +92,16 @@ tr_status tr_check_make(tr_check *check, tr_stimulus_kind kind, uint32_t cycles,
     return tr_stimulus_make(&setting->spec.hw, &stimulus, made, err);
 }
 
+static tr_status check_speed(tr_check *check, uint64_t cycles, uint64_t predicted, tr_error *err) {
+    const double slowest = check->setting->slowest;
+    check->is_too_slow = slowest > 0 && (double)cycles > slowest * (double)predicted;
+    if (!check->is_too_slow) return TR_OK;
+    return TR_FAIL(err, TR_ERR_MISMATCH,
+                   "its result is right, but it takes %" PRIu64
+                   " cycles, %.1f%% more than the timing model's %" PRIu64,
+                   cycles, 100 * ((double)cycles / (double)predicted - 1), predicted);
+}
+
 static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_error *err) {
     tr_runner *runner;
     TR_TRY(tr_check_open(check, &runner, err));
@@ -105,14 +115,15 @@ static tr_status try_case(tr_check *check, tr_case *made, uint64_t origin, tr_er
         TR_TRY_AT(tr_case_simulate(made, err), err, "tilerig has made a bad stream");
     tr_run_report report;
     uint64_t predicted;
-    const tr_status status = tr_case_try(port, made, origin, &report, &predicted, err);
+    tr_status status = tr_case_try(port, made, origin, &report, &predicted, err);
+    const bool is_modelled = !port->stall_percent && !port->portable && !port->driver->predicts;
+    if (!status && is_modelled) status = check_speed(check, report.cycles, predicted, err);
     if (origin) tr_error_locate(err, status, "with its memory at 0x%" PRIx64, origin);
     tr_diagnose_case(check, status, &runner->resolved->spec, port, made, origin,
                      &check->session->cores[core_of(check)].earlier);
     TR_TRY(status);
     check->result->cycles += report.cycles;
-    if (!port->stall_percent && !port->portable && !port->driver->predicts)
-        check->result->predicted_cycles += predicted;
+    if (is_modelled) check->result->predicted_cycles += predicted;
     return TR_OK;
 }
 

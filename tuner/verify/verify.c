@@ -88,8 +88,9 @@ static tr_status prepare(verifier *self, tr_error *err) {
     TR_TRY(tr_port_identify(driver, &verify->spec, &identity, err));
     self->device.spec = verify->spec;
     TR_TRY(tr_resolve_device(&self->device, err));
-    *setting = (tr_verify_setting){verify->spec, identity.emulated_link_rate > 0,
-                                   self->vectors.text, verify->failures, verify->without_wave};
+    *setting = (tr_verify_setting){verify->spec,         identity.emulated_link_rate > 0,
+                                   self->vectors.text,   verify->failures,
+                                   verify->without_wave, verify->slowest};
     setting->spec.hw = identity.hw;
     setting->spec.portable = identity.portable;
     for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++) {

@@ -19,6 +19,7 @@ typedef struct {
     bool stops_at_failure, skips_diagnosis;
     const char *failures; /* The folder for the first failure's case. NULL saves none. */
     bool without_wave;
+    double slowest; /* A stream fails above this many times the timing model's cycles. 0: never. */
     /* Starts a process for `rtl` to run in, so that a model that crashes does not end this one. */
     const char *const *worker_command;
     tr_junit *junit;       /* Gets a test case for each check. */
