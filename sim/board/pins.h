@@ -23,7 +23,7 @@ typedef struct {
     const tr_bench_functions *functions;
     void *model;
     uint32_t clock_hz;
-    bool has_glitches; /* The UART's line is low for one cycle shortly before each run of bytes. */
+    bool has_glitches; /* The UART's line is low for one cycle shortly before each byte. */
 } tr_bench;
 
 /** Start from {0}. A phase grows by the baud rate in each cycle, and a bit ends at `clock_hz`. */
@@ -33,7 +33,7 @@ typedef struct {
     uint32_t receive_left; /* Bits still to be sampled. */
     uint8_t receive_bits;
     bool was_high;
-    bool was_idle; /* Nothing was sent during the last bit. */
+    bool has_glitched; /* Since the last byte. */
 } tr_uart_pins;
 
 /** Start from {0}, with a seed in `random`. */

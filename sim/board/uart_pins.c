@@ -14,13 +14,12 @@ size_t tr_uart_most_bytes(uint32_t clock_hz, uint32_t baud) {
 static bool next_bit(tr_uart_pins *uart, const tr_bench *bench, tr_interval *interval) {
     enum { PAUSE = 7 };
     uart->send_bits >>= 1;
-    if (uart->send_bits) return false;
-    const bool glitches = bench->has_glitches && uart->was_idle;
-    uart->was_idle = interval->taken_count == interval->offered_count;
-    if (uart->was_idle) return false;
-    uart->send_bits =
-        glitches ? PAUSE : STOP_BIT | (uint32_t)interval->offered[interval->taken_count++] << 1;
-    return glitches;
+    if (uart->send_bits || interval->taken_count == interval->offered_count) return false;
+    uart->has_glitched = bench->has_glitches && !uart->has_glitched;
+    uart->send_bits = uart->has_glitched
+                          ? PAUSE
+                          : STOP_BIT | (uint32_t)interval->offered[interval->taken_count++] << 1;
+    return uart->has_glitched;
 }
 
 static void send(tr_uart_pins *uart, const tr_bench *bench, tr_interval *interval, uint8_t *line) {

@@ -157,14 +157,15 @@ def judge(finding: Finding, truth: int | None) -> str:
 
 def check_names(bug: Bug, finding: Finding, rtl: Path, folder: Path) -> tuple[str, str, str]:
     """Returns the verdicts with the probes and by bisection, and a remark."""
-    replay = re.search(r"to replay it: tilerig exec (\S+) -d rtl --seed (\d+)"
-                       r"(?: --back-pressure (\d+))?", finding.get("text", ""))
     if "instruction" not in finding:
         return "unnamed", "unnamed", ""
     remark = f"{finding['kind']}, {finding['stage']} stage, instruction {finding['instruction']}"
-    if not replay:
-        return ("-", "named", remark) if "board" in bug else ("named", "-", remark)
-    command = [str(rtl), replay[2], replay[3] or "0", replay[1]]
+    replay = re.search(r"-d rtl --seed (\d+)(?: --back-pressure (\d+))?", finding["text"])
+    if not replay:  # A board has no probes to check the name with.
+        return "-", "unchecked", remark
+    command = [str(rtl), replay[1], replay[2] or "0", "verify.rtl"]
+    if finding.get("needs_earlier"):
+        command.append("verify.rtl/shrunk/slice-1")
     good, bad = observe(command, folder, "0"), observe(command, folder, bug["number"])
     truth = first_affected(bug, good, bad)
     bisection = json.loads(run([OBSERVE, "bisect", *command], folder, bug["number"]).stdout)
@@ -184,13 +185,14 @@ def main() -> int:
     print(f"{'bug':<27}{'caught by':<15}{'probes':<9}{'bisection':<11}")
     for bug in bugs:
         rtl, folder = make_rtl(every, bug.get("family", "Generic")), WORK / bug["bug"]
-        machine = (bug.get("family"), bug.get("board"), bug.get("verify"))
-        if machine not in passed and verify(bug, rtl, folder, "0"):
-            sys.exit(f"verify fails without a bug; see {folder}/log")
-        passed.add(machine)
         failed = verify(bug, rtl, folder, bug["number"])
         stage = failed[0]["stage"] if failed else "SURVIVES"
-        if stage in ("registers", "errors") and "instruction" not in failed[0].get("finding", {}):
+        control = (bug.get("family"), bug.get("board"), bug.get("verify"), stage)
+        if failed and control not in passed:
+            if verify(bug, rtl, WORK / "no-bug", "0", "--stages", stage):
+                sys.exit(f"{stage} fails without a bug; see {WORK}/no-bug/log")
+            passed.add(control)
+        if failed and "board" not in bug and "instruction" not in failed[0].get("finding", {}):
             # Without --fail-fast, the stages that run legal streams would have gone on.
             failed = verify(bug, rtl, folder, bug["number"], "--stages", STREAM_STAGES)
         finding = failed[0].get("finding", {}) if failed else {}

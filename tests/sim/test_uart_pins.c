@@ -25,15 +25,15 @@ static const char *send_two_bytes(bool has_glitches) {
     return keep(seen.data);
 }
 
-static void one_glitch_precedes_a_run_of_bytes(void **state) {
+static void a_glitch_precedes_each_byte(void **state) {
     (void)state;
     assert_int_equal(count_parts(send_two_bytes(false), "101"), 0);
     const char *line = send_two_bytes(true);
-    assert_int_equal(count_parts(line, "101"), 1);
+    assert_int_equal(count_parts(line, "101"), 2);
     require(strstr(line, "101") < strstr(line, "00"));
 }
 
 int main(void) {
-    ADD(one_glitch_precedes_a_run_of_bytes);
+    ADD(a_glitch_precedes_each_byte);
     return run_added_tests();
 }
