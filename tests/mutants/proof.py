@@ -16,6 +16,7 @@ SOLVER_SECONDS = 5
 PROVE = f"""
 flatten
 setattr -unset keep
+opt_expr -keepdc
 opt_clean -purge
 dffunmap
 rename -enumerate t:$dff

@@ -31,12 +31,11 @@ def read_arguments(path: Path) -> dict[str, str]:
     verdicts = {}
     for paragraph in path.read_text().split("\n\n"):
         lines = [line for line in paragraph.splitlines() if not line.startswith("#")]
-        if not lines:
-            continue
-        kind, _, name = lines[0].partition(": ")
-        if kind not in ARGUED or len(lines) < 2:
+        names = {name: ARGUED[kind] for kind, _, name in (line.partition(": ") for line in lines)
+                 if kind in ARGUED}
+        if lines and not 0 < len(names) < len(lines):
             raise RuntimeError(f"{path}: '{lines[0]}' needs a kind, a name and an argument")
-        verdicts[name] = ARGUED[kind]
+        verdicts.update(names)
     return verdicts
 
 

@@ -135,15 +135,42 @@ static tr_insn long_transfer(const tr_hw *hw, tr_memory type) {
                      .x_size = TR_MIN(fitting, tr_hw_depth(hw, type))};
 }
 
+/* Chooses which of the compute stage's units is at work when the reset comes. */
+static void choose_work(const tr_hw *hw, uint32_t turn, tr_insn work[2]) {
+    enum { ON_LOAD, ON_GEMM, ON_ALU, ON_RESCALE, UNITS };
+    const uint32_t unit = turn % UNITS;
+    work[0] = (tr_insn){.opcode = TR_OP_GEMM};
+    work[1] = (tr_insn){.opcode = unit == ON_ALU ? TR_OP_ALU : TR_OP_GEMM,
+                        .uop_end = 1,
+                        .iter_out = 1,
+                        .iter_in = TR_MAX_ITER};
+    if (unit == ON_LOAD) work[1] = long_transfer(hw, TR_MEM_ACC);
+    if (unit == ON_RESCALE && tr_hw_rescale_lanes(hw))
+        work[0] =
+            (tr_insn){.opcode = TR_OP_CONFIG, .mode = TR_GEMM_SUM, .output = TR_TO_ACC_RESCALED};
+}
+
+/* An instruction that starts a unit also clears what a reset has left in it. FINISH starts none, so
+ * it waits for any that is still at work. */
+static tr_status expect_no_work(tr_bare_core *core, tr_error *err) {
+    TR_TRY(tr_bare_start(core, &(tr_insn){.opcode = TR_OP_FINISH}, 1, core->dram.size / 4, err));
+    TR_TRY(await_end(core, err));
+    TR_TRY(tr_bare_expect(core, TR_VCR_ERROR, 0, "after a run", err));
+    return tr_bare_expect(core, TR_VCR_STEPS, 0, "after a run", err);
+}
+
 tr_status tr_test_soft_reset(tr_bare_core *core, tr_error *err) {
-    enum { RESETS = 48, LATEST = 500 };
-    tr_insn insns[] = {long_transfer(core->hw, TR_MEM_INP), long_transfer(core->hw, TR_MEM_OUT),
-                       long_transfer(core->hw, TR_MEM_ACC), long_transfer(core->hw, TR_MEM_WGT),
-                       long_transfer(core->hw, TR_MEM_OUT), {.opcode = TR_OP_GEMM, .pop_prev = 1}};
-    insns[1].push_prev = insns[2].push_prev = insns[2].push_next = 1;
+    enum { RESETS = 48, LATEST = 500, WORK = 2 };
+    tr_insn insns[] = {long_transfer(core->hw, TR_MEM_INP),
+                       long_transfer(core->hw, TR_MEM_OUT),
+                       [WORK + 2] = long_transfer(core->hw, TR_MEM_WGT),
+                       long_transfer(core->hw, TR_MEM_OUT),
+                       {.opcode = TR_OP_GEMM, .pop_prev = 1}};
     tr_run_report report;
     for (uint32_t i = 0; i < RESETS; i++) {
         const uint32_t delay = tr_random_below(&core->check->random, LATEST);
+        choose_work(core->hw, i, &insns[WORK]);
+        insns[1].push_prev = insns[WORK].push_prev = insns[WORK].push_next = 1;
         TR_TRY(tr_bare_start(core, insns, TR_COUNT(insns), core->dram.size / 4, err));
         TR_TRY(pass_cycles(core, delay, err));
         TR_TRY(tr_vcr_soft_reset(&core->vcr, err));
@@ -151,6 +178,7 @@ tr_status tr_test_soft_reset(tr_bare_core *core, tr_error *err) {
             return TR_FAIL(err, TR_ERR_DEVICE,
                            "a soft reset %u cycles into a run leaves AXI transactions open", delay);
         TR_TRY(tr_bare_expect(core, TR_VCR_CONTROL, 0, "after a soft reset", err));
+        TR_TRY_AT(expect_no_work(core, err), err, "a lone FINISH after a soft reset");
         if (i % (RESETS / 4) == RESETS / 4 - 1)
             TR_TRY_AT(tr_bare_run_stream(core, false, &report, err), err, "after a soft reset");
     }
