@@ -68,7 +68,7 @@ const cli_option_specs cli_options = {
          .values = CLI_DEVICES},
     [OPT_HW] = {"hw", .value = "BOARD|FILE",
                 .help = "a board's name or folder, a vta_config.json, or keys such as LOG_BLOCK=5 "
-                        "(default); run, tune, space "
+                        "(default); run, tune, space, verify "
                         "and report take several",
                 .path = CLI_READS_FILE},
     [OPT_PORTABLE] = {"portable", .help = "keep to what upstream's hardware runs correctly"},
