@@ -237,6 +237,7 @@ static tr_status execute(tr_network_run *run, tr_error *err) {
     TR_TRY(allocate(run, err));
     tr_note(run->progress, "opening the device");
     TR_TRY(tr_runner_open(&run->runner, err));
+    tr_port_start_recording(&run->runner.device.port); /* It gives each layer's cycles. */
     TR_TRY(choose_configs(run, err));
     tr_error why;
     const tr_status status = run_samples(run, &why);

@@ -24,15 +24,15 @@ static tr_status explain_network(cli_reporter *reporter, const tr_network_run *r
     return cli_explain_run(reporter, &explained, row, err);
 }
 
-static tr_status explain_layer(cli_reporter *reporter, const tr_network_run *run, uint32_t node,
-                               cJSON *row, tr_error *err) {
+static tr_status explain_layer(cli_reporter *reporter, const tr_network_run *run, const char *hw,
+                               uint32_t node, cJSON *row, tr_error *err) {
     const tr_target *target = &run->device->target;
     if (!run->runs_layers || !tr_network_ran_alone(run, node) || run->alone[node].error_number)
         return TR_OK;
     const tr_choice *choice = tr_network_choice(run, node);
     cli_title title;
     snprintf(title.text, sizeof title.text, "%s alone on %s", tr_json_get_text(row, "workload"),
-             target->board);
+             cli_name_device(target->board, hw).text);
     const cli_explained_run explained = {
         .subject = {run->device, choice, .recording = &run->alone_recordings[node]},
         .title = title.text,
@@ -42,15 +42,15 @@ static tr_status explain_layer(cli_reporter *reporter, const tr_network_run *run
     return cli_explain_run(reporter, &explained, row, err);
 }
 
-static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, cJSON *rows,
-                             tr_error *err) {
+static tr_status list_layers(cli_reporter *reporter, const tr_network_run *run, const char *hw,
+                             cJSON *rows, tr_error *err) {
     if (!run->is_built) return TR_OK;
     const double seconds = cli_network_layer_seconds(run);
     for (uint32_t node = 0; node < tr_graph_node_count(run->network.job.graph); node++) {
         cJSON *row = cli_network_layer_row(run, node, seconds);
         cli_add_hw_option(reporter->args, &run->device->spec, row);
         if (!cJSON_AddItemToArray(rows, row)) return TR_NO_MEMORY(err);
-        TR_TRY(explain_layer(reporter, run, node, row, err));
+        TR_TRY(explain_layer(reporter, run, hw, node, row, err));
     }
     return TR_OK;
 }
@@ -91,7 +91,7 @@ tr_status cli_network_report_add(cli_network_report *report, const tr_network_ru
     cJSON *total = cli_network_row(run), *layers = cJSON_CreateArray();
     judge(report, run, hw, total);
     tr_status status = explain_network(reporter, run, title.text, total, err);
-    if (!status && !planned) status = list_layers(reporter, run, layers, err);
+    if (!status && !planned) status = list_layers(reporter, run, hw, layers, err);
     if (has_own_tables(report)) {
         const bool is_one_of_several = cli_side_by_side_wanted(report->args);
         if (reporter->has_network_table) printf("\n");

@@ -262,14 +262,14 @@ static tr_status report(lockstep *self, const tr_outcome *outcome, tr_finding *f
 
 static tr_status run(lockstep *self, const tr_case *replayed, tr_outcome *outcome,
                      tr_finding *finding, tr_error *err) {
-    tr_harness *harness = tr_port_harness(self->replayer->port);
+    tr_port *port = self->replayer->port;
     TR_TRY(tr_reference_seek(self->reference, 0, err));
     TR_TRY(track_all(self, err));
-    tr_harness_observe(harness, &(tr_probe_observer){on_start, on_retire, on_write, self});
+    tr_port_observe(port, &(tr_probe_observer){on_start, on_retire, on_write, self});
     tr_status status = tr_replayer_run(self->replayer, replayed, outcome, err);
     if (!status) status = self->status;
     if (!status) status = report(self, outcome, finding, err);
-    tr_harness_observe(harness, NULL);
+    tr_port_observe(port, NULL);
     return status;
 }
 

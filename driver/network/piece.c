@@ -9,7 +9,6 @@
 #include "driver/compiler/slice_part.h"
 #include "driver/network/memory_plan.h"
 #include "driver/network/on_chip.h"
-#include "sim/timing/timing.h"
 
 typedef struct {
     const tr_graph *graph;
@@ -64,22 +63,31 @@ static tr_status emit_layers(const compiler *self, uint64_t weights, tr_qemitter
     return TR_OK;
 }
 
-/* Loads and stores overlap other nodes, so a node is done when its last loop or FINISH is. */
-static void note_end(void *context, const tr_timed_insn *timed) {
-    tr_piece *piece = context;
-    const uint32_t node = TR_ITEMS(piece->insn_nodes, uint32_t)[timed->index];
-    if (tr_insn_steps(timed->insn) || timed->insn->opcode == TR_OP_FINISH)
-        TR_ITEMS(piece->node_ends, uint64_t)[node - piece->first] = timed->end;
+bool tr_insn_can_end_node(const tr_insn *insn) {
+    return tr_insn_steps(insn) || insn->opcode == TR_OP_FINISH;
 }
 
-static tr_status predict(tr_piece *piece, tr_error *err) {
+typedef struct {
+    const tr_piece *piece;
+    uint64_t *ends;
+} node_timer;
+
+static void note_end(void *context, const tr_timed_insn *timed) {
+    const node_timer *self = context;
+    const uint32_t node = TR_ITEMS(self->piece->insn_nodes, uint32_t)[timed->index];
+    if (tr_insn_can_end_node(timed->insn)) self->ends[node - self->piece->first] = timed->end;
+}
+
+tr_status tr_piece_time_nodes(const tr_piece *piece, tr_times times, tr_buffer *node_ends,
+                              tr_error *err) {
     const uint32_t count = piece->end - piece->first;
     const tr_stream stream = tr_program_stream(&piece->program);
-    uint64_t *ends = tr_buffer_extend(&piece->node_ends, count * sizeof *ends), cycles;
-    if (!ends) return TR_NO_MEMORY(err);
-    TR_TRY(tr_timing_predict(&stream, &(tr_timing_observer){note_end, piece}, &cycles, err));
+    node_timer self = {piece, tr_buffer_extend(node_ends, count * sizeof *self.ends)};
+    if (!self.ends) return TR_NO_MEMORY(err);
+    uint64_t cycles;
+    TR_TRY(tr_times_play(times, &stream, &(tr_timing_observer){note_end, &self}, &cycles, err));
     for (uint32_t node = 1; node < count; node++)
-        ends[node] = TR_MAX(ends[node], ends[node - 1]);
+        self.ends[node] = TR_MAX(self.ends[node], self.ends[node - 1]);
     return TR_OK;
 }
 
@@ -99,7 +107,8 @@ static tr_status make_stream(const compiler *self, tr_piece *piece) {
     tr_qemitter_free(&emitter);
     piece->end_address = tr_tensor_aligned(self->hw, program->uop_address + program->uops.size) +
                          tr_tensor_aligned(self->hw, program->insns.size);
-    return status ? status : predict(piece, self->err);
+    return status ? status
+                  : tr_piece_time_nodes(piece, (tr_times){0}, &piece->node_ends, self->err);
 }
 
 /* The placements rest on guesses, so the timing model has the last word. */

@@ -6,6 +6,7 @@
 
 #include "driver/compiler/builder.h"
 #include "driver/network/dataflow.h"
+#include "sim/timing/recording.h"
 
 /** A value that the host writes before the launch, or reads after it. */
 typedef struct {
@@ -33,6 +34,12 @@ typedef struct {
 tr_status tr_piece_compile(const tr_graph *graph, tr_dataflow *flow, uint64_t address,
                            tr_piece *piece, tr_error *err);
 void tr_piece_free(tr_piece *piece);
+
+/** Loads and stores overlap other nodes, so a node is done when its last loop or FINISH is. */
+bool tr_insn_can_end_node(const tr_insn *insn);
+/** Fills the empty `node_ends` like the piece's own, from times that fit its stream. */
+tr_status tr_piece_time_nodes(const tr_piece *piece, tr_times times, tr_buffer *node_ends,
+                              tr_error *err);
 
 /** By the timing model. */
 static inline uint64_t tr_piece_cycles(const tr_piece *piece) {

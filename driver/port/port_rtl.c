@@ -40,6 +40,24 @@ tr_recording *tr_port_recording(const tr_port *port) {
     return self && self->records ? &self->recording : NULL;
 }
 
+static void observe(rtl_port *self, const tr_probe_observer *observer) {
+    const tr_probe_observer recorder = {.retired = tr_recording_add, .context = &self->recording};
+    tr_harness_observe(self->harness, observer || !self->records ? observer : &recorder);
+}
+
+void tr_port_observe(tr_port *port, const tr_probe_observer *observer) {
+    observe(port->self, observer);
+}
+
+static void start_recording(rtl_port *self) {
+    self->records = tr_harness_has_probes(self->harness);
+    if (self->records) observe(self, NULL);
+}
+
+void tr_port_start_recording(tr_port *port) {
+    if (tr_port_harness(port)) start_recording(port->self);
+}
+
 static tr_status rtl_probe(const tr_device_spec *spec, tr_buffer *detail, tr_error *err) {
     (void)spec;
     return tr_verilator_version(detail, err);
@@ -76,10 +94,7 @@ static tr_status rtl_open(const tr_device_spec *spec, const char *argument, cons
         spec->hw, spec->rtl_folder, spec->wave, spec->stall_percent, spec->seed, spec->coverage};
     TR_TRY(tr_dram_open(&self->dram, tr_hw_memory_bytes(&spec->hw), err));
     TR_TRY(tr_harness_open(&options, &self->dram, notes, &self->harness, err));
-    self->records = spec->wants_timeline && tr_harness_has_probes(self->harness);
-    if (self->records)
-        tr_harness_observe(self->harness, &(tr_probe_observer){.retired = tr_recording_add,
-                                                               .context = &self->recording});
+    if (spec->wants_timeline) start_recording(self);
     self->hw = spec->hw;
     self->vcr = tr_vcr_on_harness(self->harness);
     self->vcr.interrupted = spec->interrupted;

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "base/arith.h"
+#include "driver/network/piece.h"
 
 typedef struct {
-    uint64_t end;    /* When its last instruction in the current stream ends. */
+    uint64_t end;    /* When it is done in the current stream. */
     uint64_t cycles; /* Over all streams. */
 } node_time;
 
@@ -27,7 +28,7 @@ typedef struct {
 static void note_end(void *context, const tr_timed_insn *timed) {
     walker *self = context;
     const uint32_t node = self->nodes[timed->index];
-    if (node >= tr_graph_node_count(self->graph)) return;
+    if (!tr_insn_can_end_node(timed->insn)) return;
     self->layers[node].end = TR_MAX(self->layers[node].end, timed->end);
     self->first = TR_MIN(self->first, node);
     self->last = TR_MAX(self->last, node);

@@ -1,6 +1,7 @@
 /* Networks on an accelerator. They are compiled and run as a bundle's are, but on the caller's
  * values, with the cost of each node, and with no second attempt after a fault. */
 #include "driver/backend/accelerator/network_steps.h"
+#include "driver/port/port_rtl.h"
 #include "driver/runtime/step_runner.h"
 
 typedef struct {
@@ -33,20 +34,38 @@ static tr_status load(void *state, tr_port *port, tr_error *err) {
     return tr_step_runner_load(&self->runner, err);
 }
 
-/* The core counts a whole launch, so the nodes share that as the timing model says. */
-static void share_out(const tr_piece *piece, const tr_inference_cost *report,
-                      tr_network_cost *cost) {
-    const uint64_t *ends = TR_ITEMS(piece->node_ends, const uint64_t);
+static void share_by(const tr_buffer *node_ends, const tr_piece *piece,
+                     const tr_inference_cost *report, tr_network_cost *cost) {
+    const uint64_t *ends = TR_ITEMS(*node_ends, const uint64_t);
+    const uint64_t last = ends[piece->end - piece->first - 1];
     double share_before = 0;
     uint64_t cycles_before = 0;
     for (uint32_t node = piece->first; node < piece->end; node++) {
-        const double share = (double)ends[node - piece->first] / (double)tr_piece_cycles(piece);
+        const double share = (double)ends[node - piece->first] / (double)last;
         const uint64_t cycles = (uint64_t)(share * (double)report->cycles + 0.5);
         cost->node_cycles[node] += cycles - cycles_before;
         cost->node_seconds[node] += (share - share_before) * report->seconds;
         share_before = share;
         cycles_before = cycles;
     }
+}
+
+/* The core counts only the whole launch that has just ended. The nodes share its cycles as the
+ * probes saw it, or without a recording as the timing model says. */
+static tr_status share_out(const tr_port *port, const tr_piece *piece,
+                           const tr_inference_cost *report, tr_network_cost *cost, tr_error *err) {
+    const tr_recording *recording = tr_port_recording(port);
+    const tr_times seen = {recording, recording ? tr_recording_launches(recording) - 1 : 0};
+    const tr_stream stream = tr_program_stream(&piece->program);
+    if (!recording || !tr_times_fit(seen, &stream)) {
+        share_by(&piece->node_ends, piece, report, cost);
+        return TR_OK;
+    }
+    tr_buffer ends = {0};
+    const tr_status status = tr_piece_time_nodes(piece, seen, &ends, err);
+    if (!status) share_by(&ends, piece, report, cost);
+    tr_buffer_free(&ends);
+    return status;
 }
 
 static tr_status run_from(executor *self, uint32_t node, bool poisons, tr_network_cost *cost,
@@ -58,7 +77,7 @@ static tr_status run_from(executor *self, uint32_t node, bool poisons, tr_networ
     if (!start->piece) tr_error_locate(err, status, "%s", tr_graph_node(self->graph, node)->name);
     TR_TRY(status);
     if (start->piece) {
-        share_out(start->piece, &own, cost);
+        TR_TRY(share_out(self->runner.port, start->piece, &own, cost, err));
     } else {
         cost->node_cycles[node] += own.cycles;
         cost->node_seconds[node] += own.seconds;

@@ -114,6 +114,27 @@ static void explains_a_network_and_its_layers_from_the_rtl(void **state) {
     assert_null(strstr(text, "LOG_BATCH"));
 }
 
+static void a_networks_layers_take_the_cycles_that_the_rtl_gave_them(void **state) {
+    (void)state;
+    need_shared();
+    const char *run = "run shared/models/kws/kws_ref_model.tflite --json";
+    const char *model = tilerig(0, format("%s -d sim", run)).out,
+               *stalled = tilerig(0, format("%s --back-pressure 60", run)).out,
+               *explained = tilerig(0, format("%s --back-pressure 60 --explain", run)).out;
+    const size_t last = count_parts(model, "\n") - 1;
+    double sum = 0;
+    for (size_t layer = 0; layer < last; layer++) {
+        require(number_at(stalled, layer, "cycles") == number_at(explained, layer, "cycles"));
+        sum += number_at(stalled, layer, "cycles");
+    }
+    require(sum == number_at(stalled, last, "cycles"));
+    /* The first layer must wait for its loads, while those of the others are hidden. */
+    require(number_at(stalled, 0, "time_share") > 1.1 * number_at(model, 0, "time_share"));
+    const cJSON *slowest = json_at(explained, last, "explain.slowest_layers")->child;
+    const double cycles = tr_json_get_number(slowest, "cycles");
+    require(cycles == number_at(explained, 0, "cycles"));
+}
+
 /* Running on the changed hardware may find a better config, but never a worse one. */
 static void each_estimate_holds_on_the_changed_hardware(void **state) {
     (void)state;
@@ -209,6 +230,7 @@ int main(void) {
     ADD(the_stock_core_and_its_model_differ_only_in_the_label);
     ADD(shows_back_pressure);
     ADD(explains_a_network_and_its_layers_from_the_rtl);
+    ADD(a_networks_layers_take_the_cycles_that_the_rtl_gave_them);
     ADD(each_estimate_holds_on_the_changed_hardware);
     ADD(a_poor_config_is_not_put_down_to_the_hardware);
     ADD(a_wider_batch_is_offered_for_a_batch);

@@ -74,6 +74,17 @@ static void a_layer_blames_requant(void **state) {
     tr_case_free(&failed);
 }
 
+static void a_layer_after_a_wrong_one_is_still_explained_from_the_rtl(void **state) {
+    (void)state;
+    break_the_core();
+    const char *small = "dense:in_channels=8,out_channels=8";
+    const char *rows =
+        tilerig(1, format("run " LAYER " %s" CORE " --locate instruction --explain --json", small))
+            .out;
+    assert_string_equal(text_at(rows, 0, "finding.method"), "probes");
+    assert_string_equal(text_at(rows, 1, "explain.source"), "rtl");
+}
+
 static void a_network_whose_layers_are_right_alone(void **state) {
     (void)state;
     break_the_core();
@@ -136,6 +147,7 @@ static void a_wrong_expectation_is_not_blamed_on_the_core(void **state) {
 int main(void) {
     ADD(a_wrong_expectation_is_not_blamed_on_the_core);
     ADD_LONG(a_layer_blames_requant);
+    ADD_LONG(a_layer_after_a_wrong_one_is_still_explained_from_the_rtl);
     ADD_LONG(a_network_whose_layers_are_right_alone);
     ADD_LONG(a_hang_is_named_with_its_stage);
     ADD_LONG(tune_prints_the_command);
