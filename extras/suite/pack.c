@@ -171,6 +171,7 @@ void tr_pack_add_run(tr_pack *pack, const tr_run_config *config) {
     add_list(object, "run_flags", config->run_flags);
     cJSON_AddStringToObject(object, "tool", "TILERIG_RUN");
     tr_json_add_count(object, "position", config->position);
+    tr_workload_add_repeat(&config->workload, object);
     store_module(pack, config, &own, NULL);
 
     object = store(pack, TR_PACKED_EXECUTION, "id", execution_id.text, tr_buffer_text(&execution));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "driver/workload/keys/key_table.h"
 #include "driver/workload/keys/keys.h"
 #include "extras/suite/pack.h"
 
@@ -50,6 +51,14 @@ static tr_status read_module(tr_map *index, const char *id, tr_run_config *confi
     return read_flags(module, "compile_flags", &config->compile_flags, err);
 }
 
+static tr_status read_repeat(const cJSON *run, tr_workload *workload, tr_error *err) {
+    const uint64_t repeat = tr_json_get(run, "repeat") ? tr_json_get_count(run, "repeat") : 1;
+    if (repeat < 1 || repeat > MAX_SIZE)
+        return TR_FAIL(err, TR_ERR_INPUT, "repeat must be from 1 to %d", MAX_SIZE);
+    workload->repeat = (uint32_t)repeat;
+    return TR_OK;
+}
+
 static tr_status read_run(tr_map *index, const char *id, tr_run_config *config, tr_error *err) {
     const cJSON *run, *execution, *device;
     TR_TRY(follow(index, TR_PACKED_RUN, id, &run, err));
@@ -60,6 +69,7 @@ static tr_status read_run(tr_map *index, const char *id, tr_run_config *config, 
         follow(index, TR_PACKED_DEVICE, tr_json_get_text(run, "target_device_spec"), &device, err));
     config->name = tr_json_get_text(run, "name");
     config->position = tr_json_get_count(run, "position");
+    TR_TRY(read_repeat(run, &config->workload, err));
     config->uri = tr_json_get_text(execution, "uri");
     config->device = tr_json_get_text(device, "device_name");
     return read_flags(run, "run_flags", &config->run_flags, err);

@@ -35,7 +35,7 @@ static void restore_types(cJSON *row) {
         "utilization", "index",        "position",      "baseline_cycles",
         "change",      "error_number", "plan_size",     "lanes",
         "inputs",      "launches",     "host_rescales", "host_seconds",
-        "link_bytes",  "link_seconds", "total_seconds"};
+        "link_bytes",  "link_seconds", "total_seconds", "repeat"};
     for (size_t i = 0; i < TR_COUNT(truths); i++)
         if (tr_json_get(row, truths[i]))
             cJSON_ReplaceItemInObjectCaseSensitive(
@@ -124,6 +124,7 @@ static tr_status add_if_missing(merger *self, const tr_run_config *config, tr_er
     cJSON_AddFalseToObject(added.row, "correct");
     if (!config->model)
         cJSON_AddStringToObject(added.row, "shape", tr_workload_format(&config->workload).text);
+    tr_workload_add_repeat(&config->workload, added.row);
     cJSON_AddStringToObject(added.row, "error", result.error);
     tr_shards_label(config, &added.result, added.row);
     const tr_status status = add_entry(self, &added, err);

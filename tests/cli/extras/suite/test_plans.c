@@ -33,6 +33,21 @@ static void our_shards_merged_equal_one_whole_run(void **state) {
     assert_contains(read_text("j.xml"), "tests=\"7\" failures=\"2\"");
 }
 
+static void a_layers_repeat_count_reaches_the_totals(void **state) {
+    (void)state;
+    write_text("layers.csv", "name,op,M,N,K,repeat\na,dense,1,16,16,3\nb,dense,1,16,16,\n");
+    write_text("suite.csv", "workload,device\nlayers.csv,sim\n");
+    tilerig(0, "export execution --suite suite.csv --shard_count sim=2 --output plan");
+    assert_contains(tilerig(0, "run --plan plan").out, "75.0%");
+    const char *files = run_shards("sim", 2, "--csv");
+    assert_contains(tilerig(0, format("merge%s", files)).out, "75.0%");
+    assert_int_equal(number_at(tilerig(0, format("merge%s --json", files)).out, 0, "repeat"), 3);
+    char *plan = keep(strdup(read_text("plan")));
+    *strchr(assert_contains(plan, "\"repeat\":"), '3') = '0';
+    write_text("plan", plan);
+    assert_contains(tilerig(2, "run --plan plan").err, "repeat must be from 1 to");
+}
+
 /* The first two differ in their knobs alone, and so in their cycles. */
 static const char suite[] =
     "workload;device;knobs;hw\n"
@@ -117,6 +132,7 @@ static void a_wrong_choice_is_refused(void **state) {
 
 int main(void) {
     ADD(our_shards_merged_equal_one_whole_run);
+    ADD(a_layers_repeat_count_reaches_the_totals);
     ADD(shards_and_their_merge_are_gated_alike);
     ADD(modules_are_built_with_statistics_and_then_run);
     ADD(a_wrong_choice_is_refused);
