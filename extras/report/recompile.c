@@ -115,6 +115,8 @@ static const tr_hw *find_machine(const tr_buffer *machines, const char *fingerpr
 static const char *why_not_compilable(const tr_report_result *result, const tr_hw *hw) {
     static const char no_cycles[] = "the timing model is for accelerators only";
     if (result->foreign) return "the log is another tool's";
+    if (result->is_network && result->breakdown.cycles > 0)
+        return "for a network, add the file from run --trace";
     if (result->is_network)
         return result->cycles >= 0 ? "for a network, give run --explain --json, and --trace"
                                    : no_cycles;
