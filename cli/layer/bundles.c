@@ -41,7 +41,9 @@ static tr_status find_devices(cli_bundle *self, const cli_args *args, const char
             device->spec.portable |= compiled->portable;
         }
         if (!tr_farm_key_of(specs[i].uri)) TR_TRY(tr_resolve_device(device, err));
-        TR_TRY_AT(tr_bundle_check_device(compiled, device, err), err, "%s", path);
+        const char *hw = args->hw_count > 1 && specs[i].hw_name ? specs[i].hw_name : "";
+        TR_TRY_AT(tr_bundle_check_device(compiled, device, err), err, "%s%s%s", path,
+                  *hw ? " with --hw " : "", hw);
     }
     return TR_OK;
 }

@@ -35,6 +35,7 @@ static void describe(size_t number, const tr_log_line *line, const cJSON *row, t
     tr_buffer_printf(text, "record %zu, line %zu, format %s", number, line->number,
                      tr_record_form(record));
     add_value(text, "\n  target    ", tr_json_get(row, "target"));
+    add_value(text, "\n  hardware  ", tr_json_get(row, "hw_name"));
     add_value(text, "\n  task      ", tr_json_get(row, "task"));
     add_value(text, " ", tr_json_get(row, "args"));
     add_value(text, "\n  name      ", tr_json_get(row, "name"));
