@@ -121,5 +121,6 @@ const cli_command cli_board_build = {
     .min_operands = 1,
     .max_operands = 1,
     .folder_is_optional = true,
-    .common = {OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .common = {OPT_HW, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .hw_help = CLI_BOARD_HW_HELP,
     .run = build};

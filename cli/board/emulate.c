@@ -119,6 +119,8 @@ const cli_command cli_board_emulate = {
     .example = "icebreaker -- tilerig tune lstm -d ftdi",
     .options = {OPT_RTL, OPT_BOARDS, OPT_CORRUPT, OPT_DROP, OPT_UNPLUG_AFTER, OPT_REPLUG,
                 OPT_RESET_AFTER, OPT_FAULT, OPT_SERIAL, OPT_STATS, OPT_NETLIST, OPT_BITSTREAM},
+    .common = {OPT_HW, OPT_SEED, OPT_QUIET},
+    .hw_help = CLI_BOARD_HW_HELP,
     .min_operands = 2,
     .max_operands = SIZE_MAX,
     .run = run};

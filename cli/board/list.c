@@ -113,4 +113,5 @@ const cli_command cli_board_list = {
     .example = "--identify",
     .options = {OPT_IDENTIFY, OPT_UDEV_RULES},
     .common = {OPT_DEVICE, OPT_JSON, OPT_CSV},
+    .device_help = "serial:PATH, a port that --identify may ask; repeatable",
     .run = list};

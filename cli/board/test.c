@@ -130,5 +130,7 @@ const cli_command cli_board_test = {
                "Without -d, the device is BOARD's usual one, or else ftdi.",
     .example = "-d serial:/dev/ttyUSB0 --report report.json",
     .options = {OPT_STREAMS, OPT_QUICK, OPT_BUG_REPORT, RTL_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .device_help = CLI_BOARD_DEVICES ", rtl, sim; repeatable",
     .max_operands = 1,
     .run = run};

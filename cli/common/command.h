@@ -9,8 +9,9 @@ typedef struct cli_command {
     bool lists_operators; /* Its details go on with a line for each family of operators. */
     cli_option_list options;
     /** Every command accepts the common options. If only some have an effect, this lists those, and
-     * --help shows no others. */
+     * --help shows no others. If none has, it lists only OPT_HELP. */
     cli_option common[OPT_HELP - OPT_DEVICE + 1];
+    const char *device_help, *hw_help; /* If set, they replace the usual help of -d and --hw. */
     size_t min_operands, max_operands;
     bool folder_is_optional; /* Otherwise a command that takes -o DIR requires it. */
     bool takes_several_hw;

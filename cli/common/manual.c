@@ -39,9 +39,27 @@ static tr_buffer details_of(const cli_command *command) {
     return text;
 }
 
+static bool is_common(cli_option id) {
+    return id >= OPT_DEVICE && id <= OPT_HELP;
+}
+
 static bool is_shown(const cli_command *command, cli_option id) {
-    const bool is_common = id >= OPT_DEVICE && id < OPT_HELP;
-    return !is_common || !*command->common || cli_is_listed(command->common, id);
+    return !is_common(id) || id == OPT_HELP || !*command->common ||
+           cli_is_listed(command->common, id);
+}
+
+typedef struct {
+    char text[200];
+} help_line;
+
+static help_line help_of(const cli_command *command, cli_option id) {
+    const char *own = id == OPT_DEVICE ? command->device_help
+                      : id == OPT_HW   ? command->hw_help
+                                       : NULL;
+    help_line line;
+    snprintf(line.text, sizeof line.text, "%s%s", own ? own : cli_spec(command->folder, id)->help,
+             id == OPT_HW && command->takes_several_hw ? "; repeatable" : "");
+    return line;
 }
 
 void cli_print_help(const cli_command *command) {
@@ -56,7 +74,7 @@ void cli_print_help(const cli_command *command) {
         char letter[] = {'-', option->letter, ',', '\0'}, usage[64];
         snprintf(usage, sizeof usage, "%3s --%s %s", option->letter ? letter : "", option->name,
                  option->value ? option->value : "");
-        printf("  %-28s %s\n", usage, option->help);
+        printf("  %-28s %s\n", usage, help_of(command, id).text);
     }
     printf("\nexample: tilerig %s %s\n", command->name, command->example);
 }
@@ -72,12 +90,22 @@ static void print_text(const char *before, const char *text, const char *after) 
     printf("%s", after);
 }
 
-static void print_option(const cli_option_spec *option) {
+static void print_option(const cli_option_spec *option, const char *help) {
     printf(".TP\n\\fB");
     if (option->letter) printf("\\-%c, ", option->letter);
     print_text("\\-\\-", option->name, "\\fR");
     if (option->value) print_text(" \\fI", option->value, "\\fR");
-    print_text("\n", option->help, "\n");
+    print_text("\n", help, "\n");
+}
+
+/* A common option is among them only where its help differs from the usual one. */
+static void print_own_options(const cli_command *command) {
+    cli_option id;
+    for (size_t i = 0; (id = cli_allowed_option(command->options, i)); i++) {
+        const cli_option_spec *option = cli_spec(command->folder, id);
+        const help_line help = help_of(command, id);
+        if (!is_common(id) || strcmp(help.text, option->help) != 0) print_option(option, help.text);
+    }
 }
 
 static void print_section(const char *title) {
@@ -102,14 +130,13 @@ void cli_print_man_page(const cli_command *commands, size_t count) {
         tr_buffer details = details_of(command);
         print_text("", tr_buffer_text(&details), "\n");
         tr_buffer_free(&details);
-        for (const cli_option *id = command->options; *id; id++)
-            print_option(cli_spec(command->folder, *id));
+        print_own_options(command);
         print_text(".PP\nExample: \\fBtilerig ", command->name, " ");
         print_text("", command->example, "\\fR\n");
     }
     puts(".SH COMMON OPTIONS");
     for (cli_option id = OPT_DEVICE; id <= OPT_HELP; id++)
-        print_option(&cli_options[id]);
+        print_option(&cli_options[id], cli_options[id].help);
     puts(".SH ENVIRONMENT\n.TP\n.B TILERIG_CACHE\nWhere Verilated models are kept; else "
          "\\fI$XDG_CACHE_HOME/tilerig\\fR or \\fI~/.cache/tilerig\\fR.\n"
          ".TP\n.B TILERIG_LOGS\nWhere studies make their folders; else "
@@ -126,14 +153,18 @@ static bool awaits_value(const cli_option_spec *option, const char *word) {
     return option->value && strncmp(word, "--", 2) == 0 && strcmp(word + 2, option->name) == 0;
 }
 
+static void offer_device(const cli_command *command, const char *name) {
+    if (name && (!command->device_help || strstr(command->device_help, name))) puts(name);
+}
+
 static void print_arguments(const cli_command *command, const char *last) {
     tr_hw_name board;
     tr_built_in_table table;
     if (strcmp(last, "-d") == 0 || strcmp(last, "--device") == 0) {
         for (size_t i = 0; tr_port_driver_at(i); i++)
-            puts(tr_port_driver_at(i)->name);
+            offer_device(command, tr_port_driver_at(i)->name);
         for (size_t i = 0; tr_backend_at(i); i++)
-            if (tr_backend_at(i)->name) puts(tr_backend_at(i)->name);
+            offer_device(command, tr_backend_at(i)->name);
         return;
     }
     for (size_t i = 0; strcmp(last, "--tuner") == 0 && tr_strategy_at(i); i++)

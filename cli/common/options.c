@@ -60,16 +60,12 @@ const cli_option_specs cli_options = {
                 .path = CLI_READS_FILE},
     [OPT_OUTPUT_FILE] = {"output", 'o', .value = "FILE", .help = "the file to write",
                          .path = CLI_WRITES_FILE},
-    [OPT_DEVICE] =
-        {"device", 'd', .value = "NAME",
-         .help =
-             "rtl (default), sim, ftdi[:SERIAL], serial[:PATH], axi, cpu, cuda[:N], opencl[:N], "
-             "farm:KEY; repeatable",
-         .values = CLI_DEVICES},
+    [OPT_DEVICE] = {"device", 'd', .value = "NAME",
+                    .help = "rtl (default), sim, " CLI_BOARD_DEVICES ", " CLI_PROCESSOR_DEVICES
+                            ", farm:KEY; repeatable",
+                    .values = CLI_DEVICES},
     [OPT_HW] = {"hw", .value = "BOARD|FILE",
-                .help = "a board's name or folder, a vta_config.json, or keys such as LOG_BLOCK=5 "
-                        "(default); run, tune, space, verify "
-                        "and report take several",
+                .help = "a board's name or folder, a vta_config.json, or keys such as LOG_BLOCK=5",
                 .path = CLI_READS_FILE},
     [OPT_PORTABLE] = {"portable", .help = "keep to what upstream's hardware runs correctly"},
     [OPT_SEED] = {"seed", 0, "N", "for data, noise and the order of trials (204)", 0, CLI_MAX_COUNT,

@@ -56,6 +56,13 @@ enum {
 #define FAILURE_OPTIONS OPT_FAILURES, OPT_LOCATE
 #define RTL_OPTIONS OPT_RTL, OPT_BACK_PRESSURE
 
+/* Parts of the help of -d and --hw. */
+#define CLI_BOARD_DEVICES "ftdi[:SERIAL], serial[:PATH], axi"
+#define CLI_PROCESSOR_DEVICES "cpu, cuda[:N], opencl[:N]"
+#define CLI_ACCELERATORS_HELP "rtl (default), sim, " CLI_BOARD_DEVICES "; repeatable"
+#define CLI_BOARD_HW_HELP \
+    "changes to the board's hardware: a vta_config.json, or keys such as CLOCK_MHZ=25"
+
 #define CLI_MAX_COUNT (INT64_C(1) << 53)
 enum { CLI_MAX_DEVICES = 64, CLI_MAX_OPTIONS = 80 };
 

@@ -91,4 +91,7 @@ const cli_command cli_farm_serve = {
                "or -j of them. All workers of a key must have the same hardware and version.",
     .example = "-d ftdi --key ulx3s --server nats://lab-server",
     .options = {RTL_OPTIONS, OPT_KEY, FARM_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JOBS, OPT_THREADS, OPT_QUIET},
+    .device_help =
+        "rtl (default), sim, " CLI_BOARD_DEVICES ", " CLI_PROCESSOR_DEVICES "; repeatable",
     .run = serve};

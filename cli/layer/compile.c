@@ -82,6 +82,9 @@ const cli_command cli_compile = {
     .details = CLI_COMPILE_HELP "\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2 --index 828 --portable -o c2",
     .options = {CONFIG_OPTIONS, TENSOR_OPTIONS, OPT_FOLDER, FARM_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JOBS, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .device_help =
+        "the accelerator to compile for: rtl (default), sim, " CLI_BOARD_DEVICES ", farm:KEY",
     .min_operands = 1,
     .max_operands = 1,
     .run = compile};

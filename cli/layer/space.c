@@ -116,6 +116,7 @@ const cli_command cli_space = {
         "Configs that give the same code count once. No device is opened.\n" CLI_WORKLOAD_HELP,
     .example = "resnet-18.C2",
     .options = {OPT_TVM_COMPATIBLE, OPT_LIST, FARM_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_THREADS, OPT_JSON, OPT_CSV},
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .takes_several_hw = true,

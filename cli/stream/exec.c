@@ -162,6 +162,8 @@ const cli_command cli_exec = {
                "`tilerig check` refuses is not run, unless it only leaves tokens over.",
     .example = "tests/vectors/1x16-mlp -d rtl -d sim --back-pressure 30",
     .options = {RTL_OPTIONS, OPT_WAVE, FAILURE_OPTIONS},
+    .common = {OPT_DEVICE, OPT_HW, OPT_SEED, OPT_JSON, OPT_CSV},
+    .device_help = CLI_ACCELERATORS_HELP,
     .min_operands = 1,
     .max_operands = SIZE_MAX,
     .run = execute};

@@ -189,6 +189,7 @@ static const cli_command command = {
                 FAILURE_OPTIONS, OPT_JUNIT, OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS,
                 RTL_OPTIONS},
     .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .device_help = CLI_ACCELERATORS_HELP,
     .takes_several_hw = true,
     .run = run};
 

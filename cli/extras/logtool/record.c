@@ -137,5 +137,6 @@ const cli_command cli_record = {
     .example = "pick tuning.log.tmp --o best.log",
     .options = {OPT_MODE, OPT_LOG_IN, OPT_LOG_OUT, OPT_BEGIN, OPT_END, OPT_IR, OPT_CODE,
                 OPT_KEEP_DUPLICATES, OPT_TO},
+    .common = {OPT_HW, OPT_PORTABLE, OPT_JSON, OPT_CSV, OPT_QUIET},
     .max_operands = 2,
     .run = record};

@@ -246,6 +246,8 @@ const cli_command cli_attribute = {
     .options = {OPT_LOG, OPT_INDEX, OPT_KNOBS, OPT_OUTPUT_FILE, OPT_PRECISION, OPT_DT, OPT_MEMORY,
                 OPT_IMAGE, OPT_INLINE, OPT_CROSSLINE, OPT_SAMPLE, OPT_INLINE_BYTE,
                 OPT_CROSSLINE_BYTE},
+    .common = {OPT_DEVICE, OPT_THREADS, OPT_JSON, OPT_CSV, OPT_QUIET},
+    .device_help = "cpu (default), cuda[:N], opencl[:N]",
     .min_operands = 2,
     .max_operands = 2,
     .run = run};

@@ -143,4 +143,5 @@ const cli_command cli_experiment_build = {
     .options = {OPT_SCOPES, OPT_PROFILES, OPT_CPU_PROFILE, OPT_GPU_PROFILE, OPT_SCHEDULER,
                 OPT_ANSOR_PROFILE, OPT_EXPERIMENT_ID, OPT_OPERATORS, OPT_MODULE_TRIALS,
                 OPT_MODULE_TIMEOUT},
+    .common = {OPT_SEED, OPT_JOBS, OPT_THREADS, OPT_JSON, OPT_CSV, OPT_QUIET},
     .run = run};

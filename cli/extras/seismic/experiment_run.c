@@ -147,4 +147,5 @@ const cli_command cli_experiment_run = {
     .example = "-b 2 --repeat 10",
     .options = {OPT_SCOPES, OPT_EXPERIMENT_ID, OPT_OPERATORS, OPT_MODULE_TIMEOUT, OPT_BUILD,
                 OPT_TIMINGS},
+    .common = {OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
     .run = run};

@@ -235,5 +235,6 @@ const cli_command cli_compare = {
     .options = {OPT_TIMEOUT, REPEAT_OPTIONS, RTL_OPTIONS, FARM_OPTIONS, OPT_OUTDIR, OPT_SEARCH,
                 OPT_BENCHMARK, OPT_BUDGET, OPT_REPETITIONS, OPT_OBJECTIVE, OPT_MAX_RANGE,
                 OPT_POP_SIZE, OPT_BLIND},
+    .device_help = "sim (default), rtl, " CLI_BOARD_DEVICES ", " CLI_PROCESSOR_DEVICES ", farm:KEY",
     .max_operands = SIZE_MAX,
     .run = compare};

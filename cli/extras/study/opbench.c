@@ -251,6 +251,7 @@ static tr_status time_everything(const cli_args *args, tr_error *err) {
 }
 
 #define TIMING_OPTIONS RTL_OPTIONS, OPT_OUTDIR, OPT_N
+#define ONE_DEVICE "rtl (default), sim, " CLI_BOARD_DEVICES ", " CLI_PROCESSOR_DEVICES
 #define ON_WORKLOADS                                                                     \
     .usage = "[WORKLOAD...]", .max_operands = SIZE_MAX, .example = "lstm --n 50 -d sim", \
     .details =                                                                           \
@@ -262,26 +263,31 @@ const cli_command cli_opbench_init = {.name = "opbench init",
                                       .details = "Writes a line of seconds for each.",
                                       .example = "--n 1000 -d sim",
                                       .options = {TIMING_OPTIONS, OPT_ENV},
+                                      .device_help = ONE_DEVICE,
                                       .run = time_init};
 const cli_command cli_opbench_reset = {.name = "opbench reset",
                                        .summary = "Times making and loading a workload's tensors",
                                        ON_WORKLOADS,
                                        .options = {TIMING_OPTIONS, OPT_NUM_BENCHMARKS, OPT_ENV},
+                                       .device_help = ONE_DEVICE,
                                        .run = time_reset};
 const cli_command cli_opbench_step = {.name = "opbench step",
                                       .summary = "Times trials of random configs",
                                       ON_WORKLOADS,
                                       .options = {TIMING_OPTIONS, OPT_NUM_BENCHMARKS, OPT_ENV},
+                                      .device_help = ONE_DEVICE,
                                       .run = time_step};
 const cli_command cli_opbench_observations = {
     .name = "opbench observations",
     .summary = "Times each observation of random configs",
     ON_WORKLOADS,
     .options = {TIMING_OPTIONS, OPT_NUM_BENCHMARKS, OPT_ENV, OPT_OBSERVATION_SPACES},
+    .device_help = ONE_DEVICE,
     .run = time_observations};
 const cli_command cli_opbench_run = {
     .name = "opbench run",
     .summary = "Times all of these",
     ON_WORKLOADS,
     .options = {TIMING_OPTIONS, OPT_NUM_BENCHMARKS, OPT_ENV, OPT_OBSERVATION_SPACES},
+    .device_help = ONE_DEVICE,
     .run = time_everything};

@@ -53,5 +53,7 @@ const cli_command cli_sweep = {
     .example = "--hw-space resnet-18 --board ulx3s",
     .options = {OPT_TIMEOUT, CONFIG_OPTIONS, REPEAT_OPTIONS, RTL_OPTIONS, FARM_OPTIONS, OPT_K,
                 OPT_VECTORIZE, OPT_LINEAR, OPT_KNOB, OPT_HW_SPACE, OPT_VARY, OPT_BOARD, OPT_OUTDIR},
+    .device_help =
+        "rtl, sim, " CLI_BOARD_DEVICES ", " CLI_PROCESSOR_DEVICES ", farm:KEY; repeatable",
     .max_operands = SIZE_MAX,
     .run = run};

@@ -62,6 +62,7 @@ const cli_command cli_export_execution = {
                "smoke, regression, boards, cpu and gpu.",
     .example = "--presets regression --shard_count rtl=3 --output plan.json",
     .options = {OPT_SUITE, OPT_PRESETS, OPT_TARGET_DEVICE_NAMES, OPT_SHARD_COUNT, OPT_OUTPUT_FILE},
+    .common = {OPT_HELP},
     .run = export_execution};
 
 const cli_command cli_export_compilation = {
@@ -71,4 +72,5 @@ const cli_command cli_export_compilation = {
     .details = "`compile --plan` builds them. The presets are comp-stats and comp-stats-large.",
     .example = "--presets comp-stats --output modules.json",
     .options = {OPT_SUITE, OPT_PRESETS, OPT_OUTPUT_FILE},
+    .common = {OPT_HELP},
     .run = export_compilation};

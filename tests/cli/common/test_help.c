@@ -34,6 +34,25 @@ static void shows_only_the_options_that_have_an_effect(void **state) {
     assert_contains(tilerig(0, "workloads lstm --seed 1").out, "lstm.dense.1");
 }
 
+static const char *help_line(const char *command, const char *option) {
+    const char *line = assert_contains(tilerig(0, format("%s --help", command)).out, option);
+    return format("%.*s", (int)strcspn(line, "\n"), line);
+}
+
+static void offers_only_the_devices_that_a_command_takes(void **state) {
+    (void)state;
+    assert_contains(help_line("run", "--device NAME"), "cuda");
+    assert_contains(help_line("verify", "--device NAME"), "ftdi");
+    assert_null(strstr(help_line("verify", "--device NAME"), "cpu"));
+    assert_null(strstr(help_line("exec", "--device NAME"), "farm"));
+    assert_null(strstr(help_line("compile", "--device NAME"), "repeatable"));
+    assert_null(strstr(tilerig(0, "board emulate --help").out, "--device"));
+    assert_contains(help_line("run", "--hw BOARD|FILE"), "; repeatable");
+    assert_null(strstr(help_line("exec", "--hw BOARD|FILE"), "repeatable"));
+    assert_contains(help_line("board build", "--hw BOARD|FILE"), "changes to the board's");
+    assert_string_equal(tilerig(0, "--complete verify -d").out, "rtl\nsim\nftdi\nserial\naxi\n");
+}
+
 static const struct answer {
     const char *name, *says, *omits;
 } answers[] = {
@@ -68,6 +87,7 @@ static void names_only_what_is_relevant(void **state) {
 int main(void) {
     ADD(lists_the_main_job_first_and_the_extras_last);
     ADD(shows_only_the_options_that_have_an_effect);
+    ADD(offers_only_the_devices_that_a_command_takes);
     ADD_ROWS(names_only_what_is_relevant, answers);
     return run_added_tests();
 }
