@@ -50,7 +50,9 @@ static tr_case assemble(const char *old, const char *new) {
 
 static tr_finding compare(tr_case *in_core, const tr_case *in_simulator, uint32_t stall_percent) {
     const tr_device_spec spec = {.uri = "rtl", .seed = 3, .stall_percent = stall_percent};
-    const tr_locate_request request = {&spec, .failed = in_core};
+    const tr_locate_request request = {&spec, .failed = in_core,
+                                       .expects_model_cycles = in_core->isa.hw.read_latency !=
+                                                               in_simulator->isa.hw.read_latency};
     tr_replayer replayer = {.request = &request};
     tr_reference reference;
     tr_outcome outcome;
@@ -83,6 +85,18 @@ static void is_named(void **state) {
     tr_case_free(&in_simulator);
 }
 
+static void the_first_late_instruction_is_named(void **state) {
+    (void)state;
+    tr_case in_core = assemble("", ""), in_model = assemble("", "");
+    in_core.isa.hw.read_latency += 5;
+    const tr_finding finding = compare(&in_core, &in_model, 0);
+    assert_int_equal(finding.kind, TR_FOUND_LATE);
+    assert_int_equal(finding.insn.index, 0);
+    assert_int_equal(finding.cycle, finding.wanted + 2 * INT64_C(5)); /* Its fetch, and its data. */
+    tr_case_free(&in_core);
+    tr_case_free(&in_model);
+}
+
 static void the_stock_core_is_never_blamed(void **state) {
     (void)state;
     const tr_hw hw = tr_hw_default();
@@ -99,6 +113,7 @@ static void the_stock_core_is_never_blamed(void **state) {
 
 int main(void) {
     ADD_ROWS(is_named, rows);
+    ADD(the_first_late_instruction_is_named);
     ADD(the_stock_core_is_never_blamed);
     return run_added_tests();
 }

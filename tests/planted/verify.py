@@ -97,6 +97,8 @@ def verify(bug: Bug, rtl: Path, folder: Path, number: str, *options: str) -> lis
     (folder / "log").write_text(ran.stdout + ran.stderr)
     rows = [json.loads(line) for line in ran.stdout.splitlines()]
     failed = [row for row in rows if row["result"] == "failed"]
+    if ran.returncode == 1 and not rows and "board" in bug:
+        return [{"stage": "registers"}]  # The board does not answer at all.
     if ran.returncode != int(bool(failed)):
         sys.exit(f"verify gave no verdict; see {folder}/log")
     return failed

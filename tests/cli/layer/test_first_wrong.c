@@ -1,5 +1,5 @@
 /* What `run`, `exec` and `tune` say of the first wrong instruction. The long tests share one core,
- * which has three faults that do not meet. */
+ * which has four faults that do not meet. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -28,6 +28,8 @@ static void break_the_core(void) {
     /* A load of ACC_8BIT never ends. */
     replace_in("mine/core/tr_compute.sv", "asking || filling",
                "(active && is_load && insn_i.memory_type == tr_pkg::MemAcc8) || asking || filling");
+    /* Long loads are slow. */
+    replace_in("mine/core/tr_read_port.sv", "(2 * Outstanding,", "(Outstanding,");
     require(symlink(SOURCE_ROOT "/examples/shapes.tflite", "shapes.tflite") == 0);
 }
 
@@ -119,6 +121,20 @@ static void a_hang_is_named_with_its_stage(void **state) {
     assert_int_equal(number_at(ran.out, 0, "finding.instruction"), 1);
 }
 
+static void a_slow_core_fails_only_with_a_tolerance(void **state) {
+    (void)state;
+    break_the_core();
+    write_text("slow.s", ".dram 16384\nload uop\nload wgt y_size=1 x_size=256 push_next\n"
+                         "finish pop_prev\n.expect\n");
+    tilerig(0, "asm slow.s --hw small.json -o own/slow");
+    const char *verify = "verify --stages vectors --vectors own" CORE;
+    tilerig(0, verify);
+    tilerig(0, format("%s --tolerance 100", verify));
+    const char *said = tilerig(1, format("%s --tolerance 1", verify)).err;
+    assert_contains(said, "more than the timing model's");
+    assert_contains(said, "the first wrong instruction is 1:\n    load wgt");
+}
+
 static void tune_prints_the_command(void **state) {
     (void)state;
     break_the_core();
@@ -150,6 +166,7 @@ int main(void) {
     ADD_LONG(a_layer_after_a_wrong_one_is_still_explained_from_the_rtl);
     ADD_LONG(a_network_whose_layers_are_right_alone);
     ADD_LONG(a_hang_is_named_with_its_stage);
+    ADD_LONG(a_slow_core_fails_only_with_a_tolerance);
     ADD_LONG(tune_prints_the_command);
     return run_added_tests();
 }
