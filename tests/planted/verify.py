@@ -21,6 +21,7 @@ PROGRAM = str(ROOT / "build/tilerig")
 OBSERVE = str(ROOT / "build/tests/planted_observe")
 WORK = ROOT / "build/planted/verify"
 
+NO_ANSWER = "no answer"  # The board was silent, or one of its assertions stopped the emulator.
 STREAM_STAGES = "vectors,random,extremes,limits,addresses,back-pressure"
 
 SELECTOR = """
@@ -98,7 +99,7 @@ def verify(bug: Bug, rtl: Path, folder: Path, number: str, *options: str) -> lis
     rows = [json.loads(line) for line in ran.stdout.splitlines()]
     failed = [row for row in rows if row["result"] == "failed"]
     if ran.returncode == 1 and not rows and "board" in bug:
-        return [{"stage": "registers"}]  # The board does not answer at all.
+        return [{"stage": NO_ANSWER}]
     if ran.returncode != int(bool(failed)):
         sys.exit(f"verify gave no verdict; see {folder}/log")
     return failed
@@ -191,8 +192,9 @@ def main() -> int:
         stage = failed[0]["stage"] if failed else "SURVIVES"
         control = (bug.get("family"), bug.get("board"), bug.get("verify"), stage)
         if failed and control not in passed:
-            if verify(bug, rtl, WORK / "no-bug", "0", "--stages", stage):
-                sys.exit(f"{stage} fails without a bug; see {WORK}/no-bug/log")
+            only = [] if stage == NO_ANSWER else ["--stages", stage]
+            if verify(bug, rtl, WORK / "no-bug", "0", *only):
+                sys.exit(f"verify fails without a bug; see {WORK}/no-bug/log")
             passed.add(control)
         if failed and "board" not in bug and "instruction" not in failed[0].get("finding", {}):
             # Without --fail-fast, the stages that run legal streams would have gone on.
