@@ -90,6 +90,26 @@ static void hold(tr_writer *self, tr_stage stage, uint32_t count) {
                          self->builder.last[TR_STAGE_COMPUTE]);
 }
 
+/* The stages take turns, so each is sent instructions while the others' queues are full. Every
+ * instruction takes a token, so one that is queued twice hangs the core. */
+static void fill_all_queues(tr_writer *self, uint32_t count) {
+    const tr_range first = {0, 1};
+    const tr_uop uop = {{0}};
+    tr_insn step = {.opcode = TR_OP_GEMM, .iter_out = 1, .iter_in = 1};
+    tr_writer_loop(self, step, &uop, 1, true);
+    for (tr_stage stage = 0; stage < TR_STAGE_COUNT; stage++)
+        hold(self, stage, count);
+    tr_writer_load_uops(self, &step, &uop, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        tr_writer_transfer(self, tr_writer_row(TR_MEM_INP, first));
+        tr_writer_touch(self, TR_STAGE_COMPUTE, TR_MEM_INP, 0);
+        tr_writer_touch(self, TR_STAGE_COMPUTE, TR_MEM_WGT, 0);
+        tr_writer_touch(self, TR_STAGE_COMPUTE, TR_MEM_OUT, 0);
+        tr_writer_emit(self, TR_STAGE_COMPUTE, step);
+        tr_writer_transfer(self, tr_writer_row(TR_MEM_OUT, first));
+    }
+}
+
 void tr_writer_add_full_queues(tr_writer *self) {
     const uint32_t count = self->hw->queue_depth + BEYOND_QUEUE;
     const tr_range inputs = {0, TR_MIN(count, tr_writer_depth(self, TR_MEM_INP))};
@@ -113,6 +133,7 @@ void tr_writer_add_full_queues(tr_writer *self) {
         tr_writer_emit(self, TR_STAGE_COMPUTE, step);
     }
     tr_writer_reveal_range(self, TR_MEM_ACC, (tr_range){0, 1});
+    fill_all_queues(self, count);
 }
 
 static void repeat(tr_writer *self, tr_stage stage, tr_insn insn, uint32_t count) {

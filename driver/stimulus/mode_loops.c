@@ -38,7 +38,7 @@ static void draw_operation(tr_writer *self, candidate *made, bool dense) {
     if (rescales_acc) config->multiply = 0;
     if (rescales_acc && config->mode == TR_GEMM_MAX) config->mode = TR_GEMM_SUM;
     if (rescales_acc && tr_values_one_in(values, 2)) values->style = TR_DATA_TIES;
-    if (rescales_acc && tr_values_one_in(values, 6)) insn->opcode = TR_OP_GEMM_SET; /* Sums of 0. */
+    if (rescales_acc && tr_values_one_in(values, 4)) insn->opcode = TR_OP_GEMM_SET; /* Sums of 0. */
 }
 
 /* Puts the right edge of the image at one of the columns, or far from them. */
@@ -143,6 +143,22 @@ static uint32_t aim_at_saturation(tr_values *values, int32_t *bias, int32_t *mul
     return shift;
 }
 
+/* As above, but the result is the largest one with one bit cleared, and a fraction of at least a
+ * half. Rounding must not take that for the largest, and must carry into the cleared bit. */
+static uint32_t aim_beside_saturation(tr_values *values, int32_t *bias, int32_t *multiplier) {
+    const int64_t rounded = (INT64_C(1) << 31) - (INT64_C(1) << tr_values_below(values, 31));
+    for (;;) {
+        const uint32_t shift = 1 + tr_values_below(values, 29);
+        const int64_t one = INT64_C(1) << shift;
+        const int64_t factor = one + 1 + tr_values_below(values, 1U << shift);
+        const int64_t missing = rounded * one % factor;
+        if (missing == 0 || missing > one / 2) continue;
+        *bias = (int32_t)(rounded * one / factor);
+        *multiplier = (int32_t)factor;
+        return shift;
+    }
+}
+
 /* A shift that ignored the size of the product would nearly always give 0 or a clipped result. */
 static void draw_lane(tr_values *values, const candidate *made, uint8_t *bytes) {
     const tr_insn *config = &made->config, *insn = &made->shape.insn;
@@ -159,7 +175,8 @@ static void draw_lane(tr_values *values, const candidate *made, uint8_t *bytes) 
     words[1] = tr_values_signed(values, factor_bits);
     uint32_t shift = sum_bits + factor_bits - TR_MIN(result_bits, sum_bits + factor_bits);
     if (insn->reset && !from_acc && config->output == TR_TO_ACC_RESCALED) {
-        shift = aim_at_saturation(values, &words[0], &words[1]);
+        shift = tr_values_one_in(values, 3) ? aim_at_saturation(values, &words[0], &words[1])
+                                            : aim_beside_saturation(values, &words[0], &words[1]);
     } else if (values->style == TR_DATA_TIES && from_acc) {
         const uint32_t power = tr_values_below(values, 32);
         words[0] = 0;
