@@ -116,7 +116,9 @@ def write_rtl(work: Path, mutants: list[Mutant]) -> Path:
 
     rtl = work / "rtl"
     rtl.mkdir(exist_ok=True)
-    (rtl / "mutated_core.v").write_text(fold_repeats((work / "flat.v").read_text()))
+    # Verilator would assert this hint, and so catch mutants with a check that the RTL lacks.
+    verilog = (work / "flat.v").read_text().replace("// synopsys parallel_case", "")
+    (rtl / "mutated_core.v").write_text(fold_repeats(verilog))
     shutil.copy(work / "tr_pkg.sv", rtl)
     header, end, _ = (work / "tr_core.sv").read_text().partition("\n);")
     (rtl / "tr_core.sv").write_text(header + end + WRAPPER_BODY)
