@@ -50,7 +50,7 @@ static void numbers_keep_their_point(void **state) {
     require(damaged == 0 && fabs(logged / best.seconds - 1) < 1e-6);
     assert_string_equal(format("%.1f", 0.5), "0,5");
     assert_contains(read_text("log"), "\"version\": 0.2,");
-    assert_contains(tilerig(0, "workloads " WORKLOAD " --csv").out, ",0.5\n");
+    assert_contains(tilerig(0, "workloads " WORKLOAD " --csv").out, ",0.5,");
 }
 
 int main(void) {

@@ -79,7 +79,7 @@ static void needs_no_more_cycles_than_upstream(void **state) {
 
 int main(void) {
     add_vector_tests(vector_passes, LONG_TIER);
-    ADD_LONG_ROWS(random_streams_agree, machines, 2);
+    ADD_LONG_ROWS(random_streams_agree, machines, 1);
     ADD(a_wrong_byte_is_named);
     ADD_LONG_ROWS(needs_no_more_cycles_than_upstream, benches, 0);
     return run_added_tests();
