@@ -13,7 +13,6 @@ enum {
     OPT_STAGES = OPT_SHARED_END,
     OPT_BUDGET,
     OPT_FAIL_FAST,
-    OPT_NO_DIAGNOSIS,
     OPT_JUNIT,
     OPT_VECTORS,
     OPT_COVERAGE,
@@ -28,7 +27,6 @@ static const cli_option_specs options = {
     [OPT_TOLERANCE] = {"tolerance", .value = "PERCENT",
                        .help = "also fail if a stream is this much slower than the timing model"},
     [OPT_FAIL_FAST] = {"fail-fast", .help = "stop at the first failure"},
-    [OPT_NO_DIAGNOSIS] = {"no-diagnosis", .help = "the same as --locate none"},
     [OPT_JUNIT] = {"junit", .value = "FILE", .help = "write the results as JUnit XML",
                    .path = CLI_WRITES_FILE},
     [OPT_VECTORS] = {"vectors", .value = "DIR",
@@ -93,15 +91,13 @@ static tr_status verify_one(const cli_args *args, const tr_device_spec *spec, do
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
     TR_TRY(cli_failure_folder(args, &out->folders, "verify", driver->name, &folder, err));
     const tr_locate_request wanted = cli_locate_request(args, spec, folder.text, &small);
-    const bool locates =
-        !args->text[OPT_NO_DIAGNOSIS] && cli_should_locate(args, spec, TR_ERR_MISMATCH);
     const char *const worker[] = {program.text, TR_VERIFY_WORKER_COMMAND, NULL};
     tr_verify verify = {.spec = *spec,
                         .stages = args->text[OPT_STAGES],
                         .vectors = args->text[OPT_VECTORS],
                         .budget_seconds = budget,
                         .stops_at_failure = args->text[OPT_FAIL_FAST] != NULL,
-                        .skips_diagnosis = !locates,
+                        .skips_diagnosis = !cli_should_locate(args, spec, TR_ERR_MISMATCH),
                         .failures = wanted.folder ? folder.text : NULL,
                         .without_wave = wanted.without_wave,
                         .slowest =
@@ -185,9 +181,8 @@ static const cli_command command = {
                "back-pressure, layers and network. They take turns, so that a fault shows early.\n"
                "The exit status is 0 only if the core passes. It overwrites a board's memory.",
     .example = "--rtl my-hw --junit verify.xml",
-    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_TOLERANCE, OPT_NO_DIAGNOSIS,
-                FAILURE_OPTIONS, OPT_JUNIT, OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS,
-                RTL_OPTIONS},
+    .options = {OPT_STAGES, OPT_BUDGET, OPT_FAIL_FAST, OPT_TOLERANCE, FAILURE_OPTIONS, OPT_JUNIT,
+                OPT_COVERAGE, OPT_COVERAGE_DATA, OPT_VECTORS, RTL_OPTIONS},
     .common = {OPT_DEVICE, OPT_HW, OPT_PORTABLE, OPT_SEED, OPT_JSON, OPT_CSV, OPT_QUIET},
     .device_help = CLI_ACCELERATORS_HELP,
     .takes_several_hw = true,

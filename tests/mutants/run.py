@@ -50,8 +50,8 @@ class Campaign:
     def verify(self, number: int, *options: str) -> str | None:
         """Returns the check that failed, if any did."""
         done = subprocess.run(
-            [str(self.tilerig), "verify", "--rtl", str(self.rtl), "--fail-fast", "--no-diagnosis",
-             "--json", "--quiet", *options],
+            [str(self.tilerig), "verify", "--rtl", str(self.rtl), "--fail-fast", "--json",
+             "--locate", "none", "--quiet", *options],
             env={**os.environ, netlist.SELECTOR: str(number)}, capture_output=True, text=True)
         log = self.work / "logs" / f"{number}.log"
         log.write_text(done.stdout + done.stderr)
