@@ -5,6 +5,7 @@
 #include "cli/common/console.h"
 #include "cli/common/signals.h"
 #include "cli/common/waveform.h"
+#include "isa/board_name.h"
 #include "isa/hw_file.h"
 #include "tuner/resolve/devices.h"
 
@@ -30,6 +31,13 @@ static tr_status check_name(const cli_args *args, size_t device, tr_error *err) 
     tr_error why;
     if (key) TR_TRY(tr_farm_check_key(key, err));
     if (!key && tr_backend_find(uri, &backend, &why)) {
+        tr_hw_name board;
+        if (tr_board_is_built_in(uri, &board))
+            return TR_FAIL(err, TR_ERR_INPUT,
+                           "%s is a board, and -d says how to reach one. Use -d sim --hw %s to "
+                           "simulate it, -d ftdi or -d serial for a board on USB, or -d axi on a "
+                           "Zynq",
+                           board.text, board.text);
         /* The library does not list farms, which are no back end. */
         const bool lists = strstr(why.text, "; there are: ") != NULL;
         return TR_FAIL(err, TR_ERR_INPUT, "%s%s", why.text, lists ? ", farm:KEY" : "");

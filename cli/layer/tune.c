@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/process.h"
 #include "cli/common/console.h"
@@ -59,6 +60,7 @@ typedef struct {
     cli_progress progress;
     cli_report report;
     cli_side_by_side best_times;
+    tr_buffer logs; /* Of tr_path: each log that holds a best config of this command. */
     bool failed;
 } tuner;
 
@@ -104,6 +106,12 @@ static void keep_best_time(tuner *self, const tr_tuned_task *tuned, const char *
     cli_side_by_side_add(&self->best_times, &self->setup, tuned->workload, tuned->device, &time);
 }
 
+static void keep_log(tuner *self, const tr_path *path) {
+    TR_EACH (const tr_path, known, self->logs)
+        if (strcmp(known->text, path->text) == 0) return;
+    tr_buffer_append(&self->logs, path, sizeof *path);
+}
+
 static tr_status end_task(void *context, const tr_tuned_task *tuned, tr_status status,
                           const tr_error *why) {
     tuner *self = context;
@@ -121,6 +129,7 @@ static tr_status end_task(void *context, const tr_tuned_task *tuned, tr_status s
     keep_best_time(self, tuned, status ? "cannot run" : state->has_best ? NULL : "failed");
     cli_report_add(&self->report, describe_result(self, tuned));
     cli_tuned_models_count(&self->models, tuned);
+    if (state->has_best) keep_log(self, &tuned->logs.best);
     if (status)
         cli_say("error: %s on %s: %s", task->workload.name, name.text, why->text);
     else if (!state->has_best)
@@ -199,11 +208,20 @@ static void print_tables(tuner *self) {
     cli_side_by_side_free(&self->best_times);
 }
 
+/* Without --log, nothing else tells the user which file to give to `run`. */
+static void name_logs(const tuner *self) {
+    if (self->args->log_count || self->args->text[OPT_QUIET]) return;
+    TR_EACH (const tr_path, path, self->logs)
+        cli_say("The best configs are in %s; give that file as --log to use them.", path->text);
+}
+
 static tr_status tune(const cli_args *args, tr_error *err) {
     tuner self = {.args = args, .report = CLI_REPORT(args, columns)};
     const tr_status status = tune_all(&self, err);
     print_tables(&self);
     if (!status) cli_tuned_models_print(&self.models, args, &self.setup);
+    name_logs(&self);
+    tr_buffer_free(&self.logs);
     cli_tuned_models_free(&self.models);
     cli_setup_free(&self.setup);
     return status;

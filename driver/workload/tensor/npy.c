@@ -68,6 +68,9 @@ static tr_status convert(const tr_buffer *file, tr_npy_header header, tr_tensor 
     return TR_OK;
 }
 
+#define HOW_TO_QUANTIZE \
+    ". Quantise each real number x as round(x / scale) + zero point, clipped to that type"
+
 /* Gives `tensor` the file's first axis if that stacks tensors, and allocates it. */
 static tr_status allocate_stack(const tr_buffer *file, uint64_t most_bytes, tr_tensor *tensor,
                                 tr_error *err) {
@@ -76,8 +79,9 @@ static tr_status allocate_stack(const tr_buffer *file, uint64_t most_bytes, tr_t
     const char kind = tensor->dtype == TR_INT8 ? 'i' : tensor->dtype == TR_UINT8 ? 'u' : 'f';
     if (header.type.kind != kind &&
         (kind == 'f' || header.type.kind == 'f' || header.type.bytes == 1))
-        return TR_FAIL(err, TR_ERR_INPUT, "it holds %s values, but the model takes %s",
-                       header.type_text, tr_dtype_name(tensor->dtype));
+        return TR_FAIL(err, TR_ERR_INPUT, "it holds %s values, but the model takes %s%s",
+                       header.type_text, tr_dtype_name(tensor->dtype),
+                       header.type.kind == 'f' ? HOW_TO_QUANTIZE : "");
     const bool stacked = header.rank == tensor->rank + 1 && header.rank <= TR_MAX_RANK;
     bool fits = stacked ? header.shape[0] > 0 : header.rank == tensor->rank;
     for (uint32_t axis = 0; fits && axis < tensor->rank; axis++)

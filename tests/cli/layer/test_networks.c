@@ -115,6 +115,8 @@ static const struct refusal {
     {"an input of another type", "run kws.tflite --input unsigned.npy", "the model takes int8"},
     {"what converts it", "run kws.tflite --input unsigned.npy",
      "(scale 0.584702909, zero point 83)"},
+    {"an input of real numbers", "run kws.tflite --input real.npy",
+     "round(x / scale) + zero point"},
     {"a stack of no inputs", "run kws.tflite --input none.npy", "its shape is (0, 1, 49, 10, 1)"},
     {"too few inputs", "run add.tflite --input small.npy", "add has 2 inputs, but --input is"},
     {"too many outputs", "run kws.tflite --output a.npy --output b.npy", "kws has 1 output"},
@@ -141,6 +143,7 @@ static void is_refused(void **state) {
     link_models();
     put_zeros("small.npy", (tr_tensor){TR_INT8, 2, {1, 12}, NULL});
     put_zeros("unsigned.npy", (tr_tensor){TR_UINT8, 4, {1, 49, 10, 1}, NULL});
+    put_zeros("real.npy", (tr_tensor){TR_FLOAT32, 4, {1, 49, 10, 1}, NULL});
     char nothing;
     assert_ok(
         tr_npy_write("none.npy", &(tr_tensor){TR_INT8, 5, {0, 1, 49, 10, 1}, &nothing}, &err));
@@ -199,6 +202,7 @@ static void tunes_each_distinct_layer_once(void **state) {
     assert_int_equal(layers, 11);
     assert_int_equal(count_parts(tuned.out, "\n"), 5);
     assert_contains(tuned.err, " of 5 distinct layers got faster");
+    assert_int_equal(count_parts(tuned.err, "The best configs are in sim.kws.log;"), 1);
     assert_int_equal(count_logged("run kws.tflite -d sim --log sim.kws.log --json"), layers);
     const char *again = tilerig(0, "tune kws.tflite -d sim --json").out;
     assert_int_equal(count_parts(again, "\"trials\": 0,"), 5);

@@ -20,6 +20,7 @@ static const struct refusal {
     {"run vgg", "not a file, a built-in table"},
     {"run dense:in_chanels=3", "did you mean in_channels?"},
     {"run lstm -d fpga", "unknown device"},
+    {"run lstm -d ulx3s", "-d sim --hw ulx3s"},
     {"run lstm -d sim:mmx", "portable"},
     {"run lstm -d sim --wave w.fst", "need the rtl device"},
     {"run lstm --hw zedboard", "pynq"},
