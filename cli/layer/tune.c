@@ -3,6 +3,7 @@
 
 #include "base/process.h"
 #include "cli/common/console.h"
+#include "cli/common/output.h"
 #include "cli/common/setup.h"
 #include "cli/common/signals.h"
 #include "cli/common/totals.h"
@@ -211,6 +212,7 @@ static void print_tables(tuner *self) {
 /* Without --log, nothing else tells the user which file to give to `run`. */
 static void name_logs(const tuner *self) {
     if (self->args->log_count || self->args->text[OPT_QUIET]) return;
+    cli_results_flush(); /* So that the line follows the table in a shared pipe. */
     TR_EACH (const tr_path, path, self->logs)
         cli_say("The best configs are in %s; give that file as --log to use them.", path->text);
 }
