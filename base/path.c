@@ -3,6 +3,7 @@
 #include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -54,4 +55,11 @@ bool tr_path_same_file(const char *a, const char *b) {
     return strcmp(last_part(a), last_part(b)) == 0 && !tr_path_format(&first, NULL, "%s", a) &&
            !tr_path_format(&second, NULL, "%s", b) &&
            same_inode(dirname(first.text), dirname(second.text));
+}
+
+bool tr_path_is_within(const char *path, const char *folder) {
+    tr_path inner, outer;
+    if (!realpath(path, inner.text) || !realpath(folder, outer.text)) return false;
+    const size_t length = strcmp(outer.text, "/") == 0 ? 0 : strlen(outer.text);
+    return strncmp(inner.text, outer.text, length) == 0 && strchr("/", inner.text[length]);
 }

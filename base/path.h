@@ -16,5 +16,7 @@ bool tr_path_has_suffix(const char *path, const char *suffix);
 bool tr_path_exists(const char *path);
 bool tr_path_is_file(const char *path);
 bool tr_path_is_folder(const char *path);
+/** Whether `path` exists, and leads to `folder` or to something below it. */
+bool tr_path_is_within(const char *path, const char *folder);
 /** Whether both lead to one regular file, or would once it is made. */
 bool tr_path_same_file(const char *a, const char *b);

@@ -55,6 +55,11 @@ static bool belongs_to_case(const cli_args *args, const char *path) {
     return strcmp(is_slice ? dirname(folder.text) : folder.text, written.text) == 0;
 }
 
+static bool belongs_to_rtl(const cli_args *args, const char *path) {
+    return args->text[OPT_RTL] && tr_path_is_within(path, args->text[OPT_RTL]) &&
+           tr_rtl_is_source(path);
+}
+
 /* `output` points into the command's options. Each pair of outputs is compared only once. */
 static tr_status check_output(const cli_args *args, const cli_option *output, tr_error *err) {
     if (belongs_to_case(args, args->text[*output])) {
@@ -62,6 +67,9 @@ static tr_status check_output(const cli_args *args, const cli_option *output, tr
         return TR_FAIL(err, TR_ERR_INPUT, "--%s %s would overwrite a file of a case folder",
                        cli_spec(args->folder, *output)->name, args->text[*output]);
     }
+    if (belongs_to_rtl(args, args->text[*output]))
+        return TR_FAIL(err, TR_ERR_INPUT, "--%s %s would overwrite a source file of --rtl",
+                       cli_spec(args->folder, *output)->name, args->text[*output]);
     for (const cli_given *other = args->given; other < args->given + args->given_count; other++) {
         const cli_option_spec *spec = cli_spec(args->folder, other->option);
         char label[64];

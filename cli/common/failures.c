@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -33,15 +32,10 @@ bool cli_should_locate(const cli_args *args, const tr_device_spec *spec, tr_stat
 
 /* Whether an operand is the folder's small case, or lies in it. */
 static bool reads_small_case(const cli_args *args, const char *folder) {
-    tr_path small, real, operand;
-    if (tr_path_format(&small, NULL, "%s/" TR_SHRUNK_FOLDER, folder) ||
-        !realpath(small.text, real.text))
-        return false;
-    const size_t length = strlen(real.text);
+    tr_path small;
+    if (tr_path_format(&small, NULL, "%s/" TR_SHRUNK_FOLDER, folder)) return false;
     for (size_t i = 0; i < args->operand_count; i++)
-        if (realpath(args->operands[i], operand.text) &&
-            strncmp(operand.text, real.text, length) == 0 && strchr("/", operand.text[length]))
-            return true;
+        if (tr_path_is_within(args->operands[i], small.text)) return true;
     return false;
 }
 

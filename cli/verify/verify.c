@@ -61,7 +61,7 @@ typedef struct {
     tr_coverage coverage;
     tr_buffer errors; /* They are printed after the table. */
     tr_map folders;   /* For cli_failure_folder. */
-    bool has_failed;
+    bool has_failed, skipped_vectors, ran_vectors;
 } printer;
 
 static void show_progress(void *context, const char *text) {
@@ -77,19 +77,41 @@ static void show_row(void *context, const cJSON *row) {
                          tr_json_get_text(row, "check"), tr_json_get_text(row, "error"),
                          tr_json_get_text(tr_json_get(row, "finding"), "text"),
                          tr_json_get_text(row, "repeat"));
+    if (strcmp(stage, "vectors") == 0) {
+        self->skipped_vectors |= strcmp(result, "skipped") == 0;
+        self->ran_vectors |= strcmp(result, "skipped") != 0;
+    }
     cli_report_add(&self->table, tr_json_copy(row));
+}
+
+/* No check has failed, so the JUnit report needs a failure of its own. */
+static void report_gap(printer *out, const char *device, const char *gap) {
+    tr_buffer_printf(&out->errors, "error: %s is not verified, as %s\n", device, gap);
+    tr_junit_add(&out->junit, &(tr_junit_case){.group = device,
+                                               .name = "verdict",
+                                               .failure_type = "not verified",
+                                               .failure = gap,
+                                               .output = ""});
+    out->has_failed = true;
+}
+
+/* Saving a failure in such a folder would replace a case that this command reads. */
+static bool has_vectors(const cli_args *args, const char *folder) {
+    const char *vectors = args->text[OPT_VECTORS];
+    return vectors && (tr_path_is_within(folder, vectors) || tr_path_is_within(vectors, folder));
 }
 
 static tr_status verify_one(const cli_args *args, const tr_device_spec *spec, double budget,
                             printer *out, tr_error *err) {
     static const tr_notes progress = {show_progress, NULL};
     const bool covers = args->text[OPT_COVERAGE] || args->text[OPT_COVERAGE_DATA];
-    const size_t reported = out->errors.size;
     const tr_port_driver *driver;
     tr_path program, folder, small;
     TR_TRY(tr_process_own_path(&program, err));
     TR_TRY(tr_port_driver_find(spec->uri, &driver, err));
-    TR_TRY(cli_failure_folder(args, &out->folders, "verify", driver->name, &folder, err));
+    do {
+        TR_TRY(cli_failure_folder(args, &out->folders, "verify", driver->name, &folder, err));
+    } while (has_vectors(args, folder.text));
     const tr_locate_request wanted = cli_locate_request(args, spec, folder.text, &small);
     const char *const worker[] = {program.text, TR_VERIFY_WORKER_COMMAND, NULL};
     tr_verify verify = {.spec = *spec,
@@ -111,10 +133,7 @@ static tr_status verify_one(const cli_args *args, const tr_device_spec *spec, do
                         .context = out};
     TR_TRY(tr_verify_run(&verify, err));
     out->has_failed |= !verify.has_passed;
-    if (!verify.has_passed && out->errors.size == reported)
-        tr_buffer_printf(&out->errors, "error: %s is not verified, as %s\n", spec->uri,
-                         verify.lacked_time ? "a stage compared nothing within --budget"
-                                            : "none of these checks can run on it");
+    if (verify.gap) report_gap(out, spec->uri, verify.gap);
     return TR_OK;
 }
 
@@ -127,7 +146,10 @@ static tr_status verify_all(const cli_args *args, printer *out, tr_error *err) {
     TR_TRY(cli_device_specs_by_hw(args, specs, &count, err));
     TR_TRY(cli_need_ports(args, err));
     for (size_t i = 0; i < count && !(out->has_failed && args->text[OPT_FAIL_FAST]); i++)
-        TR_TRY(verify_one(args, &specs[i], budget, out, err));
+        TR_TRY(verify_one(args, &specs[i], budget / (double)count, out, err));
+    /* The user's vectors may be for only one of the machines. */
+    if (args->text[OPT_VECTORS] && out->skipped_vectors && !out->ran_vectors)
+        report_gap(out, specs[0].uri, "none of the cases of --vectors can run on it");
     return TR_OK;
 }
 

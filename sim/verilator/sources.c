@@ -30,11 +30,14 @@ tr_status tr_rtl_sources_add_built_in(tr_rtl_sources *sources, const char *folde
     return TR_OK;
 }
 
+bool tr_rtl_is_source(const char *name) {
+    return tr_path_has_suffix(name, ".sv") || tr_path_has_suffix(name, ".v") ||
+           tr_path_has_suffix(name, ".svh") || tr_path_has_suffix(name, ".vh");
+}
+
 static tr_status read_entry(const char *folder, const char *name, tr_rtl_sources *sources,
                             tr_error *err) {
-    if (*name == '.' || !(tr_path_has_suffix(name, ".sv") || tr_path_has_suffix(name, ".v") ||
-                          tr_path_has_suffix(name, ".svh") || tr_path_has_suffix(name, ".vh")))
-        return TR_OK;
+    if (*name == '.' || !tr_rtl_is_source(name)) return TR_OK;
     tr_path path;
     TR_TRY(tr_path_format(&path, err, "%s/%s", folder, name));
     tr_rtl_file *file = add_file(sources, name);

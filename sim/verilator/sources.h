@@ -19,6 +19,8 @@ typedef struct {
  * whatever it returns. */
 tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_error *err);
 void tr_rtl_sources_free(tr_rtl_sources *sources);
+/** Whether a file of this name in a user's folder is read as RTL. */
+bool tr_rtl_is_source(const char *name);
 
 #define TR_PROBES_FILE "tr_probes.sv"
 /** The probes in `folder`, if it is a copy of hw/ that has them, and otherwise the built-in ones.

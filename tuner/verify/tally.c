@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -30,6 +31,8 @@ static void add_repeat(const tr_tally *tally, const tr_verify *verify, tr_buffer
     add_option(command, "--rtl", spec->rtl_folder);
     add_option(command, "--vectors", verify->vectors);
     if (spec->stall_percent) tr_buffer_printf(command, " --back-pressure %u", spec->stall_percent);
+    if (verify->slowest > 0)
+        tr_buffer_printf(command, " --tolerance %.9g", 100 * (verify->slowest - 1));
     tr_buffer_printf(command, "%s --seed %" PRIu64 " --stages %s",
                      spec->portable ? " --portable" : "", tally->failing_seed, tally->stage->name);
 }
@@ -94,8 +97,11 @@ static void describe(const tr_tally *tally, const char *cause, tr_buffer *detail
         tr_buffer_printf(detail, "cut short after %" PRIu64 " of %u %s, as %s",
                          tally->passed + skipped, tally->planned, tally->stage->noun, cause);
     } else if (skipped) {
-        tr_buffer_printf(detail, "%s%s: %.100s", skipped > 1 ? "skips, for example, " : "skips ",
-                         tally->skipped->child->string, tally->skipped->child->valuestring);
+        enum { MOST_CHARACTERS = 100 };
+        const cJSON *first = tally->skipped->child;
+        tr_buffer_printf(detail, "%s%s: %.*s%s", skipped > 1 ? "skips, for example, " : "skips ",
+                         first->string, MOST_CHARACTERS, first->valuestring,
+                         strlen(first->valuestring) > MOST_CHARACTERS ? "..." : "");
     }
 }
 

@@ -8,6 +8,18 @@
 #include "isa/hw_file.h"
 #include "tuner/verify/check.h"
 
+static bool is_case(const char *folder) {
+    tr_path json;
+    return !tr_path_format(&json, NULL, "%s/case.json", folder) && tr_path_exists(json.text);
+}
+
+/* Slices count from 1. A folder that is a case itself is its own only slice. */
+static bool find_slice(const char *folder, uint32_t slice, tr_path *found) {
+    if (is_case(folder)) return slice == 1 && !tr_path_format(found, NULL, "%s", folder);
+    return !tr_path_format(found, NULL, "%s/" TR_SLICE_FOLDER "%u", folder, slice) &&
+           is_case(found->text);
+}
+
 /* Counts the case folders, in the order of their names, and gives the one with this number. */
 static tr_status find(const char *folder, uint32_t number, uint32_t *count, tr_path *found,
                       tr_error *err) {
@@ -18,10 +30,10 @@ static tr_status find(const char *folder, uint32_t number, uint32_t *count, tr_p
     *count = 0;
     for (int i = 0; i < total; i++) {
         const char *name = entries[i]->d_name;
-        tr_path json;
-        if (*name != '.' && !tr_path_format(&json, NULL, "%s/%s/case.json", folder, name) &&
-            tr_path_exists(json.text) && (*count)++ == number)
-            (void)tr_path_format(found, NULL, "%s/%s", folder, name);
+        tr_path path, slice;
+        if (*name != '.' && !tr_path_format(&path, NULL, "%s/%s", folder, name) &&
+            find_slice(path.text, 1, &slice) && (*count)++ == number)
+            *found = path;
         free(entries[i]);
     }
     free(entries);
@@ -93,18 +105,24 @@ static tr_status read_vector(const tr_check *check, const char *folder, tr_case 
     return tr_case_simulate(read, err);
 }
 
-static tr_status run(tr_check *check, tr_error *err) {
-    tr_path folder;
-    uint32_t count;
-    TR_TRY(find(check->setting->vectors, check->index, &count, &folder, err));
-    tr_check_name(check, "%s", strrchr(folder.text, '/') + 1);
+static tr_status run_slice(tr_check *check, const char *folder, tr_error *err) {
     tr_case read = {0}, adapted = {0};
-    tr_status status = read_vector(check, folder.text, &read, err);
+    tr_status status = read_vector(check, folder, &read, err);
     if (!status) status = adapt(check, &read, &adapted, err);
     if (!status) status = tr_check_case(check, &adapted, 0, err);
     tr_case_free(&read);
     tr_case_free(&adapted);
     return status;
+}
+
+static tr_status run(tr_check *check, tr_error *err) {
+    tr_path folder, slice;
+    uint32_t count;
+    TR_TRY(find(check->setting->vectors, check->index, &count, &folder, err));
+    tr_check_name(check, "%s", strrchr(folder.text, '/') + 1);
+    for (uint32_t number = 1; find_slice(folder.text, number, &slice); number++)
+        TR_TRY(run_slice(check, slice.text, err));
+    return TR_OK;
 }
 
 const tr_verify_stage tr_stage_vectors = {"vectors", "vectors", false, plan, run};

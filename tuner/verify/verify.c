@@ -107,13 +107,18 @@ static tr_status prepare(verifier *self, tr_error *err) {
                             : TR_OK;
 }
 
-/* The stage that is least far through its round, so that every kind of fault shows early. */
+/* Stages that have compared nothing yet come first, so that a short budget gets past the checks
+ * that they skip. The others take turns, so that every kind of fault shows early. */
+static bool comes_before(const tr_tally *a, const tr_tally *b) {
+    if (!a->passed != !b->passed) return !a->passed;
+    return (uint64_t)a->next * b->planned < (uint64_t)b->next * a->planned;
+}
+
 static tr_tally *next_stage(verifier *self) {
     tr_tally *chosen = NULL;
     for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++)
         if (!tally->failure.status && tally->next < tally->planned &&
-            (!chosen ||
-             (uint64_t)tally->next * chosen->planned < (uint64_t)chosen->next * tally->planned))
+            (!chosen || comes_before(tally, chosen)))
             chosen = tally;
     return chosen;
 }
@@ -184,17 +189,28 @@ static void note_speed(const verifier *self) {
         100 * fabs(cycles / predicted - 1), cycles > predicted ? "more" : "fewer");
 }
 
-static void report(verifier *self) {
-    bool compared = false, starved = false;
-    for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++) {
-        if (!tally->is_chosen) continue;
+static const char *find_gap(const verifier *self) {
+    bool compared = false, timed = false;
+    for (size_t i = 0; i < TR_VERIFY_STAGE_COUNT; i++) {
+        const tr_tally *tally = &self->tallies[i];
+        if (!tally->passed && tr_tally_is_unfinished(tally))
+            return "a stage compared nothing within --budget";
         compared |= tally->passed > 0;
-        starved |= !tally->passed && tr_tally_is_unfinished(tally);
-        tr_tally_report(tally, self->verify, &self->device.target,
-                        self->has_failed && tr_clock_steady() <= self->deadline);
+        timed |= tally->predicted_cycles > 0;
     }
-    self->verify->has_passed = compared && !starved && !self->has_failed;
-    self->verify->lacked_time = starved && !self->has_failed;
+    if (!compared) return "none of these checks can run on it";
+    return self->verify->slowest > 0 && !timed ? "--tolerance applies to none of these checks"
+                                               : NULL;
+}
+
+static void report(verifier *self) {
+    tr_verify *verify = self->verify;
+    for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++)
+        if (tally->is_chosen)
+            tr_tally_report(tally, verify, &self->device.target,
+                            self->has_failed && tr_clock_steady() <= self->deadline);
+    verify->gap = self->has_failed ? NULL : find_gap(self);
+    verify->has_passed = !self->has_failed && !verify->gap;
     note_speed(self);
 }
 

@@ -29,9 +29,9 @@ typedef struct {
     void (*show)(void *context, const cJSON *row);
     void *context;
 
-    uint32_t rounds;  /* That were begun. */
-    bool has_passed;  /* No stage failed or lacked the time to start, and one compared something. */
-    bool lacked_time; /* The budget ran out before some stage had compared anything. */
+    uint32_t rounds; /* That were begun. */
+    bool has_passed; /* No stage failed, and there is no gap. */
+    const char *gap; /* Why the core has not passed although no stage failed; otherwise NULL. */
 } tr_verify;
 
 /** A core that fails gives TR_OK. Bad input, a fault of the host and an interrupt are errors. */

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "tuner/measure/message.h"
 #include "tuner/verify/verify.h"
@@ -18,6 +19,14 @@ enum { STUCK_SECONDS = 10 };
 static void restart_timer(void *context) {
     (void)context;
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = STUCK_SECONDS}, NULL);
+}
+
+/* Ctrl-C does not reach this process group, in which Verilator may be building a model for a
+ * waveform. */
+static void end_group(int number) {
+    (void)number;
+    kill(-getpid(), SIGKILL);
+    raise(SIGKILL); /* It may have been started without a group of its own. */
 }
 
 static cJSON *await_message(int socket, tr_buffer *received) {
@@ -47,7 +56,8 @@ static cJSON *answer(tr_verify_session *session, tr_verify_setting *setting, con
 
 /* The first message has the setting, and each later one a check. */
 void tr_verify_serve(int socket, const tr_notes *notes) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGHUP, end_group);
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
     signal(SIGVTALRM, SIG_DFL);
     tr_buffer received = {0};
     tr_verify_session *session = calloc(1, sizeof *session);

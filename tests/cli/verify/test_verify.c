@@ -1,4 +1,5 @@
 /* `verify` passes the stock core, says what it left out, and fails a broken one. */
+#include "base/file.h"
 #include "base/folder.h"
 #include "tests/support/machines.h"
 #include "tests/support/own_rtl.h"
@@ -25,7 +26,36 @@ static void the_simulator_is_not_compared_with_itself(void **state) {
     assert_string_equal(text_at(out, VECTORS, "result"), "passed");
     assert_string_equal(text_at(out, RANDOM, "result"), "skipped");
     assert_string_equal(text_at(out, LAYERS, "result"), "passed");
-    assert_contains(tilerig(1, "verify -d sim --stages random").err, "sim is not verified");
+}
+
+static void a_run_that_checks_nothing_fails_in_junit_too(void **state) {
+    (void)state;
+    assert_contains(tilerig(1, "verify -d sim --stages random --junit v.xml").err,
+                    "sim is not verified");
+    assert_contains(read_text("v.xml"), "failures=\"1\"");
+    assert_contains(tilerig(1, "verify -d sim --tolerance 1").err, "--tolerance applies to none");
+}
+
+static void save_vector(const char *folder, bool is_wrong) {
+    tr_case vector = read_vector("1x16-gemm-one-step");
+    if (is_wrong) vector.after.data[753 * 16 + 3] ^= 1;
+    assert_ok(tr_case_write(&vector, folder, &err));
+    tr_case_free(&vector);
+}
+
+static void own_vectors_must_run_on_some_machine(void **state) {
+    (void)state;
+    save_vector("own/right", false);
+    assert_contains(tilerig(1, "verify -d sim --hw icebreaker --vectors own").err,
+                    "none of the cases of --vectors");
+    tilerig(0, "verify -d sim --hw icebreaker --hw default --vectors own");
+}
+
+static void every_slice_of_a_vector_runs(void **state) {
+    (void)state;
+    save_vector("own/pair/slice-1", false);
+    save_vector("own/pair/slice-2", true);
+    assert_contains(tilerig(1, "verify -d sim --vectors own").err, "vectors: pair: 1 of ");
 }
 
 /* Only one check starts within a nanosecond. */
@@ -35,20 +65,32 @@ static void a_stage_that_the_budget_cuts_off_has_not_passed(void **state) {
     assert_contains(text_at(cut.out, 0, "detail"), "cut short after 1 of 6 checks");
     assert_int_equal(count_parts(cut.out, "\"result\": \"not run\""), STAGE_COUNT - 1);
     assert_contains(cut.err, "compared nothing");
-    assert_contains(read_text("v.xml"), "failures=\"9\"");
+    assert_contains(read_text("v.xml"), "failures=\"10\"");
 }
 
 static void a_wrong_result_gives_the_command_that_repeats_it(void **state) {
     (void)state;
-    tr_case vector = read_vector("1x16-gemm-one-step");
-    vector.after.data[753 * 16 + 3] ^= 1;
-    assert_ok(tr_case_write(&vector, "own/wrong", &err));
-    tr_case_free(&vector);
-    const outcome failed = tilerig(1, "verify --vectors own --fail-fast --seed 7 --json");
+    save_vector("own/wrong", true);
+    const outcome failed =
+        tilerig(1, "verify --vectors own --fail-fast --seed 7 --tolerance 2.5 --json");
+    assert_contains(failed.err, "--tolerance 2.5 --seed 7");
     assert_contains(failed.err, "error: vectors: wrong: 1 of ");
     assert_string_equal(text_at(failed.out, RANDOM, "result"), "not run");
     const char *repeat = format("%s", text_at(failed.out, VECTORS, "repeat"));
     assert_contains(tilerig(1, format("%s --csv", repeat + strlen("tilerig "))).out, "byte 12051");
+}
+
+/* Otherwise a short budget would end while a stage is still among the checks that it skips. */
+static void a_stage_goes_on_until_it_has_compared_something(void **state) {
+    (void)state;
+    tr_case other = read_vector("4x8-top-indices");
+    for (int i = 0; i < 4; i++)
+        assert_ok(tr_case_write(&other, format("own/other-%d", i), &err));
+    tr_case_free(&other);
+    save_vector("own/wrong", true);
+    const char *out = tilerig(1, "verify -d sim --vectors own --fail-fast --json").out;
+    assert_int_equal(number_at(out, VECTORS, "skipped"), 4);
+    assert_int_equal(number_at(out, LAYERS, "passed"), 1);
 }
 
 static void bad_input_is_refused(void **state) {
@@ -57,6 +99,9 @@ static void bad_input_is_refused(void **state) {
     assert_contains(tilerig(2, "verify --stages vectors,layer").err, "no stage \"layer\"");
     assert_contains(tilerig(2, "verify --vectors empty").err, "holds no case folders");
     assert_contains(tilerig(2, "verify --budget soon").err, "--budget");
+    assert_ok(tr_file_replace("empty/tr_core.sv", "", 0, &err));
+    assert_contains(tilerig(2, "verify --rtl empty --junit empty/tr_core.sv").err,
+                    "would overwrite a source file");
     assert_contains(tilerig(2, "verify -d cpu").err, "runs no instruction streams");
     assert_contains(tilerig(2, "verify -d sim --coverage").err, "only the rtl device");
 }
@@ -100,6 +145,11 @@ static void a_broken_core_fails(void **state) {
     assert_contains(text_at(failed.out, 3, "finding.text"), "load inp");
     tilerig(1, "exec tilerig-failures/verify.rtl --rtl mine --locate none");
     assert_contains(failed.err, "--hw icebreaker --rtl mine --seed 204 --stages addresses");
+    /* A failure is not saved over the cases that the command reads. */
+    assert_contains(tilerig(1, "verify --hw icebreaker --rtl mine --locate case --stages vectors "
+                               "--vectors tilerig-failures")
+                        .err,
+                    "exec tilerig-failures/verify.rtl.2 ");
 }
 
 static void coverage_grows_with_the_stages(void **state) {
@@ -122,8 +172,12 @@ static void coverage_grows_with_the_stages(void **state) {
 int main(void) {
     ADD(the_stock_core_passes);
     ADD(the_simulator_is_not_compared_with_itself);
+    ADD(a_run_that_checks_nothing_fails_in_junit_too);
+    ADD(own_vectors_must_run_on_some_machine);
+    ADD(every_slice_of_a_vector_runs);
     ADD(a_stage_that_the_budget_cuts_off_has_not_passed);
     ADD(a_wrong_result_gives_the_command_that_repeats_it);
+    ADD(a_stage_goes_on_until_it_has_compared_something);
     ADD(bad_input_is_refused);
     ADD_LONG(every_stage_passes_and_repeats_alone);
     ADD_LONG(a_broken_core_fails);
