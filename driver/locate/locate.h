@@ -12,7 +12,7 @@
 typedef struct {
     /* The device, with the seed and the back-pressure of the run that failed. */
     const tr_device_spec *spec;
-    /* It needs no `after`, because the functional simulator gives the right result. */
+    /* It runs with its own hardware config. The functional simulator gives the right result. */
     const tr_case *failed;
     /* The case that the device ran before it. It is used if `failed` passes on a fresh core. */
     const tr_case *earlier;

@@ -5,7 +5,7 @@
 
 /* In cycles: what a run costs besides its own, what a check and a byte on a slow link cost, and
  * the wait for a board that hangs. */
-enum { RUN_COST = 5000, CHECK_COST = 50, WIRE_BYTE_COST = 2, HANG_COST = 50000 };
+enum { RUN_COST = 5000, CHECK_COST = 50, WIRE_BYTE_COST = 2, HANG_COST = 200000 };
 
 void tr_finding_set_outcome(tr_finding *finding, const tr_outcome *outcome) {
     finding->kind = outcome->status == TR_ERR_MISMATCH  ? TR_FOUND_WRONG_VALUE

@@ -203,9 +203,9 @@ static void a_busy_core_with_a_frozen_counter_has_hung(void **state) {
     write_text("mine/core/tr_regs.sv",
                replaced(read_text("mine/core/tr_regs.sv"), "cycles_q + 1'b1",
                         "cycles_q + 32'(cycles_q < 100)"));
-    const outcome ran =
-        tilerig(1, on_board(way, "--rtl mine",
-                            "tilerig run dense:in_channels=12,out_channels=8 --index 1"));
+    const outcome ran = tilerig(
+        1, on_board(way, "--rtl mine",
+                    "tilerig run dense:in_channels=12,out_channels=8 --index 1 --locate none"));
     assert_contains(ran.err, "it is busy, but its cycle counter stays at 100");
 }
 
