@@ -118,7 +118,9 @@ static tr_status save_small_case(locator *self, tr_error *err) {
     tr_finding *finding = self->finding;
     TR_TRY(
         tr_shrink(&self->replayer, &self->reference, finding, &self->small, &self->outcome, err));
-    tr_buffer_printf(&self->small.name, "%s, shrunk", tr_buffer_text(&request->failed->name));
+    const char *name = tr_buffer_text(&request->failed->name);
+    tr_buffer_printf(&self->small.name, "%s", name);
+    if (!strstr(name, "shrunk")) tr_buffer_printf(&self->small.name, *name ? ", shrunk" : "shrunk");
     tr_buffer_printf(&self->small.description, "On %s: %s", request->spec->uri,
                      self->outcome.message.text);
     const size_t count = finding->needs_earlier ? 2 : 1;

@@ -11,11 +11,14 @@ typedef struct {
     bool is_emulated;
     const char *vectors, *failures;
     bool without_wave;
-    double slowest; /* As in tr_verify. */
+    double slowest;  /* As in tr_verify. */
+    double deadline; /* On tr_clock_steady, which all processes share. 0 for none. */
 } tr_verify_setting;
 
 typedef struct {
-    tr_status status; /* TR_ERR_ILLEGAL if the device cannot run the check. */
+    /* TR_ERR_ILLEGAL if the device cannot run the check. TR_ERR_INTERRUPTED if the deadline or the
+     * user ended it. */
+    tr_status status;
     tr_error error;
     char name[256];
     uint64_t cycles;
@@ -57,6 +60,8 @@ extern const tr_verify_stage *const tr_verify_stages[TR_VERIFY_STAGE_COUNT];
  * gives the same results when it runs alone. */
 struct tr_verify_session {
     const tr_notes *notes;
+    tr_verify_setting given;     /* For the check that is running. */
+    volatile sig_atomic_t stops; /* Takes the place of the spec's `interrupted` for the cores. */
     struct {
         tr_resolved_device device;
         tr_runner runner;

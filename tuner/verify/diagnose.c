@@ -26,7 +26,10 @@ static bool begin(diagnosis *self, const tr_check *check, tr_status status,
                                         .without_wave = check->setting->without_wave};
     if (folder && !tr_path_format(&self->small, NULL, "%s/" TR_SHRUNK_FOLDER, folder))
         self->request.folder = self->small.text;
-    return check->diagnoses && tr_locate_applies(&self->spec, status);
+    if (check->session->stops || !check->diagnoses || !tr_locate_applies(&self->spec, status))
+        return false;
+    check->session->given.deadline = 0; /* A failure is traced to the end, whatever the budget. */
+    return true;
 }
 
 /* Saves the case that the finding's numbers refer to. */

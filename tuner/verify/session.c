@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/arith.h"
+#include "base/clock.h"
 #include "base/hash.h"
 #include "driver/stimulus/compare.h"
 #include "tuner/verify/diagnose.h"
@@ -145,13 +146,25 @@ tr_status tr_check_stimulus(tr_check *check, tr_stimulus_kind kind, uint32_t cyc
     return status;
 }
 
+static void poll_check(void *context) {
+    tr_verify_session *session = context;
+    const tr_verify_setting *given = &session->given;
+    if (tr_poll_interrupt(given->spec.poller, given->spec.interrupted) ||
+        (given->deadline > 0 && tr_clock_steady() > given->deadline))
+        session->stops = 1;
+}
+
 void tr_verify_session_run(tr_verify_session *session, const tr_verify_setting *setting,
                            uint32_t stage, uint32_t index, bool diagnoses,
                            tr_check_result *result) {
     const uint64_t of_stage = tr_hash_text(TR_HASH_START, tr_verify_stages[stage]->name);
+    tr_verify_setting polled = session->given = *setting;
+    polled.spec.poller = (tr_poller){poll_check, session};
+    polled.spec.interrupted = &session->stops;
+    session->stops = 0;
     tr_check check = {
         session,
-        setting,
+        &polled,
         .notes = session->notes,
         .stage = stage,
         .index = index,
@@ -162,8 +175,13 @@ void tr_verify_session_run(tr_verify_session *session, const tr_verify_setting *
     tr_check_name(&check, "check %u", index + 1);
     result->status = tr_port_driver_find(setting->spec.uri, &check.driver, &result->error);
     if (result->status) return;
+    /* A link that is left in the middle of a transfer takes long to open again. */
+    if (check.driver->exclusive) session->given.deadline = 0;
     if (index == 0 && !check.driver->exclusive) tr_check_close(&check); /* A new round. */
     result->status = tr_verify_stages[stage]->run(&check, &result->error);
+    /* Links and networks report an interrupt as a fault of their own. */
+    if (result->status && session->stops)
+        result->status = TR_FAIL(&result->error, TR_ERR_INTERRUPTED, "interrupted");
 }
 
 void tr_verify_session_close(tr_verify_session *session) {

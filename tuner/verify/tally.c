@@ -57,8 +57,9 @@ static void add_failure_to_junit(const tr_tally *tally, const tr_verify *verify,
 void tr_tally_add(tr_tally *tally, const tr_verify *verify, const tr_check_result *result,
                   uint64_t seed, double seconds) {
     const bool skipped = result->status == TR_ERR_ILLEGAL;
-    tally->next++;
     tally->seconds += seconds;
+    if (result->status == TR_ERR_INTERRUPTED) return;
+    tally->next++;
     tally->cycles += result->cycles;
     if (result->status && !skipped) {
         tally->failure = *result;

@@ -19,7 +19,8 @@ typedef struct {
     uint64_t failing_seed;
 } tr_tally;
 
-/** Counts a check of the round with this seed, and takes over its finding. */
+/** Counts a check of the round with this seed, and takes over its finding. Of a check that the
+ * deadline ended, only the time counts. */
 void tr_tally_add(tr_tally *tally, const tr_verify *verify, const tr_check_result *result,
                   uint64_t seed, double seconds);
 /** Whether the time ran out, or another stage failed, before its first round was over. */

@@ -20,8 +20,7 @@ typedef struct {
     tr_tally tallies[TR_VERIFY_STAGE_COUNT];
     tr_verify_session session;
     tr_verify_worker worker;
-    double deadline;
-    bool has_failed, has_finding, is_over;
+    bool has_failed, has_finding, is_over, is_out_of_time;
 } verifier;
 
 static tr_status choose_stage(verifier *self, const char *name, tr_error *err) {
@@ -88,9 +87,12 @@ static tr_status prepare(verifier *self, tr_error *err) {
     TR_TRY(tr_port_identify(driver, &verify->spec, &identity, err));
     self->device.spec = verify->spec;
     TR_TRY(tr_resolve_device(&self->device, err));
-    *setting = (tr_verify_setting){verify->spec,         identity.emulated_link_rate > 0,
-                                   self->vectors.text,   verify->failures,
-                                   verify->without_wave, verify->slowest};
+    *setting = (tr_verify_setting){.spec = verify->spec,
+                                   .is_emulated = identity.emulated_link_rate > 0,
+                                   .vectors = self->vectors.text,
+                                   .failures = verify->failures,
+                                   .without_wave = verify->without_wave,
+                                   .slowest = verify->slowest};
     setting->spec.hw = identity.hw;
     setting->spec.portable = identity.portable;
     for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++) {
@@ -144,11 +146,12 @@ static tr_status run_check(verifier *self, tr_tally *tally, tr_error *err) {
                            : TR_FAIL(err, result.status, "%s", result.error.text);
     }
     const double end = tr_clock_steady();
+    self->is_out_of_time = self->setting.deadline > 0 && end > self->setting.deadline;
     tr_tally_add(tally, verify, &result, self->setting.spec.seed, end - start);
     self->has_failed |= tally->failure.status != TR_OK;
     self->has_finding |= tr_json_get(result.finding, "instruction") != NULL;
     self->is_over = (self->has_failed && verify->stops_at_failure) ||
-                    result.status == TR_ERR_LINK || end > self->deadline;
+                    result.status == TR_ERR_LINK || self->is_out_of_time;
     return TR_OK;
 }
 
@@ -166,7 +169,7 @@ static bool begin_round(verifier *self) {
 
 static tr_status run_rounds(verifier *self, tr_error *err) {
     const double budget = self->verify->budget_seconds;
-    self->deadline = budget > 0 ? tr_clock_steady() + budget : INFINITY;
+    self->setting.deadline = budget > 0 ? tr_clock_steady() + budget : 0;
     self->verify->rounds = 1;
     while (!self->is_over && (next_stage(self) || begin_round(self)))
         TR_TRY(run_check(self, next_stage(self), err));
@@ -208,7 +211,7 @@ static void report(verifier *self) {
     for (tr_tally *tally = self->tallies; tally < self->tallies + TR_VERIFY_STAGE_COUNT; tally++)
         if (tally->is_chosen)
             tr_tally_report(tally, verify, &self->device.target,
-                            self->has_failed && tr_clock_steady() <= self->deadline);
+                            self->has_failed && !self->is_out_of_time);
     verify->gap = self->has_failed ? NULL : find_gap(self);
     verify->has_passed = !self->has_failed && !verify->gap;
     note_speed(self);

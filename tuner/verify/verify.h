@@ -14,7 +14,8 @@ typedef struct {
     const char *stages;  /* Names with commas between them; NULL for all. */
     const char *vectors; /* A folder of case folders; NULL for the installed ones. */
     /* Further rounds run until this has passed, and the first is cut short if need be. It does not
-     * count Verilating. With 0, exactly one round runs. */
+     * count Verilating the core, and does not end the search for a wrong instruction. With 0,
+     * exactly one round runs. */
     double budget_seconds;
     bool stops_at_failure, skips_diagnosis;
     const char *failures; /* The folder for the first failure's case. NULL saves none. */

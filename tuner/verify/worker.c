@@ -65,7 +65,8 @@ void tr_verify_serve(int socket, const tr_notes *notes) {
     tr_verify_setting setting = {.vectors = tr_json_get_text(first, "vectors"),
                                  .failures = cJSON_GetStringValue(tr_json_get(first, "failures")),
                                  .without_wave = cJSON_IsTrue(tr_json_get(first, "without_wave")),
-                                 .slowest = tr_json_get_number(first, "slowest")};
+                                 .slowest = tr_json_get_number(first, "slowest"),
+                                 .deadline = tr_json_get_number(first, "deadline")};
     if (session && !tr_device_spec_from_json(tr_json_get(first, "device"), &setting.spec, NULL)) {
         session->notes = notes;
         setting.spec.poller.call = restart_timer;
@@ -85,6 +86,7 @@ static tr_status start(tr_verify_worker *worker, const tr_verify_setting *settin
     cJSON_AddItemToObject(first, "device", tr_device_spec_to_json(&setting->spec));
     cJSON_AddStringToObject(first, "vectors", setting->vectors);
     cJSON_AddNumberToObject(first, "slowest", setting->slowest);
+    cJSON_AddNumberToObject(first, "deadline", setting->deadline);
     cJSON_AddBoolToObject(first, "without_wave", setting->without_wave);
     if (setting->failures) cJSON_AddStringToObject(first, "failures", setting->failures);
     tr_message_send(worker->process.channel, first);

@@ -58,14 +58,14 @@ static void every_slice_of_a_vector_runs(void **state) {
     assert_contains(tilerig(1, "verify -d sim --vectors own").err, "vectors: pair: 1 of ");
 }
 
-/* Only one check starts within a nanosecond. */
+/* Only one check starts within a nanosecond, and it is given up. */
 static void a_stage_that_the_budget_cuts_off_has_not_passed(void **state) {
     (void)state;
     const outcome cut = tilerig(1, "verify --budget 1e-9 --json --junit v.xml");
-    assert_contains(text_at(cut.out, 0, "detail"), "cut short after 1 of 6 checks");
-    assert_int_equal(count_parts(cut.out, "\"result\": \"not run\""), STAGE_COUNT - 1);
+    assert_contains(text_at(cut.out, 0, "detail"), "cut short after 0 of 6 checks");
+    assert_int_equal(count_parts(cut.out, "\"result\": \"not run\""), STAGE_COUNT);
     assert_contains(cut.err, "compared nothing");
-    assert_contains(read_text("v.xml"), "failures=\"10\"");
+    assert_contains(read_text("v.xml"), "failures=\"11\"");
 }
 
 static void a_wrong_result_gives_the_command_that_repeats_it(void **state) {
@@ -144,6 +144,8 @@ static void a_broken_core_fails(void **state) {
     assert_string_equal(text_at(failed.out, 4, "result"), "passed");
     assert_contains(text_at(failed.out, 3, "finding.text"), "load inp");
     tilerig(1, "exec tilerig-failures/verify.rtl --rtl mine --locate none");
+    assert_contains(tilerig(0, "disasm tilerig-failures/verify.rtl/shrunk").out,
+                    ".name \"shrunk\"");
     assert_contains(failed.err, "--hw icebreaker --rtl mine --seed 204 --stages addresses");
     /* A failure is not saved over the cases that the command reads. */
     assert_contains(tilerig(1, "verify --hw icebreaker --rtl mine --locate case --stages vectors "
