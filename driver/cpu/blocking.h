@@ -30,8 +30,8 @@ enum { TR_CPU_WINOGRAD_MAX_CHANNELS = ((1 << 29) - 1) / (9 * 128 * 128) };
 /** Addresses that lie a multiple of this apart share few cache sets. */
 enum { TR_CPU_ALIASING = 1024 };
 
-/** A member for each knob, in the order of the space; docs/cpu-and-gpu.md explains them. For block_channels
- * and block_depth, 0 means all. */
+/** A member for each knob, in the order of the space; docs/cpu-and-gpu.md explains them. For
+ * block_channels and block_depth, 0 means all. */
 typedef struct {
     uint32_t algorithm, tile_pixels, tile_vectors, block_pixels, block_channels, block_depth;
     uint32_t channels_outer, inputs_stay, weight_bytes, threads;

@@ -1,4 +1,5 @@
-/* The ULX3S's pins against the chips at their other ends. docs/boards/pin-timing.md gives the sources. */
+/* The ULX3S's pins against the chips at their other ends. docs/boards/pin-timing.md gives the
+ * sources. */
 #include "driver/board/input_routes.h"
 #include "tests/support/board_rtl.h"
 #include "tests/support/check.h"
