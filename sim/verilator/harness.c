@@ -73,6 +73,10 @@ static tr_status complete_access(tr_harness *self, const uint8_t *answered, uint
         const bool asked = !in->s_awvalid && !in->s_wvalid && !in->s_arvalid;
         TR_TRY(tr_harness_wait(self, 1, err));
         if (asked && *answered) return TR_OK;
+        if (*answered)
+            return TR_FAIL(err, TR_ERR_DEVICE,
+                           "the core answers at register 0x%02x before it has taken the request",
+                           offset);
         if (self->out.s_awready) in->s_awvalid = 0;
         if (self->out.s_wready) in->s_wvalid = 0;
         if (self->out.s_arready) in->s_arvalid = 0;

@@ -120,11 +120,6 @@ static tr_status test_work(tr_bare_core *core, tr_error *err) {
                    tr_counter_names[TR_CYCLES_COMPUTE_LOADING], loading, cycles);
 }
 
-tr_status tr_test_counters(tr_bare_core *core, tr_error *err) {
-    TR_TRY(test_waits(core, err));
-    return test_work(core, err);
-}
-
 /* The memory's first quarter has the data, and the second the instructions. */
 static tr_insn long_transfer(const tr_hw *hw, tr_memory type) {
     enum { BYTES = 2048 };
@@ -133,6 +128,30 @@ static tr_insn long_transfer(const tr_hw *hw, tr_memory type) {
                      .memory_type = type,
                      .y_size = 1,
                      .x_size = TR_MIN(fitting, tr_hw_depth(hw, type))};
+}
+
+/* The first stream leaves the tokens that the second takes, so its transfers never wait. */
+static tr_status test_no_waits(tr_bare_core *core, tr_error *err) {
+    static const tr_insn sends[] = {{.opcode = TR_OP_GEMM, .push_prev = 1, .push_next = 1},
+                                    {.opcode = TR_OP_FINISH}};
+    tr_insn takes[] = {long_transfer(core->hw, TR_MEM_INP),
+                       long_transfer(core->hw, TR_MEM_OUT),
+                       {.opcode = TR_OP_FINISH, .pop_prev = 1, .pop_next = 1}};
+    takes[0].pop_next = takes[0].push_next = takes[1].pop_prev = takes[1].push_prev = 1;
+    TR_TRY(tr_bare_start(core, sends, TR_COUNT(sends), core->dram.size / 4, err));
+    TR_TRY(await_end(core, err));
+    TR_TRY(tr_bare_start(core, takes, TR_COUNT(takes), core->dram.size / 4, err));
+    TR_TRY(await_end(core, err));
+    TR_TRY(tr_bare_expect(core, TR_VCR_COUNTERS + 4 * TR_CYCLES_LOAD_WAITS, 0,
+                          "after a load that had its token", err));
+    return tr_bare_expect(core, TR_VCR_COUNTERS + 4 * TR_CYCLES_STORE_WAITS, 0,
+                          "after a store that had its token", err);
+}
+
+tr_status tr_test_counters(tr_bare_core *core, tr_error *err) {
+    TR_TRY(test_waits(core, err));
+    TR_TRY(test_no_waits(core, err));
+    return test_work(core, err);
 }
 
 /* Chooses which of the compute stage's units is at work when the reset comes. */
