@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include "base/file.h"
 #include "base/known_names.h"
@@ -70,6 +71,13 @@ static tr_status read_options(const cli_args *args, emulation *self, tr_emulator
     return read_fault(args->text[OPT_FAULT], &options->fault, err);
 }
 
+static void show_faults(const tr_emulator *emulator) {
+    tr_buffer text = {0};
+    tr_emulator_describe_faults(emulator, &text);
+    if (text.size) cli_say("note: %s", tr_buffer_text(&text));
+    tr_buffer_free(&text);
+}
+
 static tr_status emulate(const cli_args *args, emulation *self, tr_error *err) {
     tr_emulator_options options;
     TR_TRY(read_options(args, self, &options, err));
@@ -91,6 +99,7 @@ static tr_status emulate(const cli_args *args, emulation *self, tr_error *err) {
     args->operands[args->operand_count] = NULL; /* This stays within argv, which ends with NULL. */
     TR_TRY(cli_wrapper_run(&self->wrapper, args->operands + 1, &self->ending, err));
     const tr_status status = tr_emulator_stop(self->emulator, err);
+    if (status || (WIFEXITED(self->ending) && self->ending)) show_faults(self->emulator);
     if (!args->text[OPT_STATS]) return status;
     tr_buffer lines = {0};
     tr_emulator_statistics(self->emulator, &lines);

@@ -6,8 +6,8 @@
 #include "isa/asm.h"
 
 static const char *const kind_names[TR_FOUND_KIND_COUNT] = {
-    "nothing",     "wrong_value", "missing_write", "extra_write",
-    "early_token", "hang",        "stop",          "late"};
+    "nothing", "wrong_value", "missing_write", "extra_write",  "early_token",
+    "hang",    "stop",        "late",          "wrong_refusal"};
 static const char *const place_names[TR_PROBE_TARGETS] = {"uop", "wgt",   "inp",        "acc",
                                                           "out", "table", "parameters", "dram"};
 
@@ -93,6 +93,7 @@ static void describe_halt(const tr_finding *finding, tr_buffer *text) {
 static void describe_insn(const tr_finding *finding, tr_buffer *text) {
     tr_buffer_printf(text, "\n  the first wrong instruction is %u", finding->insn.index);
     if (*finding->layer) tr_buffer_printf(text, ", of layer %s", finding->layer);
+    if (finding->by_check) tr_buffer_printf(text, " of the check's own stream");
     if (finding->by_bisection) tr_buffer_printf(text, ", found by bisection");
     tr_buffer_printf(text, ":\n    %s", finding->insn.text);
     if (has_place(finding)) {
@@ -103,6 +104,8 @@ static void describe_insn(const tr_finding *finding, tr_buffer *text) {
         tr_buffer_printf(
             text, "\n    it ends in cycle %" PRIu64 ", but in the timing model in cycle %" PRId64,
             finding->cycle, finding->wanted);
+    } else if (finding->kind == TR_FOUND_WRONG_REFUSAL) {
+        tr_buffer_printf(text, "\n    %s", finding->cause.text);
     } else {
         describe_halt(finding, text);
     }
@@ -139,7 +142,10 @@ cJSON *tr_finding_to_json(const tr_finding *finding) {
     cJSON *object = cJSON_CreateObject();
     cJSON_AddStringToObject(object, "kind", kind_names[finding->kind]);
     if (finding->insn.index != TR_NO_INSN) {
-        cJSON_AddStringToObject(object, "method", finding->by_bisection ? "bisection" : "probes");
+        cJSON_AddStringToObject(object, "method",
+                                finding->by_check       ? "check"
+                                : finding->by_bisection ? "bisection"
+                                                        : "probes");
         add_insn(object, &finding->insn);
         add_text(object, "layer", finding->layer);
     }

@@ -17,6 +17,7 @@ typedef enum {
     TR_FOUND_HANG,          /* It never ends, or never starts. */
     TR_FOUND_STOP,          /* An assertion, a broken AXI rule or the core's error register. */
     TR_FOUND_LATE, /* All is right, but it ends in `cycle` and the timing model's in `wanted`. */
+    TR_FOUND_WRONG_REFUSAL, /* An illegal one is not refused as it should be, or a legal one is. */
     TR_FOUND_KIND_COUNT
 } tr_finding_kind;
 
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     tr_finding_kind kind;
     bool by_bisection;
+    bool by_check; /* A check of `verify` saw it in its own stream, which is not saved as a case. */
     bool needs_earlier; /* The case fails only after the request's `earlier` one. */
     tr_named_insn insn; /* The first wrong one. */
     char layer[128];    /* Its layer, or "". It is the caller's to set. */

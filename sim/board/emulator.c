@@ -48,7 +48,10 @@ static tr_status add_board(tr_emulator *self, const tr_chip_type *chip,
     if (!functions) return TR_OK;
     fpga->bench = (tr_bench){functions, functions->open(tr_random_next(seeds)), clock_hz(options),
                              options->fault == TR_BOARD_GLITCHES};
-    return fpga->bench.model ? TR_OK : TR_FAIL(err, TR_ERR_SYSTEM, "cannot start %s", serial);
+    if (!fpga->bench.model) return TR_FAIL(err, TR_ERR_SYSTEM, "cannot start %s", serial);
+    TR_TRY(tr_monitor_open(&options->recipe.board->hw, &fpga->monitor, err));
+    tr_monitor_attach(fpga->monitor, functions, fpga->bench.model);
+    return TR_OK;
 }
 
 tr_status tr_emulator_make(const tr_emulator_options *options, const tr_notes *notes,
@@ -118,6 +121,24 @@ tr_status tr_emulator_stop(tr_emulator *emulator, tr_error *err) {
     return TR_OK;
 }
 
+void tr_emulator_describe_faults(const tr_emulator *emulator, tr_buffer *text) {
+    for (uint32_t i = 0; i < emulator->count; i++) {
+        const tr_fpga *board = &emulator->boards[i];
+        const tr_usb_device *device = &board->device;
+        tr_buffer lines = {0};
+        if (!board->monitor) continue;
+        tr_monitor_describe(board->monitor, board->failure, &lines);
+        if (!board->failure && !device->unplugged && device->to_board.bytes &&
+            !device->to_host.bytes)
+            tr_buffer_printf(&lines, "\n  it has its bitstream, but its link has answered none "
+                                     "of the bytes that it was sent");
+        if (lines.size)
+            tr_buffer_printf(text, "%sinside the emulated board %s:%s", text->size ? "\n" : "",
+                             device->chip.serial, tr_buffer_text(&lines));
+        tr_buffer_free(&lines);
+    }
+}
+
 void tr_emulator_statistics(const tr_emulator *emulator, tr_buffer *lines) {
     for (uint32_t i = 0; i < emulator->count; i++) {
         const tr_usb_device *device = &emulator->boards[i].device;
@@ -150,6 +171,7 @@ void tr_emulator_free(tr_emulator *emulator) {
     for (uint32_t i = 0; i < emulator->count; i++) {
         const tr_bench *bench = &emulator->boards[i].bench;
         if (bench->model) bench->functions->close(bench->model);
+        tr_monitor_close(emulator->boards[i].monitor);
         tr_serial_node_free(emulator->boards[i].port);
         tr_usb_destroy(&emulator->boards[i].device);
     }

@@ -33,6 +33,9 @@ bool tr_emulator_has_serial_ports(const tr_emulator *emulator);
 tr_status tr_emulator_start(tr_emulator *emulator, tr_error *err);
 /** Stops the boards. Fails, with its message, if the simulation of one had stopped before. */
 tr_status tr_emulator_stop(tr_emulator *emulator, tr_error *err);
+/** After tr_emulator_stop: says where each board that hangs, has stopped or never answered is at
+ * fault. It appends nothing for the others, and no last line end. */
+void tr_emulator_describe_faults(const tr_emulator *emulator, tr_buffer *text);
 /** Appends a line of JSON for each board, after tr_emulator_stop. */
 void tr_emulator_statistics(const tr_emulator *emulator, tr_buffer *lines);
 void tr_emulator_free(tr_emulator *emulator); /**< Accepts NULL. */

@@ -96,6 +96,7 @@ static void reset_fpga(tr_fpga *self) {
     bench->functions->close(bench->model);
     bench->model = bench->functions->open(tr_random_next(&self->fifo.random));
     if (!bench->model) self->failure = "it could not be reset";
+    tr_monitor_attach(self->monitor, bench->functions, bench->model);
     self->uart = (tr_uart_pins){0};
     self->fifo = (tr_fifo_pins){.random = self->fifo.random};
 }

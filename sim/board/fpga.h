@@ -1,6 +1,7 @@
 /* The thread that runs a board behind its chip, and decides when the board's time passes. */
 #pragma once
 
+#include "sim/board/monitor.h"
 #include "sim/board/pins.h"
 #include "sim/board/serial_node.h"
 
@@ -10,7 +11,8 @@ typedef struct {
     tr_testbed *testbed;
     tr_usb_node *node; /* A board has either this or `port`. */
     tr_serial_node *port;
-    tr_bench bench; /* No model: the FPGA has no bitstream. */
+    tr_bench bench;      /* No model: the FPGA has no bitstream. */
+    tr_monitor *monitor; /* Only with a model. */
     bool has_fifo_pins;
     void (*failed)(void); /* Called on the thread, without the lock, if the simulation stops. */
 

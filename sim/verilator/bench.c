@@ -23,6 +23,16 @@ static void keep_surroundings(tr_rtl_sources *sources) {
     tr_buffer_truncate(&sources->files, kept * sizeof *files);
 }
 
+static tr_status read_probes(const char *rtl_folder, tr_buffer *probes, tr_error *err) {
+    tr_buffer of_port = {0};
+    TR_TRY(tr_rtl_probes_read(rtl_folder, TR_PROBES_FILE, probes, err));
+    tr_status status = tr_rtl_probes_read(rtl_folder, TR_PORT_PROBES_FILE, &of_port, err);
+    tr_buffer_printf(probes, "\n%s", tr_buffer_text(&of_port));
+    if (!status) status = tr_buffer_status(probes, err);
+    tr_buffer_free(&of_port);
+    return status;
+}
+
 static tr_status verilate(const tr_bench_recipe *recipe, tr_design *design, const tr_notes *notes,
                           tr_path *library, tr_error *err) {
     TR_TRY(tr_board_sources_read(recipe->board, recipe->rtl_folder, &design->sources, err));
@@ -30,6 +40,8 @@ static tr_status verilate(const tr_bench_recipe *recipe, tr_design *design, cons
         keep_surroundings(&design->sources);
         TR_TRY(tr_netlist_add(design, tr_board_text(recipe->board, "family"), recipe->netlist,
                               recipe->yosys, err));
+    } else {
+        TR_TRY(read_probes(recipe->rtl_folder, &design->probes, err));
     }
     if (tr_bench_has_fifo_pins(recipe->board))
         tr_buffer_printf(&design->arguments, "-CFLAGS%c-DTR_FIFO_PINS%c", '\0', '\0');

@@ -16,6 +16,13 @@ namespace {
 // Assertions stay off for the cycles in which tr_reset turns the initial noise into a known state.
 constexpr uint64_t reset_cycles = 4;
 
+// The probes find their bench through the thread's context.
+struct Context : VerilatedContext {
+    const tr_bench_sink *sink = nullptr; // Null during the first cycles too, whose state is noise.
+    tr_port_pins port = {};
+    bool has_port = false;
+};
+
 struct Bench {
     explicit Bench(uint64_t seed) {
         context.randReset(2);
@@ -49,10 +56,17 @@ struct Bench {
         settle();
         pins->clk_i = 0;
         settle();
-        if (++cycles == reset_cycles) context.assertOn(true);
+        if (context.has_port) {
+            context.has_port = false;
+            context.sink->cycle(context.sink->context, cycles, &context.port);
+        }
+        if (++cycles != reset_cycles) return;
+        context.assertOn(true);
+        context.sink = sink;
     }
 
-    VerilatedContext context;
+    Context context;
+    const tr_bench_sink *sink = nullptr;
     std::unique_ptr<Vbench> pins;
     std::string stopped;
     uint64_t cycles = 0;
@@ -86,6 +100,22 @@ void *open_bench(uint64_t seed) {
 void close_bench(void *bench) {
     delete static_cast<Bench *>(bench);
 }
+
+uint64_t cycles(const void *bench) {
+    return static_cast<const Bench *>(bench)->cycles;
+}
+
+#ifdef TR_PROBES
+void observe(void *bench, const tr_bench_sink *sink) {
+    static_cast<Bench *>(bench)->sink = sink;
+}
+
+Context &current() {
+    return *static_cast<Context *>(Verilated::threadContextp());
+}
+#else
+constexpr decltype(tr_bench_functions::observe) observe = nullptr;
+#endif
 
 #ifdef TR_FIFO_PINS
 
@@ -134,5 +164,38 @@ constexpr decltype(tr_bench_functions::fifo_fall) fifo_fall = nullptr;
 
 } // namespace
 
+// Verilator declares these only if the bench has a core, so their types are spelt out.
+#ifdef TR_PROBES
+extern "C" {
+
+uint8_t tr_probe_launch() {
+    const tr_bench_sink *sink = current().sink;
+    if (sink) sink->core->launch(sink->core->context);
+    return sink != nullptr;
+}
+
+void tr_probe_stage(int stage, int activity, int events, const uint32_t *head) {
+    if (const tr_bench_sink *sink = current().sink)
+        sink->core->stage(sink->core->context, stage, activity, events, head);
+}
+
+void tr_probe_write(int, int, int, int, int, int, const uint32_t *, const uint32_t *) {}
+
+void tr_probe_result(int) {}
+
+void tr_probe_port(uint8_t core_is_busy, uint8_t arvalid, uint8_t arready, uint8_t rvalid,
+                   uint8_t rready, uint8_t rlast, uint8_t awvalid, uint8_t awready, uint8_t bvalid,
+                   int arid, int rid, int araddr, int awaddr) {
+    Context &context = current();
+    context.has_port = context.sink != nullptr;
+    context.port = {core_is_busy,  arvalid,          arready,         rvalid, rready,
+                    rlast,         awvalid,          awready,         bvalid, uint32_t(arid),
+                    uint32_t(rid), uint32_t(araddr), uint32_t(awaddr)};
+}
+
+} // extern "C"
+#endif
+
 extern "C" __attribute__((visibility("default"))) const tr_bench_functions tr_bench;
-const tr_bench_functions tr_bench = {open_bench, run, fifo_rise, fifo_fall, close_bench};
+const tr_bench_functions tr_bench = {open_bench,  run,    fifo_rise, fifo_fall,
+                                     close_bench, cycles, observe};

@@ -18,15 +18,36 @@ struct tr_harness {
     void (*const *coverage_writer)(const char *path);
     uint64_t seed;
     tr_tracker *tracker;
-    bool is_observed;
+    bool is_observed, watches_bus;
+    tr_bus_watch bus;
+    uint64_t cycle, reported_cycle; /* Since the launch: now, and when the probes last reported. */
     tr_core_inputs in;
     tr_core_outputs out;
     tr_axi_memory memory;
 };
 
+static void watch_bus(tr_harness *self) {
+    const tr_core_inputs *in = &self->in;
+    const tr_core_outputs *out = &self->out;
+    const uint64_t reported = tr_tracker_state(self->tracker).cycle;
+    self->cycle = reported != self->reported_cycle ? reported : self->cycle + 1;
+    self->reported_cycle = reported;
+    if (!in->rst_n) {
+        tr_bus_watch_free(&self->bus);
+        return;
+    }
+    const tr_port_pins pins = {true,         out->arvalid, in->arready,
+                               in->rvalid,   out->rready,  in->rlast,
+                               out->awvalid, in->awready,  in->bvalid && out->bready,
+                               out->ar.id,   in->rid,      out->ar.addr,
+                               out->aw.addr};
+    tr_bus_watch_cycle(&self->bus, self->cycle, &pins);
+}
+
 static tr_status clock_edge(tr_harness *self, tr_error *err) {
     const char *stopped = self->functions->tick(self->model, &self->in, &self->out);
     if (self->is_observed) TR_TRY(tr_tracker_end_cycle(self->tracker, &self->in, &self->out, err));
+    if (self->watches_bus) watch_bus(self);
     return stopped ? TR_FAIL(err, TR_ERR_DEVICE, "the RTL stopped: %s", stopped) : TR_OK;
 }
 
@@ -123,6 +144,18 @@ tr_core_state tr_harness_state(const tr_harness *harness) {
     return tr_tracker_state(harness->tracker);
 }
 
+void tr_harness_watch_bus(tr_harness *harness) {
+    harness->watches_bus = true;
+}
+
+const tr_bus_watch *tr_harness_bus(const tr_harness *harness) {
+    return &harness->bus;
+}
+
+uint64_t tr_harness_cycle(const tr_harness *harness) {
+    return harness->cycle;
+}
+
 /* Replaces the model, if there is one. The new one has yet to be reset. */
 static tr_status open_model(tr_harness *self, const char *wave, const tr_notes *notes,
                             tr_error *err) {
@@ -205,5 +238,6 @@ void tr_harness_close(tr_harness *harness) {
     }
     if (harness->model) harness->functions->close(harness->model);
     tr_tracker_close(harness->tracker);
+    tr_bus_watch_free(&harness->bus);
     free(harness);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/dram.h"
+#include "sim/verilator/bus_watch.h"
 #include "sim/verilator/probes.h"
 #include "sim/verilator/verilate.h"
 
@@ -37,6 +38,12 @@ bool tr_harness_has_probes(const tr_harness *harness);
 void tr_harness_observe(tr_harness *harness, const tr_probe_observer *observer);
 /** Where the last observed run ended, or hung. */
 tr_core_state tr_harness_state(const tr_harness *harness);
+/** Follows the core's bursts from now on, for the next two functions. */
+void tr_harness_watch_bus(tr_harness *harness);
+const tr_bus_watch *tr_harness_bus(const tr_harness *harness);
+/** The cycles since the last observed launch. Unlike the state's, they go on during a soft reset.
+ */
+uint64_t tr_harness_cycle(const tr_harness *harness);
 /** Replaces the core by a newly reset one that writes only cycles `first` to `last` of its next run
  * to the FST file `wave`. Cycle N starts at time 10 N. It needs no probes, but Verilates a model
  * with waveforms. The file is complete once the harness is closed. */

@@ -86,12 +86,13 @@ tr_status tr_rtl_sources_read(const char *folder, tr_rtl_sources *sources, tr_er
     return TR_OK;
 }
 
-tr_status tr_rtl_probes_read(const char *folder, tr_buffer *text, tr_error *err) {
+tr_status tr_rtl_probes_read(const char *folder, const char *name, tr_buffer *text, tr_error *err) {
     tr_path path;
-    TR_TRY(tr_path_format(&path, err, "%s/probes/" TR_PROBES_FILE, folder ? folder : "hw"));
+    TR_TRY(tr_path_format(&path, err, "%s/probes/%s", folder ? folder : "hw", name));
     if (folder && tr_path_exists(path.text))
         return tr_file_read(path.text, MAX_SOURCE_BYTES, text, err);
-    const char *built_in = tr_embedded_text("hw/probes/" TR_PROBES_FILE);
+    TR_TRY(tr_path_format(&path, err, "hw/probes/%s", name));
+    const char *built_in = tr_embedded_text(path.text);
     return tr_buffer_add(text, built_in, strlen(built_in), err);
 }
 

@@ -23,9 +23,10 @@ void tr_rtl_sources_free(tr_rtl_sources *sources);
 bool tr_rtl_is_source(const char *name);
 
 #define TR_PROBES_FILE "tr_probes.sv"
-/** The probes in `folder`, if it is a copy of hw/ that has them, and otherwise the built-in ones.
- * They are no part of the sources or of their digest. */
-tr_status tr_rtl_probes_read(const char *folder, tr_buffer *text, tr_error *err);
+#define TR_PORT_PROBES_FILE "tr_port_probes.sv"
+/** One of those files from `folder`, if that is a copy of hw/ that has it, or else the built-in
+ * one. The probes are no part of the sources or of their digest. */
+tr_status tr_rtl_probes_read(const char *folder, const char *name, tr_buffer *text, tr_error *err);
 
 /* The steps of tr_rtl_sources_read, for other sets of files. */
 #define TR_CONFIG_PACKAGE "tr_config_pkg.sv" /* Comes before all other packages. */

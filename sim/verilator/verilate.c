@@ -92,8 +92,8 @@ static const char *harness_name(const tr_design *design, const tr_embedded_file 
     const size_t length = strlen(harness_folder);
     if (strncmp(file->path, harness_folder, length) != 0) return NULL;
     const char *name = file->path + length;
-    const char *const needed[] = {design->shim, design->shim_header, "stop.cpp", "stop.h",
-                                  design->coverage_shim};
+    const char *const needed[] = {design->shim, design->shim_header,  "pins.h", "stop.cpp",
+                                  "stop.h",     design->coverage_shim};
     for (size_t i = 0; i < TR_COUNT(needed); i++)
         if (needed[i] && strcmp(name, needed[i]) == 0) return name;
     return NULL;
@@ -260,7 +260,7 @@ tr_status tr_verilate(const tr_model_recipe *recipe, const tr_notes *notes, tr_p
     }
     tr_status status = tr_rtl_sources_read(recipe->rtl_folder, &design.sources, err);
     if (!status && !recipe->covered)
-        status = tr_rtl_probes_read(recipe->rtl_folder, &design.probes, err);
+        status = tr_rtl_probes_read(recipe->rtl_folder, TR_PROBES_FILE, &design.probes, err);
     tr_rtl_parameter parameters[TR_RTL_PARAMETER_COUNT];
     tr_rtl_parameters(&recipe->hw, parameters);
     for (size_t i = 0; i < TR_COUNT(parameters); i++)

@@ -27,6 +27,8 @@ static void a_failed_assertion_stops_an_emulated_board(void **state) {
         tilerig(1, "board emulate icebreaker --rtl mine -- tilerig " RUN " -d ftdi").err;
     assert_contains(said, "EMU0001 stopped: tr_tokens.sv:");
     assert_contains(said, CONSEQUENCE);
+    assert_contains(said, "the check that failed is in the board's core");
+    assert_contains(said, " the compute stage ");
 }
 
 /* Opening a harness resets the core from the noise that the seed gives. */

@@ -27,7 +27,7 @@ while read -r key value; do
         after=${fields[${bugs[-1]}.after]:-}
         fields[${bugs[-1]}.$key]=${after:+$after }$value
         ;;
-    verify | board | family | early) ;;
+    verify | board | family | early | witness) ;;
     *) die "unknown key '$key'" ;;
     esac
 done < <(cat tests/planted/*.txt)

@@ -75,6 +75,7 @@ def make_rtl(bugs: list[Bug], family: str) -> Path:
     for name, old, new in (("tr_pkg.sv", "endpackage\n", SELECTOR),
                            ("tr_core.sv", "FamilyGeneric", f"Family{family}")):
         (rtl / "core" / name).write_text((rtl / "core" / name).read_text().replace(old, new))
+    shutil.copy(ROOT / "tests/planted/witness.sv", rtl / "core")
     return rtl
 
 
@@ -164,8 +165,8 @@ def check_names(bug: Bug, finding: Finding, rtl: Path, folder: Path) -> tuple[st
         return "unnamed", "unnamed", ""
     remark = f"{finding['kind']}, {finding['stage']} stage, instruction {finding['instruction']}"
     replay = re.search(r"-d rtl --seed (\d+)(?: --back-pressure (\d+))?", finding["text"])
-    if not replay:  # A board has no probes to check the name with.
-        return "-", "unchecked", remark
+    if not replay:
+        return "unchecked", "unchecked", remark
     command = [str(rtl), replay[1], replay[2] or "0", "verify.rtl"]
     if finding.get("needs_earlier"):
         command.append("verify.rtl/shrunk/slice-1")
@@ -175,6 +176,30 @@ def check_names(bug: Bug, finding: Finding, rtl: Path, folder: Path) -> tuple[st
     remark += (f" of {len(good.ends)} (truly {truth}, by bisection {bisection.get('instruction')}),"
                f" shrunk to {finding.get('shrunk_instructions')}")
     return judge(finding, truth), judge(bisection, truth), remark
+
+
+def check_with_witness(bug: Bug, finding: Finding, folder: Path) -> tuple[str, str, str]:
+    """As check_names, for a name that comes from a check of `verify` or from the emulator."""
+    log = (folder / "log").read_text()
+    if hang := re.search(r"the (\w+) stage hangs at instruction (\d+)", log):
+        finding = {"kind": "hang", "stage": hang[1], "instruction": int(hang[2])}
+    if "instruction" not in finding:
+        part = re.search(r"the (\w+) is at fault|is in the board's (\w+)|but its (link) has", log)
+        if not part:
+            return "unnamed", "-", ""
+        named = next(filter(None, part.groups()))
+        truth = {"link": "link", "mem": "memory", "core": "core"}[bug["file"].split("/")[1]]
+        return "part" if named == truth else "WRONG", "-", f"the {named}"
+    witness = folder / "witness"
+    lines = witness.read_text().splitlines() if witness.exists() else []
+    events = [line.split()[1:] for line in lines if line.split()[0] == bug.get("witness")]
+    # Every soft reset is a `cut`, and the run ends at the one that does harm.
+    truths = events[-1 if bug["witness"] == "cut" else 0] if events else []
+    number = finding["instruction"]
+    is_right = {f"{finding['stage']}:{number}", f"any:{number}"} & set(truths)
+    remark = (f"{finding['kind']}, {finding['stage']} stage, instruction {number} "
+              f"(truly {' or '.join(truths) or 'none'})")
+    return "right" if is_right else "WRONG", "-", remark
 
 
 def main() -> int:
@@ -196,17 +221,20 @@ def main() -> int:
             if verify(bug, rtl, WORK / "no-bug", "0", *only):
                 sys.exit(f"verify fails without a bug; see {WORK}/no-bug/log")
             passed.add(control)
-        if failed and "board" not in bug and "instruction" not in failed[0].get("finding", {}):
+        has_case = "board" not in bug and "witness" not in bug
+        if failed and has_case and failed[0].get("finding", {}).get("method", "check") == "check":
             # Without --fail-fast, the stages that run legal streams would have gone on.
             failed = verify(bug, rtl, folder, bug["number"], "--stages", STREAM_STAGES)
         finding = failed[0].get("finding", {}) if failed else {}
-        probes, bisection, remark = check_names(bug, finding, rtl, folder)
+        probes, bisection, remark = (check_names(bug, finding, rtl, folder) if has_case
+                                     else check_with_witness(bug, finding, folder))
         print(f"{bug['bug']:<27}{stage:<15}{probes:<9}{bisection:<11}{remark}", flush=True)
         results.append((stage != "SURVIVES", probes, bisection))
     caught, with_probes, by_bisection = zip(*results)
     print(f"{sum(caught)} of {len(bugs)} caught; the instruction is right for "
           f"{with_probes.count('right')} with the probes, and {by_bisection.count('right')} by "
-          f"bisection. The logs are in {WORK}.")
+          f"bisection. For {with_probes.count('part')} more, only the faulty part is named. "
+          f"The logs are in {WORK}.")
     return int(not all(caught) or "WRONG" in with_probes)
 
 

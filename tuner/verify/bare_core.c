@@ -22,6 +22,10 @@ tr_status tr_bare_open(tr_bare_core *core, tr_check *check, uint32_t stall_perce
     core->spec.seed = options.seed >> 32;
     TR_TRY(tr_dram_open(&core->dram, tr_hw_memory_bytes(core->hw), err));
     TR_TRY(tr_harness_open(&options, &core->dram, check->notes, &core->harness, err));
+    if (check->diagnoses) {
+        tr_harness_observe(core->harness, &(tr_probe_observer){0});
+        tr_harness_watch_bus(core->harness);
+    }
     core->vcr = tr_vcr_on_harness(core->harness);
     core->vcr.interrupted = spec->interrupted;
     core->vcr.poller = spec->poller;
@@ -49,16 +53,18 @@ tr_status tr_bare_start(tr_bare_core *core, const tr_insn *insns, uint32_t count
     for (size_t i = 0; i < count; i++)
         TR_TRY(
             tr_insn_encode(&isa, &insns[i], core->dram.bytes + address + i * TR_INSN_BYTES, err));
+    core->insn_address = address;
+    core->insn_count = count;
     TR_TRY(tr_harness_write(core->harness, TR_VCR_INSN_COUNT, count, err));
     TR_TRY(tr_harness_write(core->harness, TR_VCR_INSN_ADDRESS, (uint32_t)address, err));
     return tr_harness_write(core->harness, TR_VCR_CONTROL, TR_VCR_LAUNCH, err);
 }
 
 /* Draws the bases, or with an `origin` of 0 clears them. */
-static tr_status set_bases(tr_bare_core *core, uint64_t origin, uint64_t bases[TR_MEM_COUNT],
-                           tr_error *err) {
+static tr_status set_bases(tr_bare_core *core, uint64_t origin, tr_error *err) {
     static const tr_memory types[BASE_COUNT] = {TR_MEM_UOP, TR_MEM_INP, TR_MEM_WGT, TR_MEM_ACC,
                                                 TR_MEM_OUT};
+    uint64_t *bases = core->bases;
     const uint64_t unit = TR_MAX(PAGE_BYTES, tr_stimulus_alignment(core->hw));
     for (uint32_t i = 0; i < BASE_COUNT; i++) {
         bases[types[i]] = tr_random_next(&core->check->random) % (origin / unit + 1) * unit;
@@ -79,20 +85,22 @@ static tr_status run_made(tr_bare_core *core, const tr_case *made, bool moves_ba
     const uint64_t gap =
         tr_random_next(random) % (TR_MIN(spare, PAGE_BYTES) / TR_INSN_BYTES + 1) * TR_INSN_BYTES;
     const uint64_t origin = tr_random_next(random) % ((spare - gap) / alignment + 1) * alignment;
-    uint64_t bases[TR_MEM_COUNT], predicted;
+    uint64_t predicted;
     TR_TRY(tr_stream_check(&stream, TR_CHECK_PLAIN, &report->stats, err));
     TR_TRY(tr_timing_predict(&stream, NULL, &predicted, err));
-    TR_TRY(set_bases(core, moves_bases ? origin : 0, bases, err));
-    TR_TRY(tr_case_move(made, origin, bases, insns, err));
+    TR_TRY(set_bases(core, moves_bases ? origin : 0, err));
+    TR_TRY(tr_case_move(made, origin, core->bases, insns, err));
     const tr_launch launch = {origin + made->before.size + gap, stream.insn_count,
                               .cycle_limit = SLOWDOWN * predicted};
     memcpy(core->dram.bytes + origin, made->before.data, made->before.size);
     memcpy(core->dram.bytes + launch.insn_address, insns->data, insns->size);
+    core->insn_address = launch.insn_address;
+    core->insn_count = launch.insn_count;
     TR_TRY(tr_vcr_run(&core->vcr, core->hw, &launch, report, err));
     core->check->result->cycles += report->cycles;
     const tr_buffer image = {(char *)core->dram.bytes + origin, .size = made->before.size};
     TR_TRY(tr_replay_compare(made, &image, "the right result", err));
-    return set_bases(core, 0, bases, err);
+    return set_bases(core, 0, err);
 }
 
 tr_status tr_bare_run_stream(tr_bare_core *core, bool moves_bases, tr_run_report *report,

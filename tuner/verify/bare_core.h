@@ -12,6 +12,8 @@ typedef struct {
     tr_dram dram;
     tr_harness *harness;
     tr_vcr vcr;
+    uint64_t insn_address, bases[TR_MEM_COUNT]; /* These three are of the last launch. */
+    uint32_t insn_count;
 } tr_bare_core;
 
 /** Call tr_bare_close whatever it returns. */
@@ -27,6 +29,10 @@ tr_status tr_bare_start(tr_bare_core *core, const tr_insn *insns, uint32_t count
  * each base register gets a value of its own for that run. */
 tr_status tr_bare_run_stream(tr_bare_core *core, bool moves_bases, tr_run_report *report,
                              tr_error *err);
+
+/** From blame_bus.c. If `message` is about AXI, it names the instruction whose burst is at fault.
+ */
+void tr_bare_blame_bus(tr_bare_core *core, const char *message);
 
 /* From run_control.c. */
 tr_status tr_test_counters(tr_bare_core *core, tr_error *err);

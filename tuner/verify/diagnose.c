@@ -78,6 +78,17 @@ void tr_diagnose_case(tr_check *check, tr_status status, const tr_device_spec *s
     end(&self, check, status, self.request.failed);
 }
 
+void tr_diagnose_directly(tr_check *check, tr_finding *finding) {
+    if (!check->diagnoses || finding->insn.index == TR_NO_INSN) return;
+    tr_buffer text = {0};
+    finding->by_check = true;
+    tr_finding_describe(finding, &text);
+    cJSON_Delete(check->result->finding);
+    check->result->finding = tr_finding_to_json(finding);
+    cJSON_AddStringToObject(check->result->finding, "text", tr_buffer_text(&text));
+    tr_buffer_free(&text);
+}
+
 void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
                        const tr_config *config) {
     diagnosis self = {0};

@@ -2,6 +2,7 @@
  * nothing unless the check diagnoses and `status` blames the core. */
 #pragma once
 
+#include "driver/locate/finding.h"
 #include "tuner/run_network.h"
 #include "tuner/verify/check.h"
 
@@ -9,6 +10,8 @@
  * NULL for a core that was driven through its registers. */
 void tr_diagnose_case(tr_check *check, tr_status status, const tr_device_spec *spec, tr_port *port,
                       const tr_case *failed, uint64_t origin, const tr_case *earlier);
+/** Reports what a check has seen itself, without a search, if that names an instruction. */
+void tr_diagnose_directly(tr_check *check, tr_finding *finding);
 /** The layer is the one that `runner` has loaded. */
 void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,
                        const tr_config *config);

@@ -1,11 +1,13 @@
 /* The stage that sends a core what the checker would refuse: illegal instructions, and streams that
  * wait for ever. The core must report each, and work again afterwards. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/arith.h"
+#include "driver/port/port_rtl.h"
 #include "driver/port/vcr.h"
 #include "driver/stimulus/values.h"
-#include "tuner/verify/check.h"
+#include "tuner/verify/diagnose.h"
 
 enum { STORED_BYTES = 1 << 12, MOST_BEFORE = 300, AFTER = 3, SANITY_CYCLES = 500, SIZE_BITS = 16 };
 
@@ -14,6 +16,7 @@ typedef struct {
     tr_port *port;
     tr_isa isa;
     tr_values values;
+    uint8_t bytes[(MOST_BEFORE + 1 + AFTER) * TR_INSN_BYTES]; /* The last stream. */
 } tester;
 
 static const tr_insn empty_load = {.opcode = TR_OP_LOAD, .memory_type = TR_MEM_INP};
@@ -22,7 +25,7 @@ static const tr_insn empty_store = {.opcode = TR_OP_STORE, .memory_type = TR_MEM
 /* Bypasses the checker, and does not reset the core after a fault. */
 static tr_status launch(tester *self, const tr_insn *insns, uint32_t count, uint64_t cycle_limit,
                         tr_error *err) {
-    uint8_t bytes[(MOST_BEFORE + 1 + AFTER) * TR_INSN_BYTES];
+    uint8_t *bytes = self->bytes;
     for (size_t i = 0; i < count; i++)
         TR_TRY(tr_insn_encode(&self->isa, &insns[i], bytes + i * TR_INSN_BYTES, err));
     TR_TRY(tr_port_write(self->port, STORED_BYTES, bytes, (size_t)count * TR_INSN_BYTES, err));
@@ -41,6 +44,39 @@ static uint64_t cycles_for(const tester *self, uint32_t count) {
 
 static bool is_verdict(tr_status status) {
     return status == TR_OK || status == TR_ERR_DEVICE || status == TR_ERR_TIMEOUT;
+}
+
+/* The instruction at which the core says that it stopped, or TR_NO_INSN. */
+static uint32_t refused_insn(const tr_error *got) {
+    static const char words[] = "the core stopped at instruction ";
+    if (strncmp(got->text, words, strlen(words)) != 0) return TR_NO_INSN;
+    return (uint32_t)strtoul(got->text + strlen(words), NULL, 10);
+}
+
+/* A core that hangs or stops may have done so before it came to the illegal instruction. So that
+ * one is named only if the core is known to have got that far. */
+static void blame_refusal(tester *self, uint32_t illegal, tr_status status, const tr_error *got) {
+    const tr_harness *harness = tr_port_harness(self->port);
+    const bool has_probes = harness && tr_harness_has_probes(harness);
+    const uint32_t dispatched = has_probes ? tr_harness_state(harness).dispatched : 0;
+    const uint32_t said = refused_insn(got);
+    const uint32_t refused = has_probes && said != TR_NO_INSN ? dispatched : said;
+    const bool accepts = status == TR_OK || dispatched > illegal;
+    /* Without probes, another number may just as well be a fault of the register. */
+    if (!accepts && refused != illegal && !has_probes) return;
+    const tr_stream stream = {&self->isa, self->bytes, .insn_count = illegal + 1};
+    tr_finding finding;
+    tr_finding_clear(&finding);
+    finding.kind = TR_FOUND_WRONG_REFUSAL;
+    finding.insn = tr_name_insn(&stream, accepts ? illegal : refused);
+    if (accepts)
+        tr_error_set(&finding.cause, "it is illegal, but the core lets it into the %s stage",
+                     tr_stage_names[finding.insn.stage]);
+    else
+        tr_error_set(&finding.cause, "%s",
+                     refused == illegal ? "the core refuses it, but with a wrong code or position"
+                                        : "it is legal, but the core refuses it");
+    tr_diagnose_directly(self->check, &finding);
 }
 
 /* Transfers before it keep the bus busy, and tokens are left for the core to clear. */
@@ -65,6 +101,7 @@ static tr_status expect_error(tester *self, tr_insn illegal, uint32_t code, tr_e
     if (!is_verdict(status)) return TR_FAIL(err, status, "%s", got.text);
     (void)tr_vcr_describe_error(code, index, &wanted);
     if (strcmp(got.text, wanted.text) == 0) return TR_OK;
+    blame_refusal(self, index, status, &got);
     return TR_FAIL(err, TR_ERR_MISMATCH, "an illegal %s should give \"%s\", but %s",
                    tr_insn_kind(&illegal).text, wanted.text, got.text);
 }
@@ -192,7 +229,10 @@ static tr_status run(tr_check *check, tr_error *err) {
     TR_TRY(tr_check_open(check, &runner, err));
     tester self = {check, &runner->device.port, .values.random = {tr_random_next(&check->random)}};
     tr_isa_init(&self.isa, &self.port->hw);
+    const bool observes = check->diagnoses && tr_port_harness(self.port);
+    if (observes) tr_port_observe(self.port, &(tr_probe_observer){0});
     const tr_status status = tests[check->index].run(&self, err);
+    if (observes) tr_port_observe(self.port, NULL);
     /* Other stages share a board's core. */
     if (status && self.port->driver->reset) (void)self.port->driver->reset(self.port->self, NULL);
     TR_TRY(status);

@@ -103,6 +103,7 @@ static tr_status run(tr_check *check, tr_error *err) {
     tr_check_name(check, "%s", tests[check->index].name);
     tr_status status = tr_bare_open(&core, check, tests[check->index].stall_percent, err);
     if (!status) status = tests[check->index].run(&core, err);
+    if (status == TR_ERR_DEVICE && core.harness) tr_bare_blame_bus(&core, err->text);
     tr_bare_close(&core);
     return status;
 }

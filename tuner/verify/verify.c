@@ -149,7 +149,9 @@ static tr_status run_check(verifier *self, tr_tally *tally, tr_error *err) {
     self->is_out_of_time = self->setting.deadline > 0 && end > self->setting.deadline;
     tr_tally_add(tally, verify, &result, self->setting.spec.seed, end - start);
     self->has_failed |= tally->failure.status != TR_OK;
-    self->has_finding |= tr_json_get(result.finding, "instruction") != NULL;
+    /* What a check sees itself comes with no case, so a later failure is still searched. */
+    self->has_finding |= tr_json_get(result.finding, "instruction") &&
+                         strcmp(tr_json_get_text(result.finding, "method"), "check") != 0;
     self->is_over = (self->has_failed && verify->stops_at_failure) ||
                     result.status == TR_ERR_LINK || self->is_out_of_time;
     return TR_OK;

@@ -154,6 +154,23 @@ static void a_broken_core_fails(void **state) {
                     "exec tilerig-failures/verify.rtl.2 ");
 }
 
+static void checks_name_the_instruction_in_their_own_streams(void **state) {
+    (void)state;
+    edit_rtl("core/tr_regs.sv", "halt_o && bus_idle_i", "halt_o && (bus_idle_i || !running_q)");
+    run_tool((const char *const[]){"sed", "-i", "s/(LogAccDepth + 1)/(LogAccDepth + 2)/",
+                                   "mine/core/tr_dispatch.sv", NULL},
+             NULL, true);
+    const char *out =
+        tilerig(1, "verify --hw icebreaker --rtl mine --stages registers,errors --json").out;
+    assert_string_equal(text_at(out, 0, "finding.kind"), "stop");
+    assert_contains(text_at(out, 0, "finding.cause"), " burst at 0x");
+    require(number_at(out, 0, "finding.cycle") > 0);
+    assert_string_equal(text_at(out, 1, "finding.kind"), "wrong_refusal");
+    assert_contains(text_at(out, 1, "finding.assembly"), "store out");
+    assert_contains(text_at(out, 1, "error"),
+                    format("at instruction %.0f:", number_at(out, 1, "finding.instruction")));
+}
+
 static void coverage_grows_with_the_stages(void **state) {
     (void)state;
     const char *const command = "verify --hw icebreaker --coverage --json --stages addresses";
@@ -183,6 +200,7 @@ int main(void) {
     ADD(bad_input_is_refused);
     ADD_LONG(every_stage_passes_and_repeats_alone);
     ADD_LONG(a_broken_core_fails);
+    ADD_LONG(checks_name_the_instruction_in_their_own_streams);
     ADD_LONG(coverage_grows_with_the_stages);
     return run_added_tests();
 }
