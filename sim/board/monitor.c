@@ -141,8 +141,9 @@ static void describe_hang(const tr_monitor *self, uint64_t now, tr_buffer *text)
     const tr_bus_watch *bus = &self->bus;
     const tr_seen_burst oldest = tr_bus_watch_oldest(bus);
     const bool runs = bus->before.core_is_busy;
-    if (now < TR_MAX(bus->moved_in, self->worked_in) + HANG_CYCLES || (!runs && !oldest.exists))
-        return;
+    if (now < TR_MAX(bus->moved_in, self->worked_in) + HANG_CYCLES) return;
+    /* The link leaves a beat waiting for as long as the host does not read. */
+    if (!runs && (!oldest.exists || bus->before.rvalid)) return;
     if (bus->withdrawn.exists) {
         add_hang(bus->withdrawn.master, self->deprived, text);
         tr_buffer_printf(text, "\n  the memory is at fault: it lowered RVALID before RREADY in ");

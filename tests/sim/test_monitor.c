@@ -87,6 +87,17 @@ static void a_beat_that_is_taken_back_blames_the_memory(void **state) {
     }
 }
 
+static void a_link_that_waits_for_the_host_does_not_hang(void **state) {
+    (void)state;
+    board self;
+    open_board(&self);
+    step(&self, (tr_port_pins){.arvalid = 1, .arready = 1});
+    step(&self, (tr_port_pins){.rvalid = 1, .rlast = 1});
+    self.cycles += LATER;
+    assert_string_equal(describe(&self, NULL), "");
+    tr_monitor_close(self.monitor);
+}
+
 static void a_failed_assertion_names_its_part(void **state) {
     (void)state;
     board self;
@@ -102,6 +113,7 @@ static void a_failed_assertion_names_its_part(void **state) {
 int main(void) {
     ADD(an_unanswered_write_hangs_the_store_stage);
     ADD(a_beat_that_is_taken_back_blames_the_memory);
+    ADD(a_link_that_waits_for_the_host_does_not_hang);
     ADD(a_failed_assertion_names_its_part);
     return run_added_tests();
 }
