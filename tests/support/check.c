@@ -78,6 +78,7 @@ static void run_and_count(void **state) {
 }
 
 int run_added_tests(void) {
+    unsetenv("TEST_TIER"); /* A test may start a test program, which must then run in full. */
     setenv("TILERIG_CACHE", TEST_CACHE, true);
     setenv("TILERIG_LOGS", "logs", true);
     /* Most of a small model's build is Verilator's own library, which is the same for all. */

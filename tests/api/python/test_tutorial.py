@@ -12,25 +12,25 @@ import tilerig
 from support import ROOT
 
 
-def without_host_times(line):
+def without_host_times(line: str) -> str:
     """A busy host may also probe the link, which moves a few more bytes."""
     return re.sub(r"\d[\d.,]*", "N", line) if re.search("[Tt]he (host|link)", line) else line
 
 
-def missing_lines(shown, printed):
+def missing_lines(shown: str, printed: str) -> list[str]:
     lines = {without_host_times(line) for line in printed.splitlines()}
     return [line for line in shown.splitlines()
             if line != "..." and without_host_times(line) not in lines]
 
 
-def test_only_the_hosts_times_may_differ():
+def test_only_the_hosts_times_may_differ() -> None:
     shown = "total 10 0.5 ms\n...\nThe host takes 0.1 ms\n"
     assert missing_lines(shown, "total 10 0.5 ms\nmore\nThe host takes 0.2 ms\n") == []
     assert missing_lines(shown, "total 10 0.6 ms\nThe host takes 0.1 ms\n") == ["total 10 0.5 ms"]
 
 
 @pytest.mark.long
-def test_the_tutorial_prints_what_it_shows(monkeypatch):
+def test_the_tutorial_prints_what_it_shows(monkeypatch: pytest.MonkeyPatch) -> None:
     Path("examples").symlink_to(ROOT / "examples")
     Path("bin").mkdir()
     Path("bin/python").symlink_to(sys.executable)
