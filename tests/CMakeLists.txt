@@ -26,7 +26,7 @@ set(tool_programs hw.synthesis hw.routing hw.board_lint hw.sdram hw.xilinx_ram h
     cli.board_networks cli.board_bundles driver.cpu_qemu driver.cpu_simde extras.attributes_opencl)
 # All the tests of these are long. Other programs have a quick test of the same feature.
 set(long_programs hw.synthesis hw.cells cli.board_networks cli.broken_cores driver.cpu_simde driver.opencl
-    driver.opencl_quantized extras.attributes_opencl)
+    driver.opencl_quantized driver.sipeed_bridge extras.attributes_opencl)
 
 # add_labelled(TEST LABELS COMMAND...): `./dev test` leaves out the label "long" unless it gets --full,
 # and the label "tools" if it gets --sanitize.
@@ -109,6 +109,7 @@ endif()
 set_tests_properties(hw.routing.long hw.synthesis.long hw.cells.long cli.board_faults.long PROPERTIES COST 200)
 set_tests_properties(cli.boards.long cli.board_networks.long cli.board_bundles.long sim.conformance.long
                      hw.formal.long PROPERTIES COST 90)
+set_tests_properties(sim.conformance sim.timing cli.board_stages tuner.noise PROPERTIES COST 20)
 
 add_library(stand_in_libcma MODULE stand_ins/libcma.c)
 add_dependencies(cli.pynq_z2 tilerig-on-zynq)

@@ -59,6 +59,6 @@ static const machine shared_memories[] = {
 int main(void) {
     add_vector_tests(predicts_a_vector, LONG_TIER);
     ADD_LONG_ROWS(predicts_random_streams, machines, 1);
-    ADD_LONG_ROWS(predicts_random_streams, shared_memories, 1);
+    ADD_LONG_ROWS(predicts_random_streams, shared_memories, 0);
     return run_added_tests();
 }

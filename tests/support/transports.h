@@ -11,10 +11,8 @@ typedef struct {
 
 extern const transport on_ftdi, on_serial;
 
-/** Adds the test for `ftdi` under its own name, and for `serial` with " on serial" after it. Its
+/** Adds a long test for `ftdi` under its own name, and for `serial` with " on serial" after it. Its
  * state is the transport. */
-#define ADD_ON_BOTH(test) \
-    (add_test(#test, test, &on_ftdi), add_test(#test " on serial", test, &on_serial))
 #define ADD_LONG_ON_BOTH(test)                      \
     (add_test_to(LONG_TIER, #test, test, &on_ftdi), \
      add_test_to(LONG_TIER, #test " on serial", test, &on_serial))

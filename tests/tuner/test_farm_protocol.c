@@ -145,6 +145,6 @@ int main(void) {
     ADD(a_worker_validates_each_job);
     ADD(another_version_is_refused_both_ways);
     ADD(a_lost_farm_hands_its_jobs_to_local_workers);
-    ADD(a_server_that_hangs_does_not_stretch_the_patience);
+    ADD_LONG(a_server_that_hangs_does_not_stretch_the_patience);
     return run_farm_tests();
 }

@@ -163,6 +163,6 @@ int main(void) {
         ADD_FOR_ROW(starts_from_known_trials_and_repeats_none);
         ADD_FOR_ROW(tries_the_best_guess_first_and_survives_a_bad_one);
     }
-    ADD(xgb_learns_from_other_workloads);
+    ADD_LONG(xgb_learns_from_other_workloads);
     return run_added_tests();
 }

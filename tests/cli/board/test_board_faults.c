@@ -230,11 +230,13 @@ static void the_statistics_overwrite_no_input(void **state) {
 
 int main(void) {
     ADD(the_statistics_overwrite_no_input);
-    ADD_ROWS(says_what_to_do, refusals);
+    ADD_LONG_ROWS(says_what_to_do, refusals, 6);
     ADD_LONG_ON_BOTH(another_protocol_version_is_named);
     ADD(listing_disturbs_nothing);
     ADD_LONG_ON_BOTH(a_noisy_link_changes_no_record);
-    ADD_ON_BOTH(a_far_worse_link_still_works);
+    add_test("a_far_worse_link_still_works", a_far_worse_link_still_works, &on_ftdi);
+    add_test_to(LONG_TIER, "a_far_worse_link_still_works on serial", a_far_worse_link_still_works,
+                &on_serial);
     ADD_LONG_ON_BOTH(a_later_trial_moves_little_more_than_its_stream);
     ADD_LONG_ON_BOTH(the_other_board_takes_over);
     ADD_LONG_ON_BOTH(with_no_board_left_it_stops_and_resumes);

@@ -155,8 +155,8 @@ static void a_report_that_cannot_be_written_is_refused_first(void **state) {
 }
 
 int main(void) {
-    ADD_LONG_ROWS(stops_at_its_stage, rows, 9);
-    ADD(the_report_has_the_figures_of_a_noisy_link);
+    ADD_LONG_ROWS(stops_at_its_stage, rows, 6);
+    ADD_LONG(the_report_has_the_figures_of_a_noisy_link);
     ADD_LONG(the_command_in_the_report_repeats_the_failure);
     ADD(the_report_does_not_name_the_user);
     ADD(simulators_skip_what_they_lack);

@@ -148,7 +148,7 @@ int main(void) {
     ADD_ROWS(a_mistake_is_named, mistakes);
     ADD(something_else_answers);
     ADD(the_server_has_no_jetstream_or_tls);
-    ADD(an_unknown_key_lists_the_others);
+    ADD_LONG(an_unknown_key_lists_the_others);
     ADD(tls_and_a_password_guard_the_farm);
     ADD(the_server_asks_for_our_certificate);
     return run_farm_tests();

@@ -73,7 +73,7 @@ static void a_missing_device_is_explained_in_one_line(void **state) {
 
 int main(void) {
     ADD_ROWS(tunes_and_resumes, devices);
-    ADD_ROWS(tunes_quantized_layers, quantized_devices);
+    ADD_LONG_ROWS(tunes_quantized_layers, quantized_devices, 0);
     ADD(a_bad_number_is_bad_usage);
     ADD(a_missing_device_is_explained_in_one_line); /* Last, as it hides the devices. */
     return run_added_tests();

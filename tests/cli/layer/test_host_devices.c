@@ -149,7 +149,7 @@ int main(void) {
     ADD(a_long_wait_for_the_device_is_announced);
     ADD(several_devices_share_one_table);
     ADD(a_device_that_lacks_a_layer_gets_no_total);
-    ADD_ROWS(works_on_every_kind_of_device, tuners);
+    ADD_LONG_ROWS(works_on_every_kind_of_device, tuners, 1);
     ADD(xgb_stops_when_the_space_is_used_up);
     ADD(a_processor_is_not_held_to_an_accelerators_baseline);
     ADD(streams_need_an_accelerator);
