@@ -145,3 +145,9 @@ void tr_text_add_shell_word(tr_buffer *command, const char *word) {
         tr_buffer_printf(command, *at == '\'' ? "%c\\''" : "%c", *at);
     if (!plain) tr_buffer_printf(command, "'");
 }
+
+void tr_text_add_shell_option(tr_buffer *command, const char *option, const char *value) {
+    if (!value) return;
+    tr_text_add_shell_word(command, option);
+    tr_text_add_shell_word(command, value);
+}

@@ -34,3 +34,5 @@ tr_status tr_text_seconds(const char *text, const char *what, double *seconds, t
 
 /** Appends a space and the word, in quotes if a shell would need them. */
 void tr_text_add_shell_word(tr_buffer *command, const char *word);
+/** Appends an option and its value in that way, or nothing if `value` is NULL. */
+void tr_text_add_shell_option(tr_buffer *command, const char *option, const char *value);

@@ -26,10 +26,9 @@ static void add_rerun_command(tr_buffer *text, const cli_args *args, const tr_ch
         tr_buffer_printf(text, " --%s", cli_options[tensors[i]].name);
         tr_text_add_shell_word(text, args->text[tensors[i]]);
     }
-    tr_text_add_shell_word(text, "-d");
-    tr_text_add_shell_word(text, spec->uri);
-    tr_text_add_shell_word(text, "--knobs");
-    tr_text_add_shell_word(text, tr_config_format(&choice->task.space, &choice->config).text);
+    tr_text_add_shell_option(text, "-d", spec->uri);
+    tr_text_add_shell_option(text, "--knobs",
+                             tr_config_format(&choice->task.space, &choice->config).text);
     tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
     if (spec->threads) tr_buffer_printf(text, " --threads %u", spec->threads);
 }
@@ -151,10 +150,7 @@ void cli_replay_offer_trial(const tr_task *task, uint64_t index, const tr_device
     tr_text_add_shell_word(&text, tr_workload_format(&task->workload).text);
     tr_buffer_printf(&text, " --index %" PRIu64 "%s", index,
                      spec->tvm_compatible ? " --tvm-compatible" : "");
-    if (spec->hw_name) {
-        tr_text_add_shell_word(&text, "--hw");
-        tr_text_add_shell_word(&text, spec->hw_name);
-    }
+    tr_text_add_shell_option(&text, "--hw", spec->hw_name);
     tr_add_device_options(&text, spec);
     cli_say("note: %s: to find the first wrong instruction of a failed trial: tilerig run%s",
             task->workload.name, tr_buffer_text(&text));

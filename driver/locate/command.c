@@ -22,11 +22,8 @@ void tr_add_exec_command(tr_buffer *text, const char *purpose, const char *folde
 }
 
 void tr_add_device_options(tr_buffer *text, const tr_device_spec *spec) {
-    tr_text_add_shell_word(text, "-d");
-    tr_text_add_shell_word(text, spec->uri);
+    tr_text_add_shell_option(text, "-d", spec->uri);
     tr_buffer_printf(text, "%s --seed %" PRIu64, spec->portable ? " --portable" : "", spec->seed);
     if (spec->stall_percent) tr_buffer_printf(text, " --back-pressure %u", spec->stall_percent);
-    if (!spec->rtl_folder) return;
-    tr_text_add_shell_word(text, "--rtl");
-    tr_text_add_shell_word(text, spec->rtl_folder);
+    tr_text_add_shell_option(text, "--rtl", spec->rtl_folder);
 }

@@ -9,20 +9,14 @@
 #include "tuner/selftest/causes.h"
 #include "tuner/selftest/stages.h"
 
-static void add_option(tr_buffer *command, const char *option, const char *value) {
-    if (!value) return;
-    tr_text_add_shell_word(command, option);
-    tr_text_add_shell_word(command, value);
-}
-
 static void add_repeat(const tr_stage_run *self) {
     const tr_device_spec *spec = &self->test->device.spec;
     tr_buffer command = {0};
     tr_buffer_printf(&command, "tilerig board test");
     if (self->test->board) tr_text_add_shell_word(&command, tr_board_operand(self->test->board));
-    add_option(&command, "-d", spec->uri);
-    add_option(&command, "--hw", self->test->hw_option);
-    add_option(&command, "--rtl", spec->rtl_folder);
+    tr_text_add_shell_option(&command, "-d", spec->uri);
+    tr_text_add_shell_option(&command, "--hw", self->test->hw_option);
+    tr_text_add_shell_option(&command, "--rtl", spec->rtl_folder);
     if (spec->stall_percent) tr_buffer_printf(&command, " --back-pressure %u", spec->stall_percent);
     tr_buffer_printf(&command, "%s%s --seed %" PRIu64 " --streams 1",
                      spec->portable ? " --portable" : "", self->test->quick ? " --quick" : "",

@@ -32,6 +32,14 @@ static bool begin(diagnosis *self, const tr_check *check, tr_status status,
     return true;
 }
 
+/* Replaces the check's finding, and frees `text`. */
+static void set_finding(tr_check *check, const tr_finding *finding, tr_buffer *text) {
+    cJSON_Delete(check->result->finding);
+    check->result->finding = tr_finding_to_json(finding);
+    cJSON_AddStringToObject(check->result->finding, "text", tr_buffer_text(text));
+    tr_buffer_free(text);
+}
+
 /* Saves the case that the finding's numbers refer to. */
 static void end(diagnosis *self, tr_check *check, tr_status status, const tr_case *failed) {
     const char *folder = check->setting->failures;
@@ -45,9 +53,7 @@ static void end(diagnosis *self, tr_check *check, tr_status status, const tr_cas
     else if (folder && self->finding.kind && !self->finding.needs_earlier)
         tr_add_exec_command(&text, "to replay it", folder, 1, &self->spec);
     tr_describe_with_command(&self->finding, &self->spec, &text);
-    check->result->finding = tr_finding_to_json(&self->finding);
-    cJSON_AddStringToObject(check->result->finding, "text", tr_buffer_text(&text));
-    tr_buffer_free(&text);
+    set_finding(check, &self->finding, &text);
     tr_case_free(&self->launch);
 }
 
@@ -83,10 +89,7 @@ void tr_diagnose_directly(tr_check *check, tr_finding *finding) {
     tr_buffer text = {0};
     finding->by_check = true;
     tr_finding_describe(finding, &text);
-    cJSON_Delete(check->result->finding);
-    check->result->finding = tr_finding_to_json(finding);
-    cJSON_AddStringToObject(check->result->finding, "text", tr_buffer_text(&text));
-    tr_buffer_free(&text);
+    set_finding(check, finding, &text);
 }
 
 void tr_diagnose_layer(tr_check *check, tr_status status, tr_runner *runner,

@@ -17,19 +17,13 @@ static void add_to_junit(const tr_tally *tally, const tr_verify *verify, tr_juni
     if (verify->junit) tr_junit_add(verify->junit, &test);
 }
 
-static void add_option(tr_buffer *command, const char *option, const char *value) {
-    if (!value) return;
-    tr_text_add_shell_word(command, option);
-    tr_text_add_shell_word(command, value);
-}
-
 static void add_repeat(const tr_tally *tally, const tr_verify *verify, tr_buffer *command) {
     const tr_device_spec *spec = &verify->spec;
     tr_buffer_printf(command, "tilerig verify");
-    add_option(command, "-d", spec->uri);
-    add_option(command, "--hw", spec->hw_name);
-    add_option(command, "--rtl", spec->rtl_folder);
-    add_option(command, "--vectors", verify->vectors);
+    tr_text_add_shell_option(command, "-d", spec->uri);
+    tr_text_add_shell_option(command, "--hw", spec->hw_name);
+    tr_text_add_shell_option(command, "--rtl", spec->rtl_folder);
+    tr_text_add_shell_option(command, "--vectors", verify->vectors);
     if (spec->stall_percent) tr_buffer_printf(command, " --back-pressure %u", spec->stall_percent);
     if (verify->slowest > 0)
         tr_buffer_printf(command, " --tolerance %.9g", 100 * (verify->slowest - 1));
